@@ -1,0 +1,1 @@
+"""Errors, declarations, progress and other pieces that every layer uses."""

@@ -1,0 +1,1 @@
+"""Toy problems, Titanic and users' tables."""

@@ -1,0 +1,1 @@
+"""Settings in, frozen results out."""

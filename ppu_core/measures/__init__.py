@@ -1,0 +1,1 @@
+"""Uncertainty formulas, one family per file."""

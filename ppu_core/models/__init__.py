@@ -1,0 +1,1 @@
+"""Classifiers and ensembles of them."""

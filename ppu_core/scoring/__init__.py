@@ -1,0 +1,1 @@
+"""The table workflow: fit, score, decide, export."""

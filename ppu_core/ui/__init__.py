@@ -1,0 +1,1 @@
+"""Widgets and caching shared by the pages. Nothing else imports Streamlit."""
