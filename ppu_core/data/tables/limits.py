@@ -1,0 +1,25 @@
+"""How large a table may be."""
+
+from ppu_core.base.errors import InputError
+
+MAX_BYTES = 200 * 2**20
+MAX_COLUMNS = 2000
+MAX_CLASSES = 100
+MIN_LABELLED_ROWS = 20
+MAX_WORKBOOK_CELLS = 20_000_000
+
+
+def check_size(n_bytes: int) -> None:
+    if n_bytes > MAX_BYTES:
+        raise InputError(
+            f"The file is over the limit of {MAX_BYTES // 2**20} MB. "
+            "Split it, or remove columns that you do not need."
+        )
+
+
+def check_width(n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {n_columns:,} columns and the limit is {MAX_COLUMNS:,}. "
+            "Remove columns that you do not need."
+        )

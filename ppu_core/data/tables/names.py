@@ -1,0 +1,66 @@
+"""Column names: making them unique, and finding the one that a user means."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from ppu_core.base.errors import InputError
+from ppu_core.data.tables.limits import check_width
+from ppu_core.data.tables.wording import listed, quoted
+
+
+def unique_names(labels: Iterable[object]) -> list[str]:
+    """Names as trimmed text. A blank one becomes "column 3", and a second "a" becomes "a (2)"."""
+    given = [str(label).strip() or f"column {at}" for at, label in enumerate(labels, 1)]
+    reserved = set(given)
+    names: dict[str, None] = {}
+    for wanted in given:
+        name, copy = wanted, 1
+        while name in names or (copy > 1 and name in reserved):
+            copy += 1
+            name = f"{wanted} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def named_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    """The columns of any frame, under unique names."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"The table is a {type(frame).__name__}. Give a DataFrame, such as read_table returns."
+        )
+    check_width(frame.shape[1])
+    if frame.empty:
+        raise InputError("The table has no rows or no columns. Give one with data in it.")
+    return {name: frame.iloc[:, at] for at, name in enumerate(unique_names(frame.columns))}
+
+
+def match_name(wanted: object, names: Sequence[str]) -> str | None:
+    """The name itself, or else the only one that differs in just case, spaces or underscores."""
+    text = str(wanted).strip()
+    if text in names:
+        return text
+    folded = _fold(text)
+    alike = [name for name in names if _fold(name) == folded]
+    return alike[0] if len(alike) == 1 else None
+
+
+def require_name(wanted: object, names: Sequence[str], purpose: str) -> str:
+    """Like `match_name`, but an unknown name is an error that suggests close ones."""
+    if (name := match_name(wanted, names)) is not None:
+        return name
+    hint = suggestion(wanted, names) or f" The columns are {listed(names, 12)}."
+    raise InputError(f"There is no column {quoted(wanted)} {purpose}.{hint}")
+
+
+def suggestion(wanted: object, names: Sequence[str]) -> str:
+    close = difflib.get_close_matches(_fold(str(wanted)), {_fold(name) for name in names})
+    found = [quoted(name) for name in names if _fold(name) in close]
+    return f" Did you mean {' or '.join(found)}?" if found else ""
+
+
+def _fold(name: str) -> str:
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())

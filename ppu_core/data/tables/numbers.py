@@ -1,0 +1,80 @@
+"""Numbers as people write them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ppu_core.data.tables.cells import Floats, Mask, matches, replace
+
+_WRITTEN = {
+    ".": r"^[-+]?(((\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity)$",
+    ",": r"^[-+]?(((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?|inf|infinity)$",
+}
+_CURRENCY = r" ?(\b(us|r)\$|\p{Sc}|\b(usd|eur|gbp|chf)\b) ?"
+_WITH_UNIT = r"^[-+(]?[\d.,' ]*\d\)?(?P<unit> ?%| ?°[cf]?| \pL[\pL/23]*|[kcm]?[gm])$"
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """Distinct values without their signs and units, and which decimal mark each can have."""
+
+    bare: pa.Array
+    fits: dict[str, Mask]
+    unit: str
+
+    @classmethod
+    def of(cls, text: pa.Array) -> "Numerals":
+        unit, fits = "", _fits(text)
+        ornate = ~(fits["."] | fits[","])
+        ornate[ornate] = matches(text.filter(ornate), r"\d|∞")
+        if ornate.any():
+            stripped, unit = _strip(text.filter(ornate))
+            text = pc.replace_with_mask(text, pa.array(ornate), stripped)
+            for mark, fit in _fits(stripped).items():
+                fits[mark][ornate] = fit
+        return cls(text, fits, unit)
+
+    def readable(self) -> Mask:
+        return self.fits["."] | self.fits[","]
+
+    def decimal_mark(self) -> str | None:
+        """The mark that the values themselves prove. `1.234` proves none."""
+        lead = int(self.fits["."].sum()) - int(self.fits[","].sum())
+        return "." if lead > 0 else "," if lead < 0 else None
+
+    def ambiguous(self) -> str | None:
+        """A value that reads differently with each mark."""
+        either = self.bare.filter(self.fits["."] & self.fits[","])
+        marked = either.filter(matches(either, "[.,]"))
+        return marked[0].as_py() if len(marked) else None
+
+    def values(self, decimal: str) -> Floats:
+        """NaN for what is no number. A value that fits only the other mark is read with that."""
+        values = np.full(len(self.bare), np.nan)
+        other = "," if decimal == "." else "."
+        for mark, thousands, chosen in (
+            (decimal, other, self.fits[decimal]),
+            (other, decimal, self.fits[other] & ~self.fits[decimal]),
+        ):
+            text = pc.replace_substring(self.bare.filter(chosen), thousands, "")
+            values[chosen] = np.asarray(pc.replace_substring(text, mark, ".").cast(pa.float64()))
+        return values
+
+
+def _fits(text: pa.Array) -> dict[str, Mask]:
+    return {mark: matches(text, pattern).copy() for mark, pattern in _WRITTEN.items()}
+
+
+def _strip(text: pa.Array) -> tuple[pa.Array, str]:
+    text = replace(replace(replace(text, "^'|" + _CURRENCY, ""), "[−–]", "-"), "∞", "inf")
+    units = pc.extract_regex(text, _WITH_UNIT).drop_null().field("unit")
+    distinct = pc.unique(pc.utf8_trim_whitespace(units)).to_pylist()
+    # Values in different units cannot be compared.
+    unit = distinct[0] if len(distinct) == 1 else "%" if "%" in distinct else ""
+    if unit:
+        text = replace(text, rf" ?\Q{unit}\E$", "")
+    text = replace(text, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2")
+    grouped = matches(text, r"^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d*)?$")
+    return pc.if_else(grouped, replace(text, "[ '’]", ""), text), unit

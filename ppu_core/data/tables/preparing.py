@@ -1,0 +1,140 @@
+"""A training table, and new tables after it, parsed into features, labels and groups."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ppu_core.base.errors import InputError
+from ppu_core.data.tables.cells import MISSING_WORDS, Cells, Codes
+from ppu_core.data.tables.columns import Features
+from ppu_core.data.tables.giveaways import giveaway
+from ppu_core.data.tables.labels import NO_LABEL, Labels, parse_labels
+from ppu_core.data.tables.names import match_name, named_columns, require_name, suggestion
+from ppu_core.data.tables.parsing import parse_columns
+from ppu_core.data.tables.roles import ColumnProfile, Names, assign_roles
+from ppu_core.data.tables.wording import listed
+
+SIZEABLE_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTable:
+    """Every array has one entry per row of the frame, with or without a label."""
+
+    target: str
+    labels: Labels
+    features: Features
+    groups: NDArray[np.intp] | None
+    profile: tuple[ColumnProfile, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class NewTable:
+    """`labels` is None unless the table has the target column, with a label in it."""
+
+    features: Features
+    labels: Codes | None
+
+
+def profile_columns(frame: pd.DataFrame) -> list[ColumnProfile]:
+    """Each column's type and default role, for a preview before the target is picked."""
+    columns, _ = parse_columns(named_columns(frame), frame.attrs.get("separator"))
+    return assign_roles(columns, None, (), (), None)
+
+
+def prepare_training(
+    frame: pd.DataFrame,
+    target: Hashable,
+    *,
+    ignore: Names = (),
+    keep: Names = (),
+    group: Hashable = None,
+) -> TrainingTable:
+    """Parse a text or typed frame. `group` is a name, None to look for one, or False for none."""
+    series = named_columns(frame)
+    target = require_name(target, list(series), "to use as the target")
+    labels = parse_labels(series[target], target)
+    columns, notes = parse_columns(series, frame.attrs.get("separator"))
+    profile = assign_roles(columns, target, ignore, keep, group)
+    used = [entry.name for entry in profile if entry.role == "feature"]
+    if not used:
+        reasons = "; ".join(
+            f"'{entry.name}': {entry.reason}" for entry in profile[:6] if entry.role != "target"
+        )
+        raise InputError(
+            f"No column is left to predict from ({reasons or 'there is only the target'}). "
+            "Add columns that describe each row, or keep one that was left out."
+        )
+    groups = None
+    for at, entry in enumerate(profile):
+        if entry.role == "feature":
+            profile[at] = replace(entry, warning=giveaway(columns[entry.name], labels))
+        elif entry.role == "target":
+            profile[at] = replace(entry, n_missing=int((~labels.labelled).sum()))
+        elif entry.role == "group":
+            groups = _group_ids(series[entry.name])
+    features = Features(
+        tuple(columns[name] for name in used),
+        len(frame),
+        tuple(note for name in used for note in notes[name]),
+    )
+    return TrainingTable(target, labels, features, groups, tuple(profile))
+
+
+def prepare_new(frame: pd.DataFrame, training: TrainingTable) -> NewTable:
+    """Parse a table to be scored, with its features named and ordered as in training."""
+    series = named_columns(frame)
+    wanted = training.features.names
+    # A column that has a training column's exact name stands in for no other.
+    exact = {entry.name for entry in training.profile} & set(series)
+    spare = [name for name in series if name not in exact]
+    found = {
+        name: name if name in exact else match_name(name, spare)
+        for name in [*wanted, training.target]
+    }
+    if absent := [name for name in wanted if found[name] is None]:
+        raise InputError(
+            f"The new table lacks the column{'s' * (len(absent) > 1)} {listed(absent, 20)}."
+            f"{suggestion(absent[0], spare)} Add what is missing, or ignore it in training."
+        )
+    renamed = {theirs: ours for ours, theirs in found.items()}
+    # Its other columns are parsed too, as evidence of how it writes numbers and dates.
+    columns, notes = parse_columns(
+        {
+            renamed.get(name, name): cells if renamed.get(name) in wanted else cells.iloc[:1000]
+            for name, cells in series.items()
+        },
+        frame.attrs.get("separator"),
+        like={column.name: column for column in training.features},
+    )
+    features = Features(
+        tuple(columns[name] for name in wanted),
+        len(frame),
+        tuple(note for name in wanted for note in notes[name]),
+    )
+    target = found[training.target]
+    labels = None if target is None else training.labels.match(series[target])
+    return NewTable(features, None if labels is None or (labels == NO_LABEL).all() else labels)
+
+
+def blank_features(training: Features, new: Features) -> list[str]:
+    """Features that are blank throughout a sizeable new table, and not just by chance."""
+    if new.n_rows < SIZEABLE_ROWS:
+        return []
+    blank = {column.name for column in new if column.missing().all()}
+    return [
+        column.name
+        for column in training
+        if column.name in blank and column.missing().mean() ** new.n_rows < 0.01
+    ]
+
+
+def _group_ids(column: pd.Series) -> NDArray[np.intp]:
+    """From the text, since long identifiers collide as floats. A blank is a group of one."""
+    cells = Cells.of(column)
+    ids = pd.factorize(cells.keys().to_pandas())[0][cells.codes]
+    blank = cells.among(MISSING_WORDS)[cells.codes]
+    return pd.factorize(np.where(blank, -1 - np.arange(len(ids)), ids))[0]

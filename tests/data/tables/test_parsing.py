@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ppu_core.base.errors import InputError
+from ppu_core.data.tables.parsing import parse_columns
+
+NAN, INF = np.nan, np.inf
+
+
+def parse(cells, *, beside=None, separator=None, trained_on=None):
+    columns = {"x": pd.Series(cells), **({"other": pd.Series(beside)} if beside else {})}
+    like = {"x": parse(trained_on)[0]} if trained_on else None
+    parsed, notes = parse_columns(columns, separator, like)
+    return parsed["x"], " ".join(notes["x"])
+
+
+def days(*stamps):
+    return [(pd.Timestamp(stamp) - pd.Timestamp(0)) / pd.Timedelta(days=1) for stamp in stamps]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        ([" 1.5 ", "", "?", "NA", "#DIV/0!", "+2E3"], [1.5, NAN, NAN, NAN, NAN, 2000]),
+        (["1,5", "1.234,5", "1.234"], [1.5, 1234.5, 1234]),
+        (["1,234.5", "1,234", "12,34,567"], [1234.5, 1234, 1234567]),
+        (["1\xa0234,5", "1'000"], [1234.5, 1000]),
+        (["8.90%", "-3 %"], [8.9, -3]),
+        (["$1,200.50", "-€3", "4 £", "5 EUR"], [1200.5, -3, 4, 5]),
+        (["(2.5)", "3-", "−4", "５"], [-2.5, -3, -4, 5]),
+        (["2.5 kg", "3kg"], [2.5, 3]),
+        (["inf", "-Infinity", "1e999"], [INF, -INF, INF]),
+        ([1, "2.5", None], [1, 2.5, NAN]),
+    ],
+)
+def test_numbers_as_people_write_them(cells, numbers):
+    column, notes = parse(cells)
+    np.testing.assert_array_equal(column.values, numbers)
+    assert not notes
+
+
+@pytest.mark.parametrize("cells", [["2 kg", "3 lb"], ["0", "1", "3+", "3+"], ["1-5", "6-10"]])
+def test_ranges_and_mixed_units_are_categories(cells):
+    assert parse(cells)[0].kind == "category"
+
+
+def test_a_slip_among_numbers_is_missing_and_reported():
+    column, notes = parse(["1", "2", "about 3", "4", "5"])
+    assert np.isnan(column.values[2])
+    assert "'about 3' in row 3" in notes
+
+
+def test_an_ambiguous_number_follows_its_table_and_then_training():
+    assert parse(["1.234"], beside=["2,5"], trained_on=["0.5"])[0].values == [1234]
+    assert parse(["1.234"], separator=";", trained_on=["0,5"])[0].values == [1234]
+    assert parse(["1.234"], separator=",", trained_on=["0,5"])[0].values == [1.234]
+    column, notes = parse(["1,234"], separator=",")
+    assert column.values == [1234]
+    assert "ambiguous" in notes
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2024-01-31", "2024/02/01"],
+        ["31/01/2024", "1/2/2024"],
+        ["1/31/24", "2/1/24"],
+        ["31.01.2024", "01.02.2024"],
+        ["31 Jan 2024", "February 1st, 2024"],
+        ["31-Jan-24", "2024-02-01T00:00:00Z"],
+        pd.to_datetime(["2024-01-31", "2024-02-01"]),
+    ],
+)
+def test_dates_as_people_write_them(cells):
+    column, notes = parse(cells)
+    assert column.values.tolist() == days("2024-01-31", "2024-02-01")
+    assert not notes
+
+
+def test_the_time_of_day_counts():
+    column, _ = parse(["1/31/2024 6:00 PM", "1/31/2024 12:00 AM"])
+    assert column.values.tolist() == days("2024-01-31 18:00", "2024-01-31")
+
+
+def test_an_ambiguous_date_follows_its_table_and_then_training():
+    one = ["01/02/2024"]
+    assert parse(one, trained_on=["31/01/2024"])[0].values == days("2024-02-01")
+    assert parse(one, beside=["1/31/2024"], trained_on=["31/01/2024"])[0].values == days(
+        "2024-01-02"
+    )
+    assert "ambiguous" in parse(one)[1]
+
+
+def test_a_date_column_takes_a_spreadsheets_day_count():
+    column, _ = parse(["45322", "20240131"], trained_on=["2024-01-01"])
+    assert column.values.tolist() == days("2024-01-31") * 2
+
+
+def test_categories_fold_case_and_spaces():
+    column, _ = parse(["New  York", "new\xa0york ", "None", ""])
+    assert column.values.tolist() == [0, 0, 1, -1]
+
+
+def test_booleans_match_across_spellings():
+    assert parse(["TRUE", "no", "1", "maybe"], trained_on=[True, False])[0].values.tolist() == [
+        1,
+        0,
+        1,
+        2,
+    ]
+    assert parse([True, False], trained_on=[0, 1])[0].values.tolist() == [1, 0]
+
+
+def test_a_change_of_unit_is_reported():
+    assert "same scale" in parse(["0.09"], trained_on=["9%"])[1]
+
+
+def test_text_where_training_had_numbers_is_refused():
+    with pytest.raises(InputError, match="'x' holds numbers"):
+        parse(["low"] * 5, trained_on=[1, 2])

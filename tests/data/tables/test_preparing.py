@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ppu_core.base.errors import InputError
+from ppu_core.data.tables.encoding import Encoder
+from ppu_core.data.tables.preparing import blank_features, prepare_new, prepare_training
+from ppu_core.data.tables.reading import read_table
+
+N = 600
+ROW = np.arange(N)
+
+
+def draws(low, high):
+    return np.random.default_rng(high).integers(low, high, N)
+
+
+def table(**columns):
+    return pd.DataFrame({"size": draws(0, 999) / 8, "y": ROW % 2, **columns})
+
+
+def entry(frame, name, **roles):
+    return next(item for item in prepare_training(frame, "y", **roles).profile if item.name == name)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("n", ROW[::-1], "left out"),
+        ("OrderID", draws(0, 10**7), "left out"),
+        ("ref", [f"K{n}x" for n in ROW], "left out"),
+        ("remark", [f"called them {n} times" for n in ROW], "left out"),
+        ("same", "x", "left out"),
+        ("nothing", "", "left out"),
+        ("ppu_error_risk", draws(0, 9), "left out"),
+        ("customer", ROW // 6, "group"),
+        ("customer_id", draws(1000, 1100), "group"),
+        ("who", [f"C{n:04}" for n in draws(0, 100)], "group"),
+        ("zip code", [f"0{n}" for n in 1000 + ROW // 6], "feature"),
+        ("age", draws(18, 90), "feature"),
+        ("fnlwgt", draws(10**4, 10**6), "feature"),
+        ("price", ROW // 6 + 0.99, "feature"),
+        ("region_id", draws(0, 5), "feature"),
+        ("town", [f"town {chr(97 + n)}" for n in draws(0, 26)], "feature"),
+        ("ticked", np.where(ROW % 7, "", "x"), "feature"),
+    ],
+)
+def test_default_roles(name, cells, role):
+    found = entry(table(**{name: cells}), name)
+    assert found.role == role
+    assert found.reason or role == "feature"
+
+
+def test_roles_can_be_changed():
+    frame = table(customer=ROW // 6, shop=ROW % 5, serial=ROW)
+    assert prepare_training(frame, "y").groups.tolist() == (ROW // 6).tolist()
+    assert prepare_training(frame, "y", group=False).groups is None
+    chosen = prepare_training(frame, " Y", ignore="SIZE", keep=["serial"], group="shop")
+    assert chosen.features.names == ["serial"]
+    assert chosen.groups.tolist() == (ROW % 5).tolist()
+
+
+@pytest.mark.parametrize(
+    ("roles", "cause"),
+    [
+        ({"ignore": ["sise"]}, "Did you mean 'size'"),
+        ({"ignore": ["size"], "keep": ["size"]}, "one role"),
+        ({"ignore": ["size"]}, "No column is left"),
+        ({"keep": ["ppu_p_1"]}, "earlier scoring"),
+    ],
+)
+def test_impossible_roles_are_explained(roles, cause):
+    with pytest.raises(InputError, match=cause):
+        prepare_training(table(ppu_p_1=ROW / N), "y", **roles)
+
+
+def test_giveaways_are_pointed_out_and_kept():
+    frame = table(
+        boat=np.where(ROW % 2, draws(1, 9), np.nan),
+        body=np.where(ROW % 10, np.nan, ROW / 3),
+        echo=ROW % 2 + draws(0, 500) / 1000,
+    )
+    training = prepare_training(frame, "y")
+    assert {item.name for item in training.profile if item.warning} == {"boat", "body", "echo"}
+    assert len(training.features.names) == 4
+
+
+@pytest.mark.parametrize("dialect", [{}, {"sep": ";", "decimal": ","}])
+def test_a_typed_frame_and_its_text_give_the_same_matrix(dialect):
+    frame = table(
+        count=pd.array(np.where(ROW % 9, draws(0, 7), None), dtype="Int64"),
+        ok=ROW % 3 == 0,
+        kind=pd.Categorical(np.where(ROW % 5, "b", "a")),
+        when=pd.Timestamp("2024-01-01") + pd.to_timedelta(draws(0, 9000), unit="h"),
+    ).rename(columns={"ok": 7})
+    frame.index = ["same"] * N
+    before = frame.copy()
+    typed = prepare_training(frame, "y").features
+    text = prepare_training(read_table(frame.to_csv(index=False, **dialect).encode()), "y").features
+    assert [column.kind for column in typed] == ["number", "number", "boolean", "category", "date"]
+    np.testing.assert_array_equal(Encoder.fit(typed).dense(typed), Encoder.fit(text).dense(text))
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_a_new_table_may_be_one_reordered_row_in_another_dialect():
+    training = prepare_training(table(home_town=np.where(ROW % 3, "Bonn", "Köln")), "y")
+    new = prepare_new(read_table("extra;Home Town;Y;SIZE\n0,5;KÖLN;1;1.250".encode()), training)
+    assert Encoder.fit(training.features).trees(new.features).tolist() == [[1250, 1]]
+    assert new.labels.tolist() == [1]
+
+
+def test_a_missing_feature_is_named():
+    with pytest.raises(InputError, match=r"lacks the column 'size'\. Did you mean 'sizes'"):
+        prepare_new(pd.DataFrame({"sizes": [1]}), prepare_training(table(), "y"))
+
+
+def test_a_feature_is_blank_only_in_a_sizeable_table():
+    training = prepare_training(table(boat=np.where(ROW % 2, "A", "B")), "y")
+    for n_rows, blank in [(3, []), (50, ["boat"])]:
+        new = prepare_new(table(boat=np.nan)[:n_rows], training)
+        assert blank_features(training.features, new.features) == blank

@@ -1,0 +1,167 @@
+import contextlib
+import io
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ppu_core.base.errors import InputError
+from ppu_core.data.tables import limits
+from ppu_core.data.tables.preparing import profile_columns
+from ppu_core.data.tables.reading import read_table
+
+HEADER = "id,heat °C,town,label"
+ROWS = [
+    f"00{n},{20 + n}.5,{'Köln' if n % 2 else 'Bonn'},{'None' if n % 3 else 'NA'}" for n in range(9)
+]
+CLEAN = "\n".join([HEADER, *ROWS, ""])
+EXPECTED = pd.DataFrame([row.split(",") for row in ROWS], columns=HEADER.split(","))
+
+
+def lines(*rows):
+    return "\n".join(rows).encode()
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+SAVED = {
+    **{name: CLEAN.encode(name) for name in ["utf-8", "utf-8-sig", "utf-16", "cp1252"]},
+    **{f"separator {mark!r}": CLEAN.replace(",", mark).encode() for mark in ";\t|"},
+    **{f"line end {end!r}": CLEAN.replace("\n", end).encode() for end in ["\r", "\r\n", ",\n"]},
+    "declared separator": b"sep=;\n" + CLEAN.replace(",", ";").encode(),
+    "separators after rows only": lines(HEADER, *(row + "," for row in ROWS)),
+    "spaces before quotes": lines(
+        *('"' + row.replace(",", '", "') + '"' for row in [HEADER, *ROWS])
+    ),
+    "code fence": lines("```csv", HEADER, *ROWS, "```"),
+    "workbook": workbook([row.split(",") for row in [HEADER, *ROWS]]),
+}
+NOTED = {
+    "above the table": lines("Weather; spring", "", "Exported by,Ann", HEADER, *ROWS),
+    "lower one": lines("who,what,what,what", HEADER, *ROWS),
+    "upper one": lines(HEADER, ",(deg),,", *ROWS),
+    "2 empty rows": lines(HEADER, *ROWS[:3], ",,,", "  ", *ROWS[3:]),
+    "repeated header and 1 title": lines(HEADER, *ROWS[:4], "South,,,", HEADER, *ROWS[4:]),
+    "'Total'": lines(HEADER, *ROWS, "Total,220.5,,"),
+    "sheet 'Sheet1'": workbook([["About"], ["us"]], [row.split(",") for row in [HEADER, *ROWS]]),
+}
+
+
+@pytest.mark.parametrize("kind", SAVED)
+def test_every_way_of_saving_gives_the_same_cells(kind):
+    pd.testing.assert_frame_equal(read_table(SAVED[kind]), EXPECTED)
+
+
+@pytest.mark.parametrize("note", NOTED)
+def test_what_is_not_data_is_skipped_and_noted(note):
+    table = read_table(NOTED[note])
+    pd.testing.assert_frame_equal(table, EXPECTED)
+    assert note in " ".join(table.attrs["notes"])
+
+
+def test_a_workbook_is_known_by_its_content(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_bytes(workbook([["n", "x", "ok"], [1, 0.1 + 0.2, True], [2, None, False]]))
+    assert read_table(path).to_numpy().tolist() == [["1", "0.3", "True"], ["2", "", "False"]]
+
+
+def test_without_a_header_no_row_is_lost():
+    table = read_table(lines(*ROWS))
+    assert table.shape == (9, 4)
+    assert table.columns[3] == "column 4"
+
+
+@pytest.mark.parametrize("header", ["0,1,2", "2021,2022,2023", "a,b,2024"])
+def test_numbers_can_name_columns(header):
+    assert list(read_table(lines(header, "5,7,1", "8,2,0", "3,3,1"))) == header.split(",")
+
+
+def test_a_table_of_words_keeps_its_header_and_first_row():
+    table = read_table(lines("colour,size", "pink,huge", *["red,big", "blue,small"] * 6))
+    assert list(table) == ["colour", "size"]
+    assert len(table) == 13
+
+
+def test_decimal_commas_are_not_taken_for_separators():
+    assert read_table(lines("1,5;2,5", "3,5;4,25", "7,5;1,0")).iloc[0].tolist() == ["1,5", "2,5"]
+
+
+def test_short_and_long_rows_stay_in_place():
+    table = read_table(lines("a,b,c", '1,"x\ny",3', "4,z", "", "5,w,6,extra", "7,v,8", "9,u,0"))
+    assert table["a"].tolist() == ["1", "4", "5", "7", "9"]
+    assert table["c"].tolist() == ["3", "", "6", "8", "0"]
+    assert table["column 4"][2] == "extra"
+    assert "1 short row" in table.attrs["notes"][0]
+
+
+def test_names_are_unique_and_keep_their_signs():
+    table = read_table(lines(',a,a, b[0]<1 ,"say ""hi"""', "0,5,6,7,8", "1,4,3,2,1"))
+    assert list(table) == ["column 1", "a", "a (2)", "b[0]<1", 'say "hi"']
+
+
+def test_row_names_without_a_header_cell_do_not_shift_the_columns():
+    assert read_table(lines("x,y", "1,5.5,a", "2,6.5,b"))["y"].tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b",,\n,,\n", "empty"),
+        (b"a,b\n", "no rows"),
+        (b'a,b\n1,"x\n2,y\n3,z\n', "never closed"),
+        (b"PK\x03\x04 cut short", "damaged"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither text"),
+        (b"a," * 2000 + b"a\n" + b"1," * 2000 + b"1\n", "2,001 columns"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_without_a_usable_table_is_refused(data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(data)
+
+
+def test_a_missing_or_oversized_file_is_refused(tmp_path):
+    path = tmp_path / "big.csv"
+    with pytest.raises(InputError, match="Check the path"):
+        read_table(path)
+    with path.open("wb") as file:
+        file.truncate(limits.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="200 MB"):
+        read_table(path)
+
+
+def test_a_workbook_that_unpacks_to_far_more_is_refused():
+    file = io.BytesIO(workbook([["a"], [1]]))
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", b" " * 2**25)
+    with pytest.raises(InputError, match="unpacks"):
+        read_table(file.getvalue())
+
+
+def test_a_workbook_with_a_far_stray_cell_is_refused():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["ZZ100000"] = "x"
+    book.save(file)
+    with pytest.raises(InputError, match="stray cells"):
+        read_table(file.getvalue())
+
+
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@given(st.text('ab01.,;"\t\n\r -%/é', max_size=60))
+def test_any_text_gives_a_table_or_a_message(text):
+    with contextlib.suppress(InputError):
+        table = read_table(text.encode())
+        assert [entry.name for entry in profile_columns(table)] == list(table)

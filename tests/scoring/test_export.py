@@ -1,0 +1,93 @@
+import codecs
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from ppu_core.base.errors import InputError
+from ppu_core.data.tables.reading import read_table
+from ppu_core.scoring import export
+from ppu_core.scoring.export import to_csv, to_xlsx, write_rows
+
+FORMULAS = ["=1+1", " =A1", "+A1", "-2+3", "@SUM(A1)", "\tx"]
+HARMLESS = ["-1.5", "-1,5", "-3%", "-1e-5", "-", "007", "12345678901234567890", 'a,"b"\nc', "é"]
+
+
+def sheet_columns(rows):
+    return list(openpyxl.load_workbook(io.BytesIO(to_xlsx(rows))).active.columns)
+
+
+def test_only_formulas_change_in_a_csv():
+    data = to_csv(pd.DataFrame({"=name": FORMULAS + HARMLESS}))
+    assert data.startswith(codecs.BOM_UTF8)
+    cells = pd.read_csv(io.BytesIO(data), dtype=str)["'=name"].tolist()
+    assert cells == [f"'{cell}" for cell in FORMULAS] + HARMLESS
+
+
+def test_typed_rows_come_back_in_order_across_chunks(monkeypatch):
+    monkeypatch.setattr(export, "_CHUNK_CELLS", 8)
+    rows = pd.DataFrame(
+        {"n": [-1, 2, 3], "x": [-0.5, None, 1e-9], "ok": [True, False, True], "c": ["a", None, "b"]}
+    )
+    back = pd.read_csv(io.BytesIO(to_csv(rows.astype({"c": "category"}))))
+    pd.testing.assert_frame_equal(back, rows)
+
+
+def test_a_csv_can_follow_a_semicolon_source():
+    source = read_table(b"x;y\n-1,5;a\n2,25;b\n")
+    back = read_table(to_csv(source.assign(risk=0.25), like=source))
+    assert back.attrs["separator"] == ";"
+    assert back.iloc[0].tolist() == ["-1,5", "a", "0,25"]
+
+
+def test_a_workbook_has_numbers_as_numbers_and_codes_as_text():
+    rows = pd.DataFrame(
+        {
+            "=a": ["=1+1", "http://example.org"],
+            "zip": ["01234", "56789"],
+            "card": [1234567890123456789, 1],
+            "comma": ["-1,5", "2"],
+            "risk": [0.25, None],
+        }
+    )
+    columns = sheet_columns(rows)
+    assert [[cell.value for cell in column] for column in columns] == [
+        ["=a", "=1+1", "http://example.org"],
+        ["zip", "01234", "56789"],
+        ["card", "1234567890123456789", "1"],
+        ["comma", -1.5, 2],
+        ["risk", 0.25, None],
+    ]
+    assert {cell.data_type for cell in columns[0]} == {"s"}
+
+
+@pytest.mark.parametrize("cells", [range(export.MAX_SHEET_ROWS + 1), ["x" * 40_000]])
+def test_what_a_workbook_cannot_hold_is_refused(cells):
+    with pytest.raises(InputError, match="as CSV"):
+        to_xlsx(pd.DataFrame({"x": cells}))
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.XLSX"])
+def test_a_file_is_written_whole_or_not_at_all(tmp_path, name):
+    def interrupt(share, task):
+        raise KeyboardInterrupt
+
+    path = tmp_path / name
+    write_rows(pd.DataFrame({"id": ["007"]}), path)
+    with pytest.raises(KeyboardInterrupt):
+        write_rows(pd.DataFrame({"id": ["008"]}), path, progress=interrupt)
+    assert list(tmp_path.iterdir()) == [path]
+    assert read_table(path)["id"].tolist() == ["007"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("in.csv", "overwritten"), ("out.pdf", ".xlsx"), ("no/out.csv", "no folder")],
+)
+def test_a_bad_destination_is_refused(tmp_path, name, cause):
+    source = tmp_path / "in.csv"
+    source.write_text("kept")
+    with pytest.raises(InputError, match=cause):
+        write_rows(pd.DataFrame({"x": [1]}), tmp_path / name, inputs=[source])
+    assert source.read_text() == "kept"
