@@ -17,7 +17,7 @@ from pyarrow import csv as arrow_csv
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
-from ppu_core.data.tables.cells import as_arrow, is_numeric, matches, replace
+from ppu_core.data.tables.cells import as_text, is_numeric, matches, replace
 from ppu_core.data.tables.parsing import parse_columns
 
 MAX_SHEET_ROWS = 1_048_575
@@ -124,13 +124,9 @@ def _decimal_marks(rows: pd.DataFrame) -> list[str | None]:
     return [column.style.decimal for column in columns.values()] or [None] * rows.shape[1]
 
 
-def _text(column: pd.Series) -> pa.Array:
-    return as_arrow(column.astype("str")).fill_null("")
-
-
 def _csv_cells(column: pd.Series, decimal: str) -> pa.Array:
     if not is_numeric(column) or isinstance(column.dtype, pd.SparseDtype):
-        return _defused(_text(column))
+        return _defused(as_text(column))
     numbers = pa.array(column, from_pandas=True)
     return numbers if decimal == "." else pc.replace_substring(numbers.cast(pa.string()), ".", ",")
 
@@ -146,7 +142,7 @@ def _defused(text: pa.Array) -> pa.Array:
 def _sheet_cells(column: pd.Series, decimal: str | None) -> list[str | float | bool]:
     if column.dtype.kind == "b":
         return ["" if pd.isna(cell) else bool(cell) for cell in column]
-    text = _text(column)
+    text = as_text(column)
     if (pc.max(pc.utf8_length(text)).as_py() or 0) > MAX_CELL_LENGTH:
         raise InputError(
             f"A cell in '{column.name}' is longer than the {MAX_CELL_LENGTH:,} characters that a "

@@ -58,13 +58,22 @@ class Cells:
         return np.asarray(pc.is_in(self.text, pa.array(list(words), pa.large_string())))
 
     def keys(self) -> pa.Array:
-        """The text, with `1.0` as `1`."""
-        return replace(self.text, r"^(-?\d+)[.,]0{1,2}$", r"\1")
+        """The text, with `1.0` as `1` and `paid.` as `paid`."""
+        return replace(self.text, r"^(-?\d+)[.,]0{1,2}$|(\pL)\.$", r"\1\2")
 
 
 def as_arrow(column: pd.Series) -> pa.Array:
     values = pa.array(column, from_pandas=True)
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def as_text(column: pd.Series) -> pa.Array:
+    """Any column as text, with "" for a missing cell."""
+    try:
+        text = column.astype("str")
+    except UnicodeError:  # Raw bytes, or broken text.
+        text = column.map(ascii, na_action="ignore").astype("str")
+    return as_arrow(text).fill_null("")
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -83,9 +92,8 @@ def _factorize(column: pd.Series) -> tuple[Codes, pa.Array]:
     try:
         codes, distinct = pd.factorize(column, use_na_sentinel=False)
     except TypeError:  # Lists and dicts have no hash.
-        codes, distinct = pd.factorize(column.astype("str"), use_na_sentinel=False)
-    text = pd.Series(distinct).astype("str")
-    return codes.astype(np.int32), as_arrow(text)
+        codes, distinct = pd.factorize(as_text(column).to_pandas(), use_na_sentinel=False)
+    return codes.astype(np.int32), as_text(pd.Series(distinct))
 
 
 def _fold(text: pa.Array) -> pa.Array:

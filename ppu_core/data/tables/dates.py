@@ -12,7 +12,8 @@ from ppu_core.data.tables.cells import Floats, Mask, matches, replace
 _STAMP = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?P<day>\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d{4}-\d\d"
-    r"|(?:\d\d?(?:st|nd|rd|th|\.)?[- /]?)?[a-z]{3,9}\.?[- /]?"
+    r"|(?:\d\d?(?:st|nd|rd|th|\.)?[- /]?)?"
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?[- /]?"
     r"(?:\d\d?(?:st|nd|rd|th)?,?[- /])?\d{2,4})"
     r"(?:,?[ t](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?)?$"

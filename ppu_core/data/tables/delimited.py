@@ -60,7 +60,8 @@ def _as_utf8(data: bytes) -> bytes:
     found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError("The file is neither text nor a workbook. Save it as CSV UTF-8 or .xlsx.")
-    return data.decode(found["encoding"], errors="replace").removeprefix("\ufeff").encode()
+    utf8 = data.decode(found["encoding"], errors="replace").removeprefix("\ufeff").encode()
+    return data if utf8 == data else utf8  # One copy in memory, not two.
 
 
 def _sniff_separator(lines: list[str]) -> str:

@@ -36,7 +36,7 @@ def find_header(head: list[list[str]]) -> Header:
     start = _first_table_row(head)
     votes = _votes(head, start)
     named = votes.words_over_numbers + votes.new_categories >= votes.data
-    if not (named or _counts_up(head[start])):
+    if not (named or _counts_up(head[start]) or _names_a_scale(head[start:], votes)):
         return Header(start, start, None)
     if start + 2 >= len(head) or not _is_second_header(head, start + 1):
         return Header(start, start + 1, start)
@@ -93,6 +93,17 @@ def _counts_up(row: list[str]) -> bool:
         return False
     enough = len(numbers) >= (2 if numbers[0] > 1900 else 3 if numbers[0] == 0 else 4)
     return enough and all(after == before + 1 for before, after in pairwise(numbers))
+
+
+def _names_a_scale(rows: list[list[str]], votes: _Votes) -> bool:
+    """Columns named by rising years or wavelengths, beside a name that is no category."""
+
+    def rises(row: list[str]) -> bool:
+        numbers = [float(cell) for cell in row if re.fullmatch(r"\d+(\.\d+)?", cell)]
+        return len(numbers) >= max(votes.data, 3) and all(a < b for a, b in pairwise(numbers))
+
+    has_name = votes.words_over_numbers + votes.new_categories > 0
+    return has_name and rises(rows[0]) and not rises(rows[1])
 
 
 def _is_second_header(head: list[list[str]], index: int) -> bool:

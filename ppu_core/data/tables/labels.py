@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.cells import MISSING_WORDS, NO_VALUE, TRUTH, Cells, Codes, Mask
+from ppu_core.data.tables.cells import MISSING_WORDS, NO_VALUE, TRUTH, Cells, Codes, Mask, as_text
 from ppu_core.data.tables.limits import MAX_CLASSES, MIN_LABELLED_ROWS
 from ppu_core.data.tables.numbers import Numerals
 from ppu_core.data.tables.wording import counted, quoted
@@ -41,7 +41,7 @@ class Labels:
 
     def match(self, column: pd.Series) -> Codes:
         """Another column's labels as these codes, or NO_LABEL or UNSEEN_LABEL."""
-        known = dict.fromkeys(MISSING_WORDS, NO_LABEL)
+        known = dict.fromkeys(map(_key, MISSING_WORDS), NO_LABEL)
         truths = [TRUTH.get(key, {"0": 0, "1": 1}.get(key)) for key in self.keys]
         if truths in ([0, 1], [1, 0]):
             known |= {
@@ -77,7 +77,7 @@ def parse_labels(column: pd.Series, name: str) -> Labels:
 
 def _key(text: str) -> str:
     if not _NUMBER.fullmatch(text) or len(text) > 15:
-        return text
+        return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
     return f"{float(text.replace(',', '.')) + 0:.15g}"
 
 
@@ -90,7 +90,7 @@ def _spellings(column: pd.Series, cells: Cells, class_of: Codes) -> pd.Index:
     forms = pd.DataFrame(
         {"code": class_of[distinct], "row": first_rows, "n": cells.counts()[distinct]}
     )
-    forms["text"] = column.iloc[first_rows].astype("str").str.strip().to_numpy()
+    forms["text"] = as_text(column.iloc[first_rows]).to_pandas().str.strip()
     forms["n"] = forms.groupby(["code", "text"], dropna=False)["n"].transform("sum")
     ranked = forms[forms["code"] >= 0].sort_values(
         ["code", "n", "text"], ascending=[True, False, True]
@@ -98,7 +98,8 @@ def _spellings(column: pd.Series, cells: Cells, class_of: Codes) -> pd.Index:
     chosen = column.iloc[ranked.drop_duplicates("code")["row"]]
     if column.dtype == object or isinstance(column.dtype, pd.StringDtype):
         chosen = [label.strip() if isinstance(label, str) else label for label in chosen]
-    return pd.Index(chosen, dtype=column.dtype, tupleize_cols=False).rename(None)
+    dtype = np.float32 if column.dtype == np.float16 else column.dtype  # No index is float16.
+    return pd.Index(chosen, dtype=dtype, tupleize_cols=False).rename(None)
 
 
 def _check(name: str, classes: list[str], n_labelled: int, is_numeric: bool) -> None:

@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
@@ -38,19 +39,23 @@ def named_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
     return {name: frame.iloc[:, at] for at, name in enumerate(unique_names(frame.columns))}
 
 
-def match_name(wanted: object, names: Sequence[str]) -> str | None:
-    """The name itself, or else the only one that differs in just case, spaces or underscores."""
-    text = str(wanted).strip()
-    if text in names:
-        return text
-    folded = _fold(text)
-    alike = [name for name in names if _fold(name) == folded]
-    return alike[0] if len(alike) == 1 else None
+def match_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
+    """For each, the same name, or the only one that differs in just case, spaces or underscores."""
+    alike = defaultdict(list)
+    for name in names:
+        alike[_fold(name)].append(name)
+    found = {}
+    for name in wanted:
+        candidates = alike[_fold(name)]
+        if name in candidates or len(candidates) == 1:
+            found[name] = name if name in candidates else candidates[0]
+    return found
 
 
 def require_name(wanted: object, names: Sequence[str], purpose: str) -> str:
-    """Like `match_name`, but an unknown name is an error that suggests close ones."""
-    if (name := match_name(wanted, names)) is not None:
+    """The matching name. An unknown one is an error that suggests close ones."""
+    text = str(wanted).strip()
+    if name := text if text in names else match_names([text], names).get(text):
         return name
     hint = suggestion(wanted, names) or f" The columns are {listed(names, 12)}."
     raise InputError(f"There is no column {quoted(wanted)} {purpose}.{hint}")

@@ -63,6 +63,17 @@ class Numerals:
         return values
 
 
+def plain_decimals(text: pa.Array) -> Floats | None:
+    """A short cut for a whole column of numbers like 0.25, with or without empty cells."""
+    if Numerals.of(text[:100].fill_null("")).decimal_mark() != ".":
+        return None
+    try:
+        numbers = pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return numbers.to_numpy(zero_copy_only=False)
+
+
 def _fits(text: pa.Array) -> dict[str, Mask]:
     return {mark: matches(text, pattern).copy() for mark, pattern in _WRITTEN.items()}
 

@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.cells import MISSING_WORDS, TRUTH, Cells, Floats, Mask, is_numeric
+from ppu_core.data.tables.cells import MISSING_WORDS, TRUTH, Cells, Mask, as_arrow, is_numeric
 from ppu_core.data.tables.columns import Column, Kind, Style
 from ppu_core.data.tables.dates import Dates, days_from_numbers
-from ppu_core.data.tables.numbers import Numerals
+from ppu_core.data.tables.numbers import Numerals, plain_decimals
 from ppu_core.data.tables.wording import counted, quoted
 
 _Choice = TypeVar("_Choice")
@@ -69,9 +69,9 @@ def _commonest(choices: list[_Choice | None]) -> _Choice | None:
 def _settle_mark(
     example: str, table: Style, known: Style, separator: str | None
 ) -> tuple[Style, str]:
-    # A comma-separated file rarely has decimal commas, and a workbook's numbers never do.
-    by_file = "." if separator in (",", "") and "." in example else None
-    if mark := by_file or table.decimal:
+    # A workbook's numbers never have decimal commas, and a comma-separated file's rarely do.
+    is_point = "." in example and (separator == "" or (separator == "," and not table.decimal))
+    if mark := "." if is_point else table.decimal:
         return Style(decimal=mark), ""
     mark = "," if separator == ";" and "," in example else known.decimal or "."
     if mark == known.decimal or (separator is None and "." in example):
@@ -101,9 +101,13 @@ def _parse(
 ) -> Column | _Undecided:
     kind = like.kind if like else None
     series = series.infer_objects() if series.dtype == object else series
-    if is_numeric(series) and kind in (None, "number"):
-        values = series.to_numpy(np.float64, na_value=np.nan)
-        return Column(name, kind or ("empty" if np.isnan(values).all() else "number"), values)
+    if like is None or (kind == "number" and not like.style.unit):
+        if is_numeric(series):
+            values = series.to_numpy(np.float64, na_value=np.nan)
+            return Column(name, kind or ("empty" if np.isnan(values).all() else "number"), values)
+        is_text = isinstance(series.dtype, pd.StringDtype)
+        if is_text and (plain := plain_decimals(as_arrow(series))) is not None:
+            return Column(name, "number", plain, style=Style(decimal="."))
     cells = Cells.of(series)
     if like and like.is_categorical:
         return _categories(name, cells, like)
@@ -116,7 +120,7 @@ def _parse(
             _report_unread(name, "number", cells, present, numerals.readable(), notes)
             if like and numerals.unit != like.style.unit and numerals.readable().any():
                 notes.append(_unit_note(name, like.style.unit, numerals.unit))
-            return _numbers(name, cells, numerals)
+            return _numbers(name, cells, numerals, is_numeric(series))
     dates = Dates.of(cells.text)
     if kind:
         days = days_from_numbers(Numerals.of(cells.text).values("."))
@@ -172,12 +176,12 @@ def _truth_as_digits(cells: Cells) -> pa.Array:
     return pa.array(cells.text.to_pandas().replace(digits), pa.large_string())
 
 
-def _numbers(name: str, cells: Cells, numerals: Numerals) -> Column | _Undecided:
+def _numbers(name: str, cells: Cells, numerals: Numerals, is_typed: bool) -> Column | _Undecided:
     def read(style: Style) -> Column:
-        values: Floats = numerals.values(style.decimal or ".")[cells.codes]
+        values = numerals.values(style.decimal or ".")[cells.codes]
         return Column(name, "number", values, style=replace(style, unit=numerals.unit))
 
-    mark = numerals.decimal_mark()
+    mark = "." if is_typed else numerals.decimal_mark()
     example = None if mark else numerals.ambiguous()
     return _Undecided(example, False, read) if example else read(Style(decimal=mark))
 

@@ -12,7 +12,7 @@ from ppu_core.data.tables.cells import MISSING_WORDS, Cells, Codes
 from ppu_core.data.tables.columns import Features
 from ppu_core.data.tables.giveaways import giveaway
 from ppu_core.data.tables.labels import NO_LABEL, Labels, parse_labels
-from ppu_core.data.tables.names import match_name, named_columns, require_name, suggestion
+from ppu_core.data.tables.names import match_names, named_columns, require_name, suggestion
 from ppu_core.data.tables.parsing import parse_columns
 from ppu_core.data.tables.roles import ColumnProfile, Names, assign_roles
 from ppu_core.data.tables.wording import listed
@@ -91,22 +91,17 @@ def prepare_new(frame: pd.DataFrame, training: TrainingTable) -> NewTable:
     # A column that has a training column's exact name stands in for no other.
     exact = {entry.name for entry in training.profile} & set(series)
     spare = [name for name in series if name not in exact]
-    found = {
-        name: name if name in exact else match_name(name, spare)
-        for name in [*wanted, training.target]
-    }
-    if absent := [name for name in wanted if found[name] is None]:
+    found = match_names([*wanted, training.target], spare) | {name: name for name in exact}
+    if absent := [name for name in wanted if name not in found]:
         raise InputError(
             f"The new table lacks the column{'s' * (len(absent) > 1)} {listed(absent, 20)}."
             f"{suggestion(absent[0], spare)} Add what is missing, or ignore it in training."
         )
-    renamed = {theirs: ours for ours, theirs in found.items()}
     # Its other columns are parsed too, as evidence of how it writes numbers and dates.
+    used = {found[name] for name in wanted}
+    others = {name: cells.iloc[:1000] for name, cells in series.items() if name not in used}
     columns, notes = parse_columns(
-        {
-            renamed.get(name, name): cells if renamed.get(name) in wanted else cells.iloc[:1000]
-            for name, cells in series.items()
-        },
+        others | {name: series[found[name]] for name in wanted},
         frame.attrs.get("separator"),
         like={column.name: column for column in training.features},
     )
@@ -115,7 +110,7 @@ def prepare_new(frame: pd.DataFrame, training: TrainingTable) -> NewTable:
         len(frame),
         tuple(note for name in wanted for note in notes[name]),
     )
-    target = found[training.target]
+    target = found.get(training.target)
     labels = None if target is None else training.labels.match(series[target])
     return NewTable(features, None if labels is None or (labels == NO_LABEL).all() else labels)
 

@@ -9,6 +9,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.data.tables.delimited import read_delimited
 from ppu_core.data.tables.layout import find_table
 from ppu_core.data.tables.limits import MAX_BYTES, check_size
+from ppu_core.data.tables.wording import quoted
 from ppu_core.data.tables.workbook import is_workbook, read_workbook
 
 
@@ -25,6 +26,7 @@ def read_table(source: str | os.PathLike[str] | bytes) -> pd.DataFrame:
         grid, separator = read_workbook(data, notes), ""
     else:
         grid, separator = read_delimited(data, notes)
+    del data
     frame = find_table(grid, notes).to_pandas()
     frame.attrs = {"notes": notes, "separator": separator}
     return frame
@@ -37,8 +39,10 @@ def _load(source: str | os.PathLike[str]) -> bytes:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)  # A pipe states no size.
     except OSError as error:
-        raise InputError(f"Cannot read '{source}': {error.strerror}. Check the path.") from error
-    except TypeError as error:
         raise InputError(
-            f"Cannot read a {type(source).__name__}. Give a file's path or its bytes."
+            f"Cannot read {quoted(source, 200)}: {error.strerror}. Check the path."
         ) from error
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError("That is not a file. Give a file's path or its bytes.") from error

@@ -13,7 +13,7 @@ def labels_of(cells, dtype=None):
     ("cells", "classes", "codes"),
     [
         (["None", "NA", "mild", ""], ["mild", "NA", "None"], [2, 1, 0, -1]),
-        (["Yes", "yes ", " Yes", "no"], ["no", "Yes"], [1, 1, 1, 0]),
+        (["Yes", "yes. ", " Yes", "no"], ["no", "Yes"], [1, 1, 1, 0]),
         (["10", "1", "1.0", "2", "NA"], ["1", "2", "10"], [2, 0, 0, 1, -1]),
         ([7.0, None, 3.0], [3.0, 7.0], [1, -1, 0]),
         ([True, False, None], [False, True], [1, 0, -1]),

@@ -98,8 +98,8 @@ def test_a_date_column_takes_a_spreadsheets_day_count():
 
 
 def test_categories_fold_case_and_spaces():
-    column, _ = parse(["New  York", "new\xa0york ", "None", ""])
-    assert column.values.tolist() == [0, 0, 1, -1]
+    column, _ = parse(["New  York", "new\xa0york ", "None", "", "none."])
+    assert column.values.tolist() == [0, 0, 1, -1, 1]
 
 
 def test_booleans_match_across_spellings():

@@ -77,7 +77,7 @@ def test_impossible_roles_are_explained(roles, cause):
 def test_giveaways_are_pointed_out_and_kept():
     frame = table(
         boat=np.where(ROW % 2, draws(1, 9), np.nan),
-        body=np.where(ROW % 10, np.nan, ROW / 3),
+        body=np.where(ROW % 10, np.nan, ROW / 10),
         echo=ROW % 2 + draws(0, 500) / 1000,
     )
     training = prepare_training(frame, "y")

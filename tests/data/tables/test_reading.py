@@ -88,6 +88,11 @@ def test_numbers_can_name_columns(header):
     assert list(read_table(lines(header, "5,7,1", "8,2,0", "3,3,1"))) == header.split(",")
 
 
+def test_a_rising_scale_can_name_columns():
+    table = read_table(lines("400.5,410,425,kind", *["5,7,1,a", "8,2,0,b"] * 4))
+    assert list(table) == ["400.5", "410", "425", "kind"]
+
+
 def test_a_table_of_words_keeps_its_header_and_first_row():
     table = read_table(lines("colour,size", "pink,huge", *["red,big", "blue,small"] * 6))
     assert list(table) == ["colour", "size"]
