@@ -1,0 +1,190 @@
+"""Declarations: the one description of each problem, classifier, method and parameter.
+
+Sidebars, links, sweeps, validation and the command line all read these.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any, TypeVar
+
+from ppu_core.base.errors import InputError
+
+AUTO = "auto"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A named setting. `applies` is given the sibling options and `n_classes`."""
+
+    name: str
+    label: str
+    default: Any
+    _: KW_ONLY
+    help: str = ""
+    applies: Callable[[Mapping[str, Any]], bool] = lambda context: True
+
+    def check(self, value: Any) -> Any:
+        """The value in its usual type, if the library can work with it."""
+        raise NotImplementedError
+
+    def parse(self, text: str) -> Any:
+        """The value that `text` spells, if the app offers it."""
+        return self.check(text)
+
+    def spell(self, value: Any) -> str:
+        """The text for a link, which `parse` reads back."""
+        return str(value)
+
+    def show(self, value: Any) -> str:
+        """The text for a person."""
+        return self.spell(value)
+
+
+@dataclass(frozen=True)
+class Number(Parameter):
+    """A number, whole if `low` is an int. A default of `AUTO` is a value too.
+
+    The app offers `low` to `high`, by `step` or at uneven `stops`. The library takes `least`
+    (by default `low`) to `most`.
+    """
+
+    low: float
+    high: float
+    _: KW_ONLY
+    step: float = 1
+    stops: tuple[float, ...] = ()
+    least: float | None = None
+    most: float = math.inf
+
+    @classmethod
+    def at(cls, name: str, label: str, default: Any, *stops: float, **more: Any) -> "Number":
+        """A number whose slider has uneven stops."""
+        return cls(name, label, default, stops[0], stops[-1], stops=stops, **more)
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.low, int)
+
+    def check(self, value: Any) -> Any:
+        return self._within(value, self.low if self.least is None else self.least, self.most)
+
+    def parse(self, text: str) -> Any:
+        try:
+            value: Any = float(text)
+        except ValueError:
+            value = text
+        return self._within(value, self.low, self.high)
+
+    def spell(self, value: Any) -> str:
+        return value if value == AUTO else f"{value:.12g}"
+
+    def _within(self, value: Any, low: float, high: float) -> Any:
+        if isinstance(value, str) and value == AUTO == self.default:
+            return value
+        number = float(value) if isinstance(value, Real) else math.nan
+        if math.isfinite(number) and low <= number <= high:
+            if not self.whole:
+                return number
+            if number.is_integer():
+                return int(number)
+        kind = "a whole number" if self.whole else "a number"
+        span = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise InputError(f"{self.name} must be {kind} {span}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Choice(Parameter):
+    """One of `options`, which maps each value to its label."""
+
+    options: Mapping[Any, str]
+
+    def check(self, value: Any) -> Any:
+        for option in self.options:
+            if self.spell(option) == self.spell(value):
+                return option
+        known = ", ".join(map(self.spell, self.options))
+        raise InputError(f"{self.name} must be one of {known}, not {value!r}.")
+
+    def spell(self, value: Any) -> str:
+        return "-".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+    def show(self, value: Any) -> str:
+        return self.options[value]
+
+
+@dataclass(frozen=True)
+class Several(Choice):
+    """A tuple of one or more of `options`, in their declared order."""
+
+    def check(self, value: Any) -> Any:
+        one = Choice(self.name, self.label, None, self.options)
+        chosen = {one.check(item) for item in value}
+        if not chosen:
+            raise InputError(f"Choose at least one value for {self.name}.")
+        return tuple(option for option in self.options if option in chosen)
+
+    def parse(self, text: str) -> Any:
+        return self.check(text.split(","))
+
+    def spell(self, value: Any) -> str:
+        return ",".join(map(str, value))
+
+    def show(self, value: Any) -> str:
+        return ", ".join(self.options[item] for item in value)
+
+
+@dataclass(frozen=True)
+class Flag(Parameter):
+    """On or off."""
+
+    def check(self, value: Any) -> Any:
+        if self.spell(value) not in ("true", "false"):
+            raise InputError(f"{self.name} must be true or false, not {value!r}.")
+        return self.spell(value) == "true"
+
+    def spell(self, value: Any) -> str:
+        return str(value).lower()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    """A problem, classifier or method. `formula` is LaTeX."""
+
+    name: str
+    label: str
+    explanation: str
+    formula: str = ""
+    parameters: tuple[Parameter, ...] = ()
+
+    def options(self, given: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Every parameter's checked value: the given one, or its default."""
+        return check_options(self.name, self.parameters, given or {})
+
+
+def check_options(
+    owner: str, parameters: tuple[Parameter, ...], given: Mapping[str, Any]
+) -> dict[str, Any]:
+    names = [parameter.name for parameter in parameters]
+    for name in given:
+        if name not in names:
+            known = f"Its options are {', '.join(names)}." if names else "It has none."
+            raise InputError(f"{owner} has no option {name!r}. {known}")
+    return {p.name: p.check(given.get(p.name, p.default)) for p in parameters}
+
+
+Declared = TypeVar("Declared", bound=Declaration)
+
+
+def by_name(*declarations: Declared) -> dict[str, Declared]:
+    return {declaration.name: declaration for declaration in declarations}
+
+
+def menu(name: str, label: str, default: str, entries: Mapping[str, Declaration]) -> Choice:
+    """The choice between declared entries."""
+    return Choice(name, label, default, {key: entry.label for key, entry in entries.items()})
+
+
+def look_up(kind: str, name: str, entries: Mapping[str, Declared]) -> Declared:
+    return entries[menu(kind, kind, "", entries).check(name)]
