@@ -1,0 +1,135 @@
+"""The declared classifiers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ppu_core.base.declarations import AUTO, Declaration, Number, by_name
+from ppu_core.models.estimators import fit_logistic, fit_naive_bayes
+from ppu_core.models.gaussian_process import fit_gaussian_processes
+from ppu_core.models.neighbours import fit_neighbours
+from ppu_core.models.networks import NETWORK_PARAMETERS, fit_networks
+from ppu_core.models.resamples import Members
+from ppu_core.models.stack import Architecture
+from ppu_core.models.svm import fit_svms
+from ppu_core.models.trees import fit_forests, fit_trees, fit_xgboost
+
+NETWORK = "neural_net"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classifier(Declaration):
+    """`fit(resamples, progress, **options)` trains every member.
+
+    `seconds(rows, **options)` is a rough time per member on two cores, for the app's budget.
+    `seeded` says whether members on the same rows differ by their seeds.
+    """
+
+    fit: Callable[..., Members]
+    seconds: Callable[..., float] = lambda rows, **options: 0.005 + 2e-6 * rows
+    seeded: bool = False
+
+
+_C = Number.at(
+    "C",
+    "C",
+    1.0,
+    *(0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0),
+    least=1e-12,
+    help="Higher values fit the training rows more closely.",
+)
+_DEPTHS = (1, 2, 3, 4, 6, 8, 12, 16)
+_DEPTH = Number.at("max_depth", "Depth", AUTO, *_DEPTHS, help="Auto grows each tree fully.")
+_SCALES = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0)
+_BY_EVIDENCE = "Auto picks the value under which the sample is most likely."
+
+CLASSIFIERS = by_name(
+    Classifier(
+        name="knn",
+        label="Nearest neighbours",
+        explanation="The share of each class among the nearest training points.",
+        parameters=(Number("n_neighbors", "Neighbours", 5, 1, 50),),
+        fit=fit_neighbours,
+    ),
+    Classifier(
+        name="svm",
+        label="RBF SVM",
+        explanation="A wide-margin boundary, with probabilities fitted on held-out rows.",
+        parameters=(
+            _C,
+            Number.at(
+                "gamma",
+                "Kernel sharpness γ",
+                AUTO,
+                *_SCALES,
+                least=1e-12,
+                help="Auto is 2 for two features, as in the thesis, else 1 / total variance.",
+            ),
+        ),
+        fit=fit_svms,
+        seconds=lambda rows, **options: 0.01 + 6e-9 * rows**2,
+    ),
+    Classifier(
+        name="gaussian_process",
+        label="Gaussian process",
+        explanation="A smooth Bayesian model that returns to even odds far from the data.",
+        parameters=(
+            Number.at(
+                "length_scale", "Length scale", AUTO, *_SCALES, least=1e-12, help=_BY_EVIDENCE
+            ),
+            Number.at("amplitude", "Amplitude", AUTO, *_SCALES[3:], least=0.2, help=_BY_EVIDENCE),
+        ),
+        fit=fit_gaussian_processes,
+        seconds=lambda rows, **options: 0.01 + 1e-5 * rows,
+    ),
+    Classifier(
+        name="decision_tree",
+        label="Decision tree",
+        explanation="Splits along the axes until each box holds one class.",
+        parameters=(_DEPTH,),
+        fit=fit_trees,
+    ),
+    Classifier(
+        name="random_forest",
+        label="Random forest",
+        explanation="The average of trees grown on resampled rows and random features.",
+        parameters=(Number.at("n_trees", "Trees", 10, 1, 2, 5, 10, 20, 50, 100), _DEPTH),
+        fit=fit_forests,
+        seconds=lambda rows, n_trees, **options: n_trees * (6e-4 + 5e-7 * rows),
+        seeded=True,
+    ),
+    Classifier(
+        name="xgboost",
+        label="XGBoost",
+        explanation="Small trees, each fitted to the errors of those before it.",
+        parameters=(
+            Number.at("n_rounds", "Rounds", 10, 1, 2, 5, 10, 20, 50, 100),
+            Number.at("max_depth", "Depth", 6, *_DEPTHS),
+        ),
+        fit=fit_xgboost,
+        seconds=lambda rows, n_rounds, **options: n_rounds * (6e-4 + 1e-7 * rows),
+    ),
+    Classifier(
+        name="naive_bayes",
+        label="Naive Bayes",
+        explanation="One axis-aligned Gaussian per class.",
+        fit=fit_naive_bayes,
+    ),
+    Classifier(
+        name=NETWORK,
+        label="Neural network",
+        explanation="A small ReLU network, trained with Adam.",
+        parameters=NETWORK_PARAMETERS,
+        fit=fit_networks,
+        seconds=lambda rows, hidden, epochs, **options: (
+            1.3e-10 * Architecture((2, *hidden, 2)).size * epochs * max(rows, 512)
+        ),
+        seeded=True,
+    ),
+    Classifier(
+        name="logistic",
+        label="Logistic regression",
+        explanation="A straight boundary: a strong prior, whether or not it is right.",
+        parameters=(_C,),
+        fit=fit_logistic,
+    ),
+)

@@ -1,0 +1,163 @@
+"""Many retrainings of one classifier."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
+from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_or_1d, get_tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.declarations import Choice, Number, look_up
+from ppu_core.base.errors import InputError
+from ppu_core.base.progress import Progress, chunks, silent
+from ppu_core.data.toys import Toy
+from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
+from ppu_core.models.estimators import fit_estimators
+from ppu_core.models.resamples import Resamples, member_seeds, resample
+from ppu_core.models.validation import as_input_errors, encode_labels
+
+N_MEMBERS = Number.at(
+    "n_members",
+    "Members",
+    64,
+    *(2, 4, 8, 16, 32, 64, 75, 128, 256),
+    least=1,
+    help="How many times the classifier is retrained.",
+)
+SAMPLING = Choice(
+    "sampling",
+    "Members differ by",
+    "bootstrap",
+    {"bootstrap": "Bootstrap of one sample", "fresh": "A fresh sample each", "seed": "Seed only"},
+)
+
+_NUMBERS_PER_CHUNK = 2**21
+
+
+class Ensemble(ClassifierMixin, BaseEstimator):
+    """`n_members` retrainings of a classifier, itself a scikit-learn classifier.
+
+    `classifier` is a declared name, with its `options`, or any scikit-learn classifier or
+    pipeline. In `fit`, members differ by `sampling`: "bootstrap", or "seed" for the same rows.
+    `fit_fresh` gives each a new sample. A class that a member's rows lack gets probability 0.
+    """
+
+    def __init__(
+        self,
+        classifier: Any = NETWORK,
+        n_members: int = N_MEMBERS.default,
+        *,
+        sampling: str = SAMPLING.default,
+        options: Mapping[str, Any] | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.classifier = classifier
+        self.n_members = n_members
+        self.sampling = sampling
+        self.options = options
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        classes: ArrayLike | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Train on one sample. `classes` adds a column for labels that `y` happens to lack."""
+        if SAMPLING.check(self.sampling) == "fresh":
+            raise InputError("Fresh samples need a generator. Call fit_fresh(toy, n_samples).")
+        with as_input_errors():
+            X, y = validate_data(self, X, y, **self._array_checks(X))
+            y = column_or_1d(y, warn=True)
+            check_consistent_length(X, y)
+        known, codes = encode_labels(y, classes)
+        bootstrap = self.sampling == "bootstrap"
+        return self._train(resample(X, codes, known, self._seeds(), bootstrap=bootstrap), progress)
+
+    def fit_fresh(self, toy: Toy, n_samples: int = 500, *, progress: Progress = silent) -> Self:
+        """Train each member on its own sample. The first's is `toy.sample(n, random_state)`."""
+        seeds = self._seeds()
+        sample_seeds = [self.random_state, *([seed, 1] for seed in seeds[1:])]
+        samples = [toy.sample(n_samples, random_state=seed) for seed in sample_seeds]
+        X, y = (np.concatenate(parts) for parts in zip(*samples, strict=True))
+        rows = np.arange(len(y)).reshape(len(seeds), -1)
+        X = validate_data(self, X)
+        return self._train(Resamples(X, y, np.arange(toy.n_classes), rows, seeds), progress)
+
+    def member_proba(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
+        """Every member's probabilities, (members, points, classes)."""
+        points = self._points(X)
+        # Points are contiguous in memory, so that sums over a few classes vectorise.
+        proba = np.empty((*self.has_class_.shape, points.shape[0])).transpose(0, 2, 1)
+        for part in self._chunks(points, progress):
+            proba[:, part] = self._chunk_proba(_safe_indexing(points, part))
+        return proba
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The members' mean, (points, classes)."""
+        points = self._points(X)
+        parts = (_safe_indexing(points, part) for part in self._chunks(points, silent))
+        return np.concatenate([self._chunk_proba(part).mean(axis=0) for part in parts])
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        leading = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[leading]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        if isinstance(self.classifier, BaseEstimator):
+            own = get_tags(self.classifier).input_tags
+            tags.input_tags.allow_nan, tags.input_tags.sparse = own.allow_nan, own.sparse
+        return tags
+
+    def _array_checks(self, X: Any) -> dict[str, Any]:
+        if isinstance(self.classifier, str):
+            return {"dtype": np.float64}
+        # A user's pipeline may pick columns by name, fill blanks or read text.
+        if isinstance(X, pd.DataFrame | pd.Series):
+            return {"skip_check_array": True}
+        return {"dtype": None, "ensure_all_finite": False, "accept_sparse": "csr"}
+
+    def _seeds(self) -> np.ndarray:
+        with as_input_errors():
+            return member_seeds(self.random_state, N_MEMBERS.check(self.n_members))
+
+    def _train(self, resamples: Resamples, progress: Progress) -> Self:
+        if isinstance(self.classifier, str):
+            declared = look_up("classifier", self.classifier, CLASSIFIERS)
+            self.members_ = declared.fit(resamples, progress, **declared.options(self.options))
+        elif not (isinstance(self.classifier, BaseEstimator) and is_classifier(self.classifier)):
+            raise InputError(
+                f"classifier must be a scikit-learn classifier or one of {', '.join(CLASSIFIERS)}."
+            )
+        elif self.options:
+            raise InputError("options are for named classifiers. Set them on your own estimator.")
+        else:
+            self.members_ = fit_estimators(resamples, progress, self.classifier)
+        self.classes_ = resamples.classes
+        self.has_class_ = np.zeros((resamples.n_members, resamples.n_classes), dtype=bool)
+        np.put_along_axis(self.has_class_, resamples.y[resamples.rows], True, axis=1)
+        return self
+
+    def _points(self, X: ArrayLike) -> Any:
+        check_is_fitted(self)
+        with as_input_errors():
+            return validate_data(self, X, reset=False, **self._array_checks(X))
+
+    def _chunks(self, points: Any, progress: Progress) -> Any:
+        size = _NUMBERS_PER_CHUNK // self.has_class_.size
+        return chunks(points.shape[0], size, progress, "Asking the members")
+
+    def _chunk_proba(self, points: Any) -> Floats:
+        proba = self.members_.proba(points)
+        lacking = ~self.has_class_.all(axis=1)
+        if lacking.any():
+            kept = (proba[lacking] + 1e-300) * self.has_class_[lacking, None]
+            proba[lacking] = kept / kept.sum(axis=2, keepdims=True)
+        return proba

@@ -1,0 +1,94 @@
+"""Members that are ordinary scikit-learn classifiers, fitted one by one."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import has_fit_parameter
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.progress import Progress
+from ppu_core.models.parallel import map_members
+from ppu_core.models.resamples import Resamples
+
+
+@dataclass(frozen=True)
+class Estimators:
+    fitted: list[Any]
+    classes: np.ndarray
+
+    def proba(self, points: Any) -> Floats:
+        return np.array(map_members(partial(self._member_proba, points), self.fitted))
+
+    def _member_proba(self, points: Any, member: Any) -> Floats:
+        if not hasattr(member, "predict_proba"):
+            return (member.predict(points)[:, None] == self.classes).astype(np.float64)
+        own = member.predict_proba(points)
+        proba = np.zeros((len(own), len(self.classes)))
+        proba[:, np.searchsorted(self.classes, member.classes_)] = own
+        return proba
+
+
+def fit_estimators(resamples: Resamples, progress: Progress, estimator: Any) -> Estimators:
+    """A clone of `estimator` per member. One without probabilities gives its vote as 0 or 1."""
+    fit = partial(_fit_member, resamples, estimator)
+    return Estimators(map_members(fit, range(resamples.n_members), progress), resamples.classes)
+
+
+def fit_naive_bayes(resamples: Resamples, progress: Progress) -> Estimators:
+    return fit_estimators(resamples, progress, _NaiveBayes())
+
+
+def fit_logistic(resamples: Resamples, progress: Progress, *, C: float) -> Estimators:
+    return fit_estimators(resamples, progress, LogisticRegression(C=C, max_iter=1000))
+
+
+class _NaiveBayes(GaussianNB):
+    def fit(self, X: Floats, y: np.ndarray) -> "_NaiveBayes":
+        super().fit(X, y)
+        # Smoothing is relative to the largest variance, so identical rows would divide by zero.
+        self.var_[self.var_ == 0] = 1
+        return self
+
+
+def _fit_member(resamples: Resamples, estimator: Any, member: int) -> Any:
+    rows = resamples.rows[member]
+    if np.ptp(resamples.y[rows]) == 0:
+        estimator = DummyClassifier()
+    model = clone(estimator)
+    parameters = model.get_params()
+    seeded = [name for name in parameters if name.split("__")[-1] == "random_state"]
+    model.set_params(**dict.fromkeys(seeded, int(resamples.seeds[member])))
+    weights = {}
+    if _splits_inside(parameters):
+        # Copies of a row would land on both sides of the split, so each row goes in once.
+        rows, copies = np.unique(rows, return_counts=True)
+        if keyword := _weight_keyword(model):
+            weights[keyword] = copies.astype(np.float64)
+    labels = resamples.classes[resamples.y[rows]]
+    return model.fit(_safe_indexing(resamples.X, rows), labels, **weights)
+
+
+def _splits_inside(parameters: dict[str, Any]) -> bool:
+    leaves = [(name.split("__")[-1], value) for name, value in parameters.items()]
+    return any(
+        name == "cv"
+        or (name in ("early_stopping", "probability") and value in (True, "auto"))
+        or (name == "n_iter_no_change" and value and "early_stopping" not in dict(leaves))
+        for name, value in leaves
+    )
+
+
+def _weight_keyword(model: Any) -> str | None:
+    if isinstance(model, Pipeline):
+        name, last = model.steps[-1]
+        keyword = _weight_keyword(last)
+        return keyword and f"{name}__{keyword}"
+    return "sample_weight" if has_fit_parameter(model, "sample_weight") else None

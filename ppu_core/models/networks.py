@@ -1,0 +1,136 @@
+"""Training and running all of an ensemble's networks at once."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ppu_core.base.arrays import Floats, Ints, Scaling
+from ppu_core.base.declarations import Choice, Number
+from ppu_core.base.errors import InputError
+from ppu_core.base.progress import Progress, chunks
+from ppu_core.models.optimizers import Adam
+from ppu_core.models.resamples import Resamples
+from ppu_core.models.stack import Architecture, backward, cross_entropy_slope, forward
+
+LossSlope = Callable[[Tensor, Tensor], Tensor]
+"""From logits and one-hot labels, both (networks, classes, rows), the slope of each row's loss."""
+
+_LEAST_BATCHES_PER_EPOCH = 8
+_CACHED_ACTIVATIONS = 2**18
+_LARGEST_INPUT = 1e15  # In standard deviations; leaves float32 room for the layers above.
+
+
+class _Widths(Choice):
+    """A menu in the app; the library takes any layers."""
+
+    def check(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return super().check(value)
+        if isinstance(value, Sequence) and all(
+            isinstance(w, Integral) and int(w) > 0 for w in value
+        ):
+            return tuple(map(int, value))
+        raise InputError(f"hidden must list each layer's units, such as (32, 32), not {value!r}.")
+
+
+HIDDEN = _Widths(
+    "hidden",
+    "Hidden layers",
+    (32, 32),
+    {
+        (4,): "4",
+        (16,): "16",
+        (32, 32): "32, 32",
+        (64, 64): "64, 64",
+        (30, 100, 50): "30, 100, 50 (thesis)",
+    },
+)
+EPOCHS = Number.at(
+    "epochs", "Epochs", 15, 1, 2, 5, 10, 15, 25, 50, 100, 200, help="Passes over the training rows."
+)
+LEARNING_RATE = Number.at(
+    "learning_rate",
+    "Learning rate",
+    0.02,
+    *(0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1),
+    least=0,
+    help="Adam's step size. It falls to zero over the last part of training.",
+)
+NETWORK_PARAMETERS = (HIDDEN, EPOCHS, LEARNING_RATE)
+
+
+@dataclass(frozen=True)
+class Networks:
+    """Trained networks. `parameters` is (networks, size), in the architecture's layout."""
+
+    architecture: Architecture
+    parameters: Floats
+    scaling: Scaling
+
+    def logits(self, points: Floats) -> Tensor:
+        """(networks, classes, points)."""
+        inputs = network_inputs(self.scaling, points).T.contiguous()
+        layers = self.architecture.layers(torch.tensor(self.parameters))
+        count, widths = len(self.parameters), self.architecture.widths
+        logits = torch.empty(count, widths[-1], len(points))
+        for part in chunks(len(points), max(64, _CACHED_ACTIVATIONS // (count * max(widths)))):
+            logits[:, :, part] = forward(layers, inputs[:, part].expand(count, -1, -1))[-1]
+        return logits
+
+    def proba(self, points: Floats) -> Floats:
+        return self.logits(points).softmax(dim=1, dtype=torch.float64).mT.numpy()
+
+
+def network_inputs(scaling: Scaling, points: Floats) -> Tensor:
+    return torch.from_numpy(scaling(points).clip(-_LARGEST_INPUT, _LARGEST_INPUT)).float()
+
+
+def fit_networks(
+    resamples: Resamples,
+    progress: Progress,
+    *,
+    hidden: tuple[int, ...],
+    epochs: int,
+    learning_rate: float,
+    loss_slope: LossSlope = cross_entropy_slope,
+) -> Networks:
+    """Train one network per member with Adam, all in the same batched steps."""
+    scaling = Scaling.of(resamples.X[: resamples.n_rows])
+    inputs = network_inputs(scaling, resamples.X)
+    labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)]
+    architecture = Architecture((inputs.shape[1], *hidden, resamples.n_classes))
+    rngs = [np.random.default_rng(seed) for seed in resamples.seeds]
+    parameters = torch.from_numpy(np.array([architecture.initial(rng) for rng in rngs]))
+    layers, optimizer = architecture.layers(parameters), Adam(parameters)
+
+    batch_size = min(resamples.n_rows, int(np.clip(resamples.n_rows // 32, 64, 256)))
+    steps = epochs * max(_LEAST_BATCHES_PER_EPOCH, math.ceil(resamples.n_rows / batch_size))
+    batches = _batches(resamples.rows, rngs, batch_size)
+    for step, rows in zip(range(steps), batches, strict=False):
+        progress(step / steps, "Training the networks")
+        batch, targets = (
+            table.index_select(0, rows.flatten()).view(*rows.shape, -1).mT.contiguous()
+            for table in (inputs, labels)
+        )
+        activations = forward(layers, batch)
+        slope = loss_slope(activations[-1], targets).div_(batch_size)
+        # Ending at a rate of zero keeps the optimiser's own jitter out of the members' variance.
+        rate = learning_rate * min(1, 2 * (1 - step / steps))
+        optimizer.step(backward(layers, activations, slope), rate)
+    return Networks(architecture, parameters.numpy(), scaling)
+
+
+def _batches(rows: Ints, rngs: list[np.random.Generator], size: int) -> Iterator[Tensor]:
+    """Endless (networks, size) batches of each network's own rows."""
+    count = rows.shape[1]
+    shuffled = np.array([rng.permutation(own) for own, rng in zip(rows, rngs, strict=True)])
+    # The members' orders are already unrelated, so one reshuffle per epoch serves them all.
+    while True:
+        order = np.resize(rngs[0].permutation(count), math.ceil(count / size) * size)
+        yield from torch.from_numpy(shuffled[:, order]).split(size, dim=1)

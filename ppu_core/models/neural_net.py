@@ -1,0 +1,85 @@
+"""One network as a scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.progress import Progress, silent
+from ppu_core.models.networks import EPOCHS, HIDDEN, LEARNING_RATE, NETWORK_PARAMETERS, fit_networks
+from ppu_core.models.resamples import member_seeds, resample
+from ppu_core.models.validation import as_input_errors, encode_labels
+
+
+class NeuralNet(ClassifierMixin, BaseEstimator):
+    """A ReLU network trained with Adam, on inputs that it standardises itself."""
+
+    def __init__(
+        self,
+        hidden: tuple[int, ...] = HIDDEN.default,
+        *,
+        epochs: int = EPOCHS.default,
+        learning_rate: float = LEARNING_RATE.default,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden = hidden
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        classes: ArrayLike | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Train on all rows. `classes` adds an output for labels that `y` happens to lack."""
+        options = {p.name: p.check(getattr(self, p.name)) for p in NETWORK_PARAMETERS}
+        with as_input_errors():
+            X, y = validate_data(self, X, y, dtype=np.float64)
+        self.classes_, codes = encode_labels(y, classes)
+        whole = resample(X, codes, self.classes_, member_seeds(self.random_state, 1))
+        self.network_ = fit_networks(whole, progress, **options)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """(points, classes)."""
+        check_is_fitted(self)
+        with as_input_errors():
+            points = validate_data(self, X, dtype=np.float64, reset=False)
+        return np.ascontiguousarray(self.network_.proba(points)[0])
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        leading = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[leading]
+
+    def to_module(self) -> torch.nn.Sequential:
+        """A copy as an ordinary torch module, from raw features to logits."""
+        check_is_fitted(self)
+        network = self.network_
+        modules: list[torch.nn.Module] = [_Standardise(network.scaling.mean, network.scaling.scale)]
+        for weights, biases in network.architecture.layers(torch.tensor(network.parameters)):
+            linear = torch.nn.Linear(weights.shape[2], weights.shape[1], device="meta")
+            linear.weight = torch.nn.Parameter(weights[0].clone())
+            linear.bias = torch.nn.Parameter(biases[0, :, 0].clone())
+            modules += [linear, torch.nn.ReLU()]
+        return torch.nn.Sequential(*modules[:-1])
+
+
+class _Standardise(torch.nn.Module):
+    mean: torch.Tensor
+    scale: torch.Tensor
+
+    def __init__(self, mean: Floats, scale: Floats) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.tensor(mean))
+        self.register_buffer("scale", torch.tensor(scale))
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return ((inputs - self.mean) / self.scale).to(inputs.dtype)

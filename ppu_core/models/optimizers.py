@@ -1,0 +1,45 @@
+"""In-place optimiser steps on one tensor.
+
+They match `torch.optim` at its defaults, whose first use spends a second on imports.
+"""
+
+import torch
+from torch import Tensor
+
+_BETAS, _EPSILON = (0.9, 0.999), 1e-8
+
+
+class SGD:
+    def __init__(self, parameters: Tensor) -> None:
+        self.parameters = parameters
+
+    def step(self, gradient: Tensor, rate: float) -> None:
+        self.parameters.sub_(gradient, alpha=rate)
+
+
+class Adam(SGD):
+    def __init__(self, parameters: Tensor) -> None:
+        super().__init__(parameters)
+        self._mean, self._square = torch.zeros_like(parameters), torch.zeros_like(parameters)
+        self._steps = torch.zeros((), device=parameters.device)
+
+    def step(self, gradient: Tensor, rate: float) -> None:
+        self._steps += 1
+        torch._fused_adam_(
+            [self.parameters],
+            [gradient],
+            [self._mean],
+            [self._square],
+            [],
+            [self._steps],
+            lr=rate,
+            beta1=_BETAS[0],
+            beta2=_BETAS[1],
+            eps=_EPSILON,
+            weight_decay=0.0,
+            amsgrad=False,
+            maximize=False,
+        )
+
+
+OPTIMIZERS = {"adam": Adam, "sgd": SGD}
