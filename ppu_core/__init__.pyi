@@ -1,0 +1,12 @@
+from .base.errors import InputError as InputError
+from .data.toys import Toy as Toy
+from .measures.distance import data_gap as data_gap
+from .measures.follow_up import tracin as tracin
+from .measures.gradient_norm import gradnorm as gradnorm
+from .measures.methods import uncertainty as uncertainty
+from .measures.ranks import percentile as percentile
+from .measures.variance import bregman as bregman
+from .measures.variance import dirichlet as dirichlet
+from .measures.variance import flip as flip
+from .models.ensemble import Ensemble as Ensemble
+from .models.neural_net import NeuralNet as NeuralNet

@@ -1,0 +1,70 @@
+"""Data gap: how far a point lies from the training rows. It needs no model."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.neighbors import NearestNeighbors
+
+from ppu_core.base.arrays import Floats, Ints, Scaling, as_points
+from ppu_core.base.declarations import Number
+from ppu_core.base.errors import InputError
+from ppu_core.base.progress import Progress, chunks, silent
+
+N_NEIGHBORS = Number("n_neighbors", "Neighbours", 5, 1, 50)
+MOST_ROWS = 20_000
+
+_NUMBERS_PER_CHUNK = 2**21
+
+
+class TrainingRows:
+    """The distinct rows of `X`, ready for neighbour searches, in the units given."""
+
+    def __init__(self, X: Floats, random_state: Any = 0) -> None:
+        self.rows: Ints = np.sort(np.unique(X, axis=0, return_index=True)[1])
+        if len(self.rows) > MOST_ROWS:
+            self.rows = np.random.default_rng(random_state).choice(self.rows, MOST_ROWS, False)
+        self._X = X[self.rows]
+        self._search = NearestNeighbors().fit(self._X)
+
+    def nearest(
+        self, points: Floats, n_neighbors: int, progress: Progress = silent
+    ) -> tuple[Floats, Ints]:
+        """Distances and indices into `X`, (points, neighbours). No row is its own neighbour."""
+        reach = min(n_neighbors + 1, len(self._X))
+        count = max(reach - 1, 1)
+        distances, rows = np.empty((len(points), count)), np.empty((len(points), count), int)
+        size = _NUMBERS_PER_CHUNK // (reach * points.shape[1])
+        for part in chunks(len(points), size, progress, "Finding neighbours"):
+            found = self._search.kneighbors(points[part], reach, return_distance=False)
+            # Measured again, since the search's shortcut gives equal rows a small distance.
+            exact = np.linalg.norm(self._X[found] - points[part, None], axis=2)
+            itself = (exact.min(axis=1, keepdims=True) == 0) & (reach > 1)
+            kept = np.take_along_axis(exact.argsort(axis=1), np.arange(count) + itself, axis=1)
+            distances[part] = np.take_along_axis(exact, kept, axis=1)
+            rows[part] = self.rows[np.take_along_axis(found, kept, axis=1)]
+        return distances, rows
+
+
+def data_gap(
+    X: ArrayLike,
+    points: ArrayLike,
+    *,
+    n_neighbors: int = N_NEIGHBORS.default,
+    random_state: Any = 0,
+    progress: Progress = silent,
+) -> Floats:
+    """Each point's mean distance to its nearest distinct rows of `X`, in standardised features.
+
+    A training row is not its own neighbour. Past 20,000 rows, a seeded sample stands in.
+
+    >>> data_gap([[-1.0], [1.0]], [[4.0]], n_neighbors=1)
+    array([3.])
+    """
+    X = as_points(X, name="X")
+    if not X.size:
+        raise InputError("X is empty. Give at least one training row.")
+    scaling = Scaling.of(X)
+    standardised = scaling(as_points(points, X.shape[1]))
+    training = TrainingRows(scaling(X), random_state)
+    return training.nearest(standardised, N_NEIGHBORS.check(n_neighbors), progress)[0].mean(axis=1)

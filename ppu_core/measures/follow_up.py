@@ -1,0 +1,185 @@
+"""TracIn: how much a network learns from being told a point's label."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.declarations import Choice, Number, check_options
+from ppu_core.base.errors import InputError
+from ppu_core.base.progress import Progress, chunks, silent
+from ppu_core.models.copies import Copies, copies_of
+from ppu_core.models.optimizers import OPTIMIZERS
+
+TRACIN_PARAMETERS = (
+    Number.at(
+        "iterations",
+        "Iterations",
+        3,
+        *(1, 2, 3, 5, 7, 10, 15, 25, 50, 75),
+        least=0,
+        help="Optimiser steps of follow-up training.",
+    ),
+    Number.at(
+        "batch_fraction",
+        "Batch fraction",
+        0.25,
+        *(0.0, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0),
+        most=1,
+        help="The share of the training rows that joins the point in each step.",
+    ),
+    Number.at(
+        "learning_rate",
+        "Follow-up learning rate",
+        0.01,
+        *(0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
+        least=0,
+    ),
+    Number.at(
+        "weight",
+        "Weight of the point",
+        1.0,
+        *(0.5, 1.0, 2.0, 5.0, 10.0, 25.0, 100.0, 250.0),
+        least=1e-12,
+        help="Each training row in the batch has weight 1.",
+    ),
+    Choice("optimizer", "Optimiser", "adam", {"adam": "Adam", "sgd": "SGD"}),
+    Choice(
+        "gain",
+        "Gain",
+        "loss",
+        {"loss": "Drop in loss", "entropy": "Drop in entropy"},
+        help="The drop in loss gives the thesis's figures; its text prints the drop in entropy.",
+    ),
+)
+
+_NUMBERS_PER_CHUNK = 2**20
+
+
+def follow_up_batches(
+    n_rows: int, iterations: int, batch_fraction: float, random_state: Any = 0
+) -> list[Ints]:
+    """The training rows of each step. Any fraction above zero gives at least one row."""
+    size = max(round(batch_fraction * n_rows), min(n_rows, 1)) if batch_fraction else 0
+    rng = np.random.default_rng(random_state)
+    return [rng.permutation(n_rows)[:size] for _ in range(iterations)]
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """Further training of a network's copies, each on its own point and the same batches."""
+
+    copies: Copies
+    inputs: Tensor
+    labels: Tensor
+    """One-hot, (classes, rows)."""
+    batches: list[Ints]
+    learning_rate: float
+    weight: float
+    optimizer: str
+
+    @classmethod
+    def plan(
+        cls, network: Any, X: ArrayLike, y: ArrayLike, random_state: Any, options: dict[str, Any]
+    ) -> "FollowUp":
+        """`options` holds a checked value for each of `TRACIN_PARAMETERS`."""
+        copies = copies_of(network, X)
+        inputs, given = copies.inputs(X, "X"), np.asarray(y)
+        if given.shape != (len(inputs),):
+            raise InputError(f"y must hold one label per row of X, not shape {given.shape}.")
+        one_hot = copies.classes[:, None] == given
+        if not one_hot.any(axis=0).all():
+            raise InputError(
+                f"y holds labels that the network lacks. Its classes are {copies.classes.tolist()}."
+            )
+        batches = follow_up_batches(
+            len(inputs), options["iterations"], options["batch_fraction"], random_state
+        )
+        training = (options[name] for name in ("learning_rate", "weight", "optimizer"))
+        return cls(copies, inputs, torch.tensor(one_hot, dtype=inputs.dtype), batches, *training)
+
+    def steps(self, points: Tensor, labels: Tensor) -> Iterator[Tensor]:
+        """The copies' parameters before training and after each step; one tensor, updated.
+
+        Copy k learns that `points[k]` has the one-hot label `labels[k]`.
+        """
+        count, copies = len(points), self.copies
+        parameters = copies.start.repeat(count, 1)
+        optimizer = OPTIMIZERS[self.optimizer](parameters)
+        own_rows, own_labels = points[:, None], labels[:, :, None]
+        yield parameters
+        for step, batch in enumerate(self.batches):
+            rows, targets = self.inputs[batch][None], self.labels[:, batch][None]
+            weights = points.new_tensor([self.weight] + [1.0] * len(batch))
+            weights /= weights.sum()
+            if step == 0 and len(batch):
+                # The copies are still equal, so they share the batch's gradient.
+                gradient = copies.gradient(parameters, own_rows, own_labels, weights[:1])
+                gradient += copies.gradient(copies.start, rows, targets, weights[1:])
+            else:
+                rows = torch.cat([own_rows, rows.expand(count, *rows.shape[1:])], dim=1)
+                targets = torch.cat([own_labels, targets.expand(count, -1, -1)], dim=2)
+                gradient = copies.gradient(parameters, rows, targets, weights)
+            optimizer.step(gradient, self.learning_rate)
+            yield parameters
+
+
+def tracin(
+    network: Any,
+    X: ArrayLike,
+    y: ArrayLike,
+    points: ArrayLike,
+    *,
+    iterations: int = 3,
+    batch_fraction: float = 0.25,
+    learning_rate: float = 0.01,
+    weight: float = 1.0,
+    optimizer: str = "adam",
+    gain: str = "loss",
+    random_state: Any = 0,
+    progress: Progress = silent,
+) -> Floats:
+    """The gain from follow-up training on each point with each label, (points, classes).
+
+    Thesis, section 5.2. The gain is log p_after(label) − log p_before(label), or the drop in
+    entropy for `gain="entropy"`; a point's score is the mean over labels. `network` is a
+    `NeuralNet` or a torch module that returns logits, trained on `X` and `y`, and is left
+    unchanged. `random_state` draws the batches, which all points share.
+    """
+    given = {"iterations": iterations, "batch_fraction": batch_fraction, "weight": weight}
+    given_too = {"learning_rate": learning_rate, "optimizer": optimizer, "gain": gain}
+    options = check_options("tracin", TRACIN_PARAMETERS, given | given_too)
+    follow_up = FollowUp.plan(network, X, y, random_state, options)
+    copies = follow_up.copies
+    inputs, n_classes = copies.inputs(points), len(copies.classes)
+    if inputs.shape[1:] != follow_up.inputs.shape[1:]:
+        raise InputError("points must have the same features as X.")
+
+    per_copy = copies.start.numel() + copies.width * (
+        1 + round(batch_fraction * len(follow_up.inputs))
+    )
+    size = max(2, _NUMBERS_PER_CHUNK // (per_copy * n_classes))
+    gains = np.empty((len(inputs), n_classes))
+    for part in chunks(len(inputs), size, progress, "Follow-up training"):
+        own = inputs[part].repeat_interleave(n_classes, dim=0)
+        labels = torch.eye(n_classes, dtype=own.dtype).repeat(len(own) // n_classes, 1)
+        steps = follow_up.steps(own, labels)
+        parameters = next(steps)
+        before = _loss(copies.logits(parameters, own[:, None])[:, :, 0], labels, gain)
+        for _ in steps:
+            pass
+        after = _loss(copies.logits(parameters, own[:, None])[:, :, 0], labels, gain)
+        gains[part] = (before - after).view(-1, n_classes).numpy()
+    if not np.isfinite(gains).all():
+        raise InputError("Follow-up training diverged. Lower its learning rate, or use Adam.")
+    return gains
+
+
+def _loss(logits: Tensor, labels: Tensor, gain: str) -> Tensor:
+    log_proba = logits.log_softmax(dim=1, dtype=torch.float64)
+    return -((labels if gain == "loss" else log_proba.exp()) * log_proba).sum(dim=1)

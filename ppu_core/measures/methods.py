@@ -1,0 +1,130 @@
+"""The declared methods: each gives one number per point, and higher means less trust."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.declarations import Declaration, by_name, look_up
+from ppu_core.base.errors import InputError
+from ppu_core.measures.distance import N_NEIGHBORS, data_gap
+from ppu_core.measures.follow_up import TRACIN_PARAMETERS, tracin
+from ppu_core.measures.gradient_norm import GRADNORM_PARAMETERS, gradnorm
+from ppu_core.measures.variance import ALPHA, THRESHOLD, bregman, dirichlet, flip
+
+Need = Literal["proba", "network", "X", "y", "points", "progress"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Declaration):
+    """`score` takes what the method `needs`, by name, and its options.
+
+    It may give a score per label, (points, classes), whose mean is then the point's score.
+    `ceiling` gives the highest possible score from the number of classes, if there is one.
+    `seconds(points, rows, size, **options)` is a rough time on two cores for the app's budget,
+    where `points` counts each label and `size` is the network's parameter count.
+    """
+
+    score: Callable[..., Floats]
+    unit: str
+    needs: tuple[Need, ...] = ("proba",)
+    per_label: bool = False
+    binary_label: str = ""
+    ceiling: Callable[[int], float] | None = None
+    seconds: Callable[..., float] = lambda points, rows, size, **options: 1e-5 * points
+
+    def title(self, n_classes: int) -> str:
+        return self.binary_label if n_classes == 2 and self.binary_label else self.label
+
+
+def _even_split(n_classes: int) -> float:
+    return 1 - 1 / n_classes
+
+
+METHODS = by_name(
+    Method(
+        name="bregman",
+        label="Bregman information",
+        explanation="High where the members' probabilities disagree, so that retraining would "
+        "move the prediction.",
+        formula=r"-\log \sum_c \exp\Big(\frac1M \sum_m \log p_{m,c}\Big)",
+        unit="nats",
+        score=bregman,
+    ),
+    Method(
+        name="dirichlet",
+        label="Dirichlet",
+        binary_label="Beta",
+        explanation="High where the members' votes split: the chance that retraining changes "
+        "the label.",
+        formula=r"1 - \max_c \frac{\alpha + \mathrm{votes}_c}{C\alpha + M}",
+        unit="probability",
+        parameters=(ALPHA, THRESHOLD),
+        score=dirichlet,
+        ceiling=_even_split,
+    ),
+    Method(
+        name="gradnorm",
+        label="GradNorm",
+        explanation="High where a point pulls hard on the network's weights, which tends to be "
+        "far from the data and off the boundary.",
+        formula=r"\big\|\nabla_w\, \mathrm{KL}\big(\mathrm{uniform} \,\|\, "
+        r"\mathrm{softmax}(z/T)\big)\big\|_p",
+        unit="gradient norm",
+        parameters=GRADNORM_PARAMETERS,
+        needs=("network", "points", "progress"),
+        score=gradnorm,
+    ),
+    Method(
+        name="tracin",
+        label="TracIn",
+        explanation="High where a few more training steps on the point would teach the network "
+        "a lot, averaged over its possible labels.",
+        formula=r"\frac1C \sum_j \big[\log p_{\text{after }(x,j)}(j \mid x) "
+        r"- \log p_{\text{before}}(j \mid x)\big]",
+        unit="nats",
+        parameters=TRACIN_PARAMETERS,
+        needs=("network", "X", "y", "points", "progress"),
+        score=tracin,
+        per_label=True,
+        seconds=lambda points, rows, size, iterations, batch_fraction, **options: (
+            1e-10 * points * size * iterations * (20 + batch_fraction * rows)
+        ),
+    ),
+    Method(
+        name="flip",
+        label="Flip risk",
+        explanation="High where the members' margins straddle zero: the chance that a new member "
+        "gives another label.",
+        formula=r"\sum_{\text{rivals}} T_{M-1}\Big(\frac{-\bar d}{s_d\sqrt{1 + 1/M}}\Big),"
+        r"\quad d_m = p_{m,\text{leader}} - p_{m,\text{rival}}",
+        unit="probability",
+        score=flip,
+        ceiling=_even_split,
+    ),
+    Method(
+        name="data_gap",
+        label="Data gap",
+        explanation="High where the nearest training points are far away, whatever the "
+        "classifier says.",
+        formula=r"\frac1k \sum_{i \in \text{nearest } k} \big\|(x - x_i) / \sigma\big\|",
+        unit="standard deviations",
+        parameters=(N_NEIGHBORS,),
+        needs=("X", "points", "progress"),
+        score=data_gap,
+    ),
+)
+
+
+def uncertainty(method: str, proba: ArrayLike, **options: Any) -> Floats:
+    """One score per point, from members' probabilities of shape (members, points, classes).
+
+    >>> uncertainty("dirichlet", [[[0.9, 0.1]], [[0.2, 0.8]]], alpha=1)
+    array([0.5])
+    """
+    declared = look_up("method", method, METHODS)
+    if declared.needs != ("proba",):
+        raise InputError(f"{method} needs more than probabilities. Call ppu.{method} instead.")
+    return declared.score(proba, **declared.options(options))
