@@ -1,0 +1,62 @@
+"""Refusing, before it starts, work that would tie up the app for too long."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ppu_core.base.errors import InputError
+from ppu_core.experiments.settings import Settings
+from ppu_core.models.stack import Architecture
+
+MOST_SECONDS = 120
+MOST_MEGABYTES = 160
+
+_SECONDS_PER_PROBABILITY = 5e-8
+
+
+@dataclass(frozen=True)
+class Work:
+    """Training on `n_rows` and scoring `n_points`."""
+
+    settings: Settings
+    n_rows: int
+    n_points: int
+    n_classes: int
+
+    @property
+    def n_probabilities(self) -> int:
+        return self.settings["n_members"] * self.n_points * self.n_classes
+
+    def seconds(self) -> dict[str, float]:
+        """Rough times on two cores, each under the settings that would shorten it."""
+        settings, classifier, method = self.settings, self.settings.classifier, self.settings.method
+        per_member = classifier.seconds(self.n_rows, **settings.options(classifier))
+        size = Architecture((2, *settings["neural_net.hidden"], self.n_classes)).size
+        copies = self.n_points * self.n_classes
+        return {
+            "the members, the sample size or the classifier's size": (
+                settings["n_members"] * per_member + _SECONDS_PER_PROBABILITY * self.n_probabilities
+            ),
+            "the grid resolution, the sample size or the method's iterations and batch": (
+                method.seconds(copies, self.n_rows, size, **settings.options(method))
+            ),
+        }
+
+
+def check_budget(jobs: Iterable[Work], also_lower: str = "") -> float:
+    """The jobs' estimated seconds. Raises `InputError`, naming what to lower, past a limit."""
+    seconds: Counter[str] = Counter()
+    for work in jobs:
+        megabytes = 8 * work.n_probabilities / 2**20
+        if megabytes > MOST_MEGABYTES:
+            raise InputError(
+                f"These settings need {megabytes:.0f} MB for one map, and the limit is "
+                f"{MOST_MEGABYTES} MB. Lower the grid resolution or the number of members."
+            )
+        seconds.update(work.seconds())
+    if seconds.total() > MOST_SECONDS:
+        raise InputError(
+            f"These settings would take about {seconds.total():,.0f} s, and the limit is "
+            f"{MOST_SECONDS} s. Lower {also_lower}{seconds.most_common(1)[0][0]}."
+        )
+    return seconds.total()

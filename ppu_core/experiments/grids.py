@@ -1,0 +1,48 @@
+"""The square of points that a map shows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ppu_core.base.arrays import Floats
+from ppu_core.data.toys import Toy
+from ppu_core.experiments.settings import Settings
+
+
+@dataclass(frozen=True)
+class Grid:
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    resolution: int
+
+    @property
+    def xs(self) -> Floats:
+        return np.linspace(*self.x_range, self.resolution)
+
+    @property
+    def ys(self) -> Floats:
+        return np.linspace(*self.y_range, self.resolution)
+
+    @cached_property
+    def points(self) -> Floats:
+        """(resolution², 2), with x running fastest."""
+        return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
+
+    def image(self, values: Floats) -> Floats:
+        """Values per point as rows of y and columns of x."""
+        return values.reshape(self.resolution, self.resolution, *values.shape[1:])
+
+
+def toy_grid(*experiments: Settings) -> Grid:
+    """A window on every one of the experiments' problems, at the first's zoom and resolution.
+
+    It is never smaller than at a problem's defaults, so that shapes visibly shrink within it.
+    """
+    first = experiments[0]
+    corners = np.concatenate([settings.toy().bounds() for settings in experiments])
+    usual = max(np.ptp(Toy(settings["problem"]).bounds(), axis=0).max() for settings in experiments)
+    half = 0.55 * max(np.ptp(corners, axis=0).max(), usual) / first["zoom"]
+    centre = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    x_range, y_range = ((round(float(c - half), 3), round(float(c + half), 3)) for c in centre)
+    return Grid(x_range, y_range, first["resolution"])
