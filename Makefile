@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test bench
+
+run: .venv/installed
+	$(BIN)/ppu app
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.library
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml requirements.txt requirements-dev.txt | $(BIN)/pip
+	$(BIN)/pip install -e '.[dev]'
+	touch .venv/installed $@

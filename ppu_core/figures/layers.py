@@ -1,0 +1,188 @@
+"""The traces that maps are made of."""
+
+from dataclasses import replace
+from typing import Any
+
+import contourpy
+import numpy as np
+from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb
+
+from ppu_core.base.arrays import Floats
+from ppu_core.experiments.datasets import Dataset
+from ppu_core.experiments.grids import Grid
+from ppu_core.figures.style import (
+    GREY,
+    INK,
+    PAPER,
+    UNCERTAINTY_SCALE,
+    Trace,
+    axis,
+    class_colour,
+    faded,
+    plain,
+)
+
+MOST_POINTS_DRAWN = 1500
+
+_TARGETS_PER_SIDE = 25
+_FULL_TINT = 0.62  # Lighter than the points, so that they stand out.
+_TIE_BREAK = 1e-9
+_NOWHERE = np.full((1, 2), np.nan)
+
+
+def map_axes(grid: Grid, data: Dataset) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Fixed axes around a square. For a toy problem, that is equal units on both."""
+    still = {
+        "fixedrange": True,
+        "showgrid": False,
+        "constrain": "domain",
+        "constraintoward": "right",
+    }
+    ratio = np.ptp(grid.x_range) / np.ptp(grid.y_range)
+    x_name, y_name = map(plain, data.axis_names)
+    square = {"scaleanchor": "x", "scaleratio": ratio, "constraintoward": "top"}
+    return axis(x_name, range=grid.x_range, **still), axis(
+        y_name, range=grid.y_range, **still | square
+    )
+
+
+def colour_bar(name: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": name, "side": "right"}, "thickness": 12, "xpad": 4, "ypad": 0} | more
+
+
+def heatmap(grid: Grid, values: Floats, **style: Any) -> Trace:
+    (x0, x1), (y0, y1), steps = grid.x_range, grid.y_range, grid.resolution - 1
+    place = {"x0": x0, "dx": (x1 - x0) / steps, "y0": y0, "dy": (y1 - y0) / steps}
+    z = grid.image(values).astype(np.float32)
+    return {"type": "heatmap", "z": z, "zsmooth": "fast", "hoverinfo": "skip"} | place | style
+
+
+def score_layer(grid: Grid, scores: Floats, limits: tuple[float, float], **style: Any) -> Trace:
+    low, high = limits
+    return heatmap(grid, scores, colorscale=UNCERTAINTY_SCALE, zmin=low, zmax=high, **style)
+
+
+def probability_layers(
+    grid: Grid, proba: Floats, names: tuple[str, ...], bars: bool = True
+) -> list[Trace]:
+    """Two classes on one diverging scale; more as a tint each, from even odds to certainty."""
+    n_classes = len(names)
+    if n_classes == 2:
+        stops = [[0, _tint(0)], [0.5, PAPER], [1, _tint(1)]]
+        bar = colour_bar(f"probability of {plain(names[1])}")
+        scale = {"colorscale": stops, "zmin": 0, "zmax": 1, "colorbar": bar, "showscale": bars}
+        return [heatmap(grid, proba[:, 1], **scale)]
+    even, paper = 1 / n_classes, [[0, PAPER], [1, PAPER]]
+    layers = [heatmap(replace(grid, resolution=2), np.zeros(4), colorscale=paper, showscale=False)]
+    for label, name in enumerate(names):
+        wash = [[0, faded(class_colour(label), 0)], [1, faded(class_colour(label), _FULL_TINT)]]
+        layers.append(
+            heatmap(grid, proba[:, label], colorscale=wash, zmin=even, zmax=1, showscale=False)
+        )
+        if bars:
+            # The wash's own bar would show the page through it, not the map's paper.
+            place = {"len": even - 0.04, "y": 1 - label * even, "yanchor": "top"}
+            bar = colour_bar(f"p({plain(name)})", tickvals=[0.5, 1], **place)
+            key = {"colorscale": [[0, PAPER], [1, _tint(label)]], "cmin": even, "cmax": 1}
+            marker = key | {"color": [1], "colorbar": bar}
+            layers.append(scatter(_NOWHERE, mode="markers", marker=marker, showlegend=False))
+    return layers
+
+
+def _tint(label: int) -> str:
+    ends = (label_rgb(hex_to_rgb(colour)) for colour in (PAPER, class_colour(label)))
+    return find_intermediate_color(*ends, _FULL_TINT, colortype="rgb")
+
+
+def point_layers(data: Dataset, size: float = 5, legend: bool = True) -> list[Trace]:
+    """The training points; of a large sample, the last `MOST_POINTS_DRAWN`."""
+    X, y = data.X[-MOST_POINTS_DRAWN:], data.y[-MOST_POINTS_DRAWN:]
+    size *= float(np.clip((500 / max(len(y), 1)) ** 0.2, 0.8, 1.6))
+    return [
+        scatter(
+            X[y == label],
+            mode="markers",
+            name=plain(name),
+            showlegend=legend,
+            marker={
+                "color": class_colour(label),
+                "size": size,
+                "line": {"color": INK, "width": 0.4},
+            },
+        )
+        for label, name in enumerate(data.class_names)
+    ]
+
+
+def scatter(points: Floats, **style: Any) -> Trace:
+    x, y = points.astype(np.float32).T
+    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip"} | style
+
+
+def contour_lines(grid: Grid, values: Floats, level: float) -> Floats:
+    """(vertices, 2), with a row of NaN after each line."""
+    generator = contourpy.contour_generator(
+        grid.xs, grid.ys, grid.image(values), line_type="ChunkCombinedNan"
+    )
+    found: Any = generator.lines(level)[0]
+    return np.vstack([*(part for part in found if part is not None), _NOWHERE])
+
+
+def boundary_lines(grid: Grid, proba: Floats) -> Floats:
+    """Where the leading class changes, for probabilities of shape (points, classes)."""
+    lines, by_class = [], proba.T
+    for label in range(len(by_class) - 1):
+        margin = by_class[label] - np.delete(by_class, label, axis=0).max(axis=0)
+        edge = contour_lines(grid, margin, _TIE_BREAK)
+        if label:
+            # Edges with earlier classes are drawn already, and twice would fill in the dashes.
+            earlier_lead = by_class[:label].max(axis=0) - by_class[label + 1 :].max(axis=0)
+            edge[_nearest(grid, earlier_lead, edge) > 0] = np.nan
+        lines.append(edge)
+    return np.vstack(lines)
+
+
+def _nearest(grid: Grid, values: Floats, points: Floats) -> Floats:
+    known = np.nan_to_num(points)
+    columns, rows = (
+        np.searchsorted(ticks, own).clip(max=grid.resolution - 1)
+        for ticks, own in zip((grid.xs, grid.ys), known.T, strict=True)
+    )
+    return grid.image(values)[rows, columns]
+
+
+def line_layer(lines: Floats, name: str, colour: str = INK, **line: Any) -> Trace:
+    style = {"color": colour, "width": 2} | line
+    return scatter(lines, mode="lines", name=name, showlegend=bool(name), line=style)
+
+
+def boundary_layers(grid: Grid, proba: Floats, name: str, dash: str = "solid") -> list[Trace]:
+    """A named boundary gets a grey legend entry, since its own ink is lost on a dark page."""
+    lines, group = boundary_lines(grid, proba), {"legendgroup": name}
+    if not name:
+        return [line_layer(lines, "", width=1.3, dash=dash)]
+    entry = line_layer(_NOWHERE, name, GREY, dash=dash)
+    return [line_layer(lines, "", dash=dash) | group, entry | group]
+
+
+def marker_layer(point: tuple[float, float]) -> Trace:
+    marker = {"symbol": "cross", "size": 15, "color": "white", "line": {"color": INK, "width": 1.5}}
+    return scatter(np.array([point]), mode="markers", marker=marker, showlegend=False)
+
+
+def click_layer(grid: Grid, values: Floats, name: str) -> Trace:
+    """Invisible points that take the hover and the click, since a heatmap reports no clicks."""
+    picks = np.unique(np.linspace(0, grid.resolution, 2 * _TARGETS_PER_SIDE + 1)[1::2].astype(int))
+    targets = (picks[:, None] * grid.resolution + picks).ravel()
+    hidden = {"marker": {"opacity": 0}}
+    return scatter(
+        grid.points[targets],
+        mode="markers",
+        marker={"opacity": 0},
+        selected=hidden,
+        unselected=hidden,
+        showlegend=False,
+        customdata=values[targets].astype(np.float32),
+        hoverinfo=None,
+        hovertemplate=f"(%{{x:.3~g}}, %{{y:.3~g}})<br>{name}: %{{customdata:.3~g}}<extra></extra>",
+    )

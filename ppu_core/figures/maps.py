@@ -1,0 +1,96 @@
+"""A landscape's two maps: probability and uncertainty."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ppu_core.base.arrays import Floats
+from ppu_core.experiments.datasets import Dataset
+from ppu_core.experiments.grids import Grid
+from ppu_core.experiments.landscapes import Landscape
+from ppu_core.figures import layers
+from ppu_core.figures.style import INK, LEGEND, Trace, faded, figure, plain, title
+
+Point = tuple[float, float]
+
+MAP_HEIGHT = 465
+MOST_BOUNDARIES = 64
+
+_SMALLEST_SPAN = 1e-6
+
+
+def score_limits(*scores: Floats, ceiling: float | None = None) -> tuple[float, float]:
+    """A colour range that starts at zero or below and holds all the scores."""
+    low = min(0.0, *(float(values.min()) for values in scores))
+    high = ceiling or max(float(values.max()) for values in scores)
+    return low, high if high - low > _SMALLEST_SPAN else low + 1
+
+
+def landscape_limits(*shown: Landscape) -> tuple[float, float]:
+    ceilings = [one.ceiling for one in shown]
+    ceiling = None if None in ceilings else max(filter(None, ceilings))
+    return score_limits(*(one.scores for one in shown), ceiling=ceiling)
+
+
+def probability_traces(
+    shown: Landscape, boundaries: bool = False, full: bool = True
+) -> list[Trace]:
+    """`full` adds the legend and colour bars, which a small panel has no room for."""
+    grid, data = shown.grid, shown.data
+    traces = layers.probability_layers(grid, shown.proba, data.class_names, bars=full)
+    traces += layers.point_layers(data, size=5 if full else 3, legend=full)
+    if boundaries:
+        each = [layers.boundary_lines(grid, member) for member in shown.members[:MOST_BOUNDARIES]]
+        # A trace per few members, so that lines darken where they coincide.
+        traces += [
+            layers.line_layer(np.vstack(each[start::8]), "", faded(INK, 0.25), width=1)
+            for start in range(min(8, len(each)))
+        ]
+    traces += layers.boundary_layers(grid, shown.proba, "learned boundary" if full else "")
+    if shown.truth is not None:
+        traces += layers.boundary_layers(grid, shown.truth, "true" if full else "", dash="dot")
+    return traces
+
+
+def map_figure(
+    heading: str,
+    traces: list[Trace],
+    grid: Grid,
+    data: Dataset,
+    point: Point | None = None,
+    height: int = MAP_HEIGHT,
+) -> go.Figure:
+    """One large map. Its margins are fixed, so that neighbours match and nothing jumps."""
+    xaxis, yaxis = (axis | {"automargin": False} for axis in layers.map_axes(grid, data))
+    return figure(
+        traces + ([layers.marker_layer(point)] if point else []),
+        height,
+        title=title(heading),
+        xaxis=xaxis,
+        yaxis=yaxis,
+        margin={"l": 52, "r": 72, "t": 26, "b": 74, "autoexpand": False},
+        legend=LEGEND | {"xref": "container", "itemwidth": 30, "font": {"size": 12}},
+        hovermode="closest",
+        hoverdistance=40,
+    )
+
+
+def probability_map(
+    shown: Landscape, point: Point | None = None, boundaries: bool = False, height: int = MAP_HEIGHT
+) -> go.Figure:
+    """The members' mean, with the training points and the learned and true boundaries."""
+    grid, data = shown.grid, shown.data
+    if data.n_classes == 2:
+        hover = layers.click_layer(grid, shown.proba[:, 1], f"p({plain(data.class_names[1])})")
+    else:
+        hover = layers.click_layer(grid, shown.proba.max(axis=1), "top probability")
+    traces = [*probability_traces(shown, boundaries), hover]
+    return map_figure("Probability", traces, grid, data, point, height)
+
+
+def score_map(shown: Landscape, point: Point | None = None, height: int = MAP_HEIGHT) -> go.Figure:
+    grid, name, bar = shown.grid, shown.method_title, layers.colour_bar(shown.settings.method.unit)
+    traces = [
+        layers.score_layer(grid, shown.scores, landscape_limits(shown), colorbar=bar),
+        layers.click_layer(grid, shown.scores, name),
+    ]
+    return map_figure(name, traces, grid, shown.data, point, height)

@@ -1,0 +1,39 @@
+"""What surrounds every page."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.paths import ASSETS
+from ppu_core.ui.text import plain
+
+
+def run_page(page: Any) -> None:
+    logo = str(ASSETS / "logo.svg")
+    st.set_page_config(page_title=f"{page.title} · PPU Explorer", page_icon=logo, layout="wide")
+    st.logo(logo)
+    st.html(ASSETS / "style.css")
+    try:
+        page.run()
+    except InputError as error:
+        st.error(plain(error))
+
+
+@asynccontextmanager
+async def warm_up(app: object) -> AsyncIterator[None]:
+    """Import torch and draw the opening picture before the first visitor has to wait for it."""
+    from ppu_core.experiments.datasets import toy_dataset
+    from ppu_core.experiments.grids import toy_grid
+    from ppu_core.experiments.landscapes import landscape
+    from ppu_core.experiments.learner import Learner
+    from ppu_core.experiments.settings import Settings
+    from ppu_core.figures.maps import probability_map
+    from ppu_core.ui.running import SHARED_CACHE
+
+    settings = Settings()
+    learner = Learner(settings, toy_dataset(settings), SHARED_CACHE)
+    probability_map(landscape(learner, toy_grid(settings))).to_json()
+    yield

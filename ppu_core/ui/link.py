@@ -1,0 +1,137 @@
+"""Widgets whose values live in the URL.
+
+Streamlit's own binding drops a broken value silently, omits defaults and stores display labels.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from ppu_core.base.declarations import AUTO, Choice, Flag, Number, Parameter, Several
+from ppu_core.base.errors import InputError
+from ppu_core.experiments.settings import PARAMETERS, Settings
+from ppu_core.ui.text import plain
+
+_LONGEST_SLIDER = 1000  # Steps.
+_QUOTED_CHARACTERS = 40
+
+
+@dataclass
+class _Memory:
+    """Per visitor and page. `texts` also keeps the values of controls that are hidden now."""
+
+    texts: dict[str, str] = field(default_factory=dict)
+    drawn: dict[str, Any] = field(default_factory=dict)
+    published: dict[str, str] = field(default_factory=dict)
+
+
+class Link:
+    """Draw a page's controls with `control`, then call `publish`."""
+
+    def __init__(self, page: str, defaults: Mapping[str, Any] | None = None) -> None:
+        self._page, self._defaults = page, defaults or {}
+        self._memory: _Memory = st.session_state.setdefault(f"{page}:link", _Memory())
+        self._values: dict[str, Any] = {}
+        self._used: dict[str, str] = {}
+        self._complaints: list[str] = []
+        self._notices = st.empty()
+        incoming = st.query_params.to_dict()
+        # During quick moves the browser's URL lags behind, so a moved control wins over it.
+        if incoming and incoming != self._memory.published and not self._control_moved():
+            self._memory.texts, self._memory.drawn = dict(incoming), {}
+            self._memory.published = incoming
+
+    @property
+    def settings(self) -> Settings:
+        """From the controls drawn so far."""
+        values = {**self._defaults, **self._values}
+        return Settings({key: value for key, value in values.items() if key in PARAMETERS})
+
+    def control(self, what: str | Parameter, *, segmented: bool = False, **look: Any) -> Any:
+        """Draw the widget for a parameter, or for a key of the settings, and give its value."""
+        key, parameter = _resolve(what)
+        widget, value = self._widget_key(key), self.peek(what)
+        state = list(value) if isinstance(parameter, Several) else value
+        if widget not in st.session_state or st.session_state[widget] != state:
+            st.session_state[widget] = state
+        _draw(parameter, value, segmented, {"key": widget, "help": parameter.help or None} | look)
+        self._memory.drawn[key] = state
+        return self.keep(what, value)
+
+    def peek(self, what: str | Parameter) -> Any:
+        """The current value, without drawing anything."""
+        key, parameter = _resolve(what)
+        default = self._defaults.get(key, parameter.default)
+        state = st.session_state.get(self._widget_key(key))
+        if key in self._memory.drawn and state not in (None, [], self._memory.drawn[key]):
+            self._memory.texts[key] = parameter.spell(state)
+        if key not in self._memory.texts:
+            return default
+        try:
+            return parameter.parse(self._memory.texts[key])
+        except InputError:
+            text = self._memory.texts.pop(key)[:_QUOTED_CHARACTERS]
+            self._complaints.append(
+                f"{key} cannot be “{text}”, so it is back at its default"
+                + (f", {shown}." if (shown := parameter.show(default)) else ".")
+            )
+            return default
+
+    def value(self, what: str | Parameter) -> Any:
+        """A value that travels in the link but has no widget."""
+        return self.keep(what, self.peek(what))
+
+    def keep(self, what: str | Parameter, value: Any) -> Any:
+        """Set a value. Also for callbacks, such as a click on a map."""
+        key, parameter = _resolve(what)
+        self._values[key] = value
+        self._used[key] = self._memory.texts[key] = parameter.spell(value)
+        return value
+
+    def publish(self) -> None:
+        """Write every setting in use to the URL, and say which values in it were broken."""
+        query = {key: text for key, text in self._used.items() if text}
+        self._memory.published = query
+        if st.query_params.to_dict() != query:
+            st.query_params.from_dict(query)
+        if self._complaints:
+            self._notices.warning("In this link, " + plain(" ".join(self._complaints)))
+
+    def _widget_key(self, key: str) -> str:
+        return f"{self._page}:{key}"
+
+    def _control_moved(self) -> bool:
+        drawn = self._memory.drawn.items()
+        return any(st.session_state.get(self._widget_key(key), v) != v for key, v in drawn)
+
+
+def _resolve(what: str | Parameter) -> tuple[str, Parameter]:
+    return (what, PARAMETERS[what]) if isinstance(what, str) else (what.name, what)
+
+
+def _draw(parameter: Parameter, value: Any, segmented: bool, look: dict[str, Any]) -> None:
+    label = look.pop("label", parameter.label)
+    if isinstance(parameter, Flag):
+        st.toggle(label, **look)
+    elif isinstance(parameter, Choice):
+        look = {"options": list(parameter.options), "format_func": parameter.options.get, **look}
+        if isinstance(parameter, Several):
+            st.pills(label, selection_mode="multi", **look)
+        elif segmented:
+            st.segmented_control(label, required=True, **look)
+        else:
+            st.selectbox(label, **look)
+    elif not isinstance(parameter, Number):
+        st.text_input(label, **look)
+    elif parameter.stops:
+        # A link may hold a value between two stops.
+        stops: list[Any] = sorted({*parameter.stops, value} - {AUTO})
+        automatic = [AUTO] if parameter.default == AUTO else []
+        st.select_slider(label, automatic + stops, format_func=parameter.spell, **look)
+    elif (parameter.high - parameter.low) / parameter.step > _LONGEST_SLIDER:
+        st.number_input(label, parameter.low, parameter.high, step=parameter.step, **look)
+    else:
+        step = parameter.step if parameter.whole else float(parameter.step)
+        st.slider(label, parameter.low, parameter.high, step=step, format="%g", **look)

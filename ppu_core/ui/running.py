@@ -1,0 +1,36 @@
+"""Running an experiment from a page: the shared cache, progress, and giving up when outdated."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from ppu_core.base.progress import Progress
+from ppu_core.experiments.cache import StageCache
+from ppu_core.ui.text import plain
+
+SHARED_CACHE = StageCache()
+"""For results that follow from a link alone. Nothing uploaded goes in here."""
+
+_QUIET_SECONDS = 0.7
+_REDRAW_SECONDS = 0.2
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A callback that floats a bar over the page once work is slow, and stops outdated work."""
+    with st.container(key="ppu-progress"):
+        slot = st.empty()
+    next_draw = time.monotonic() + _QUIET_SECONDS
+
+    def report(share: float, task: str) -> None:
+        nonlocal next_draw
+        # Reading the session is where Streamlit raises to end a run that a newer one replaced.
+        st.session_state.get("ppu-progress")
+        if time.monotonic() >= next_draw:
+            slot.progress(min(max(share, 0.0), 1.0), plain(task))
+            next_draw = time.monotonic() + _REDRAW_SECONDS
+
+    yield report
+    slot.empty()

@@ -1,0 +1,94 @@
+import io
+import re
+import sys
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.driving import server, settle
+from ppu_core.base.paths import APP_ROOT
+from tests.browser.actions import choose, click_map, download, nudge, pictures, visit
+
+
+def test_a_deep_link_into_a_fresh_server_has_the_navigation(page):
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]
+    with server(command, cwd=APP_ROOT) as (address, _):
+        visit(page, f"{address}/titanic?age=10")
+        expect(page.get_by_text("AUROC, masked against held-out rows")).to_be_visible()
+        expect(page.get_by_text("86 passengers hidden")).to_be_visible()
+        expect(page.get_by_text("Real data").last).to_be_visible()
+
+
+def test_slider_method_click_and_reload(page, url):
+    visit(page, url)
+    opening = pictures(page)
+    nudge(page, "Separation")
+    moved = pictures(page)
+    assert "circular.separation=1.1" in page.url
+    assert moved[0] != opening[0]
+
+    choose(page, "Method", "Beta")
+    switched = pictures(page)
+    assert switched[0] == moved[0]
+    assert switched[1] != moved[1]
+
+    click_map(page, 1, 0.5, 0.5)
+    expect(page.get_by_text("class 0 with mean probability")).to_be_visible()
+    click_map(page, 0, 0.9, 0.1)
+    verdict = page.get_by_text("class 1 with mean probability").inner_text()
+    card = page.get_by_text("The members agree on class 1").bounding_box()
+    assert card["y"] + card["height"] < 768
+
+    visit(page, page.url)
+    assert pictures(page) == switched
+    expect(page.get_by_text(verdict)).to_be_visible()
+
+
+def test_the_back_button_restores_the_picture(page, url):
+    visit(page, url)
+    opening = pictures(page)
+    nudge(page, "Variance")
+    page.go_back()
+    settle(page)
+    assert pictures(page) == opening
+
+
+def test_slow_work_shows_progress_over_the_old_picture_and_is_abandoned(page, url):
+    visit(page, f"{url}/?tracin.iterations=75&tracin.batch_fraction=0.5")
+    opening = pictures(page)
+    page.get_by_role("combobox", name="Method").click()
+    page.get_by_role("option", name="TracIn").click()
+    expect(page.get_by_text("Follow-up training")).to_be_visible()
+    assert pictures(page) == opening
+    choose(page, "Method", "Beta")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    # Had the run gone on, asking for it again would wait for it instead of starting over.
+    page.get_by_role("combobox", name="Method").click()
+    page.get_by_role("option", name="TracIn").click()
+    expect(page.locator(".st-key-ppu-progress")).to_contain_text("Follow-up training")
+    choose(page, "Method", "Beta")
+
+
+def test_quick_moves_end_on_the_last_ones_picture(page, url):
+    visit(page, url)
+    for _ in range(6):
+        page.get_by_role("slider", name="Variance").press("ArrowRight")
+        page.wait_for_timeout(220)
+    expect(page).to_have_url(re.compile("noise=0.31"))
+    settle(page)
+    reached = pictures(page)
+    visit(page, f"{url}/?circular.noise=0.31")
+    assert pictures(page) == reached
+
+
+def test_downloads_agree_with_each_other(page, url, tmp_path):
+    visit(page, f"{url}/?problem=moons&resolution=30")
+    page.get_by_role("button", name="Download").first.click()
+    grid, names = pd.read_csv(io.BytesIO(download(page, "Grid (CSV)"))), {}
+    exec(download(page, "Code (Python)"), names)
+    assert grid.bregman.to_numpy() == pytest.approx(names["scores"], abs=1e-9)
+    saved = tmp_path / "picture.html"
+    saved.write_bytes(download(page, "Picture (HTML)"))
+    page.goto(saved.as_uri())
+    expect(page.locator(".hm image")).to_have_count(2)
