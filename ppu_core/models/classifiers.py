@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ppu_core.base.declarations import AUTO, Declaration, Number, by_name
-from ppu_core.models.estimators import fit_logistic, fit_naive_bayes
 from ppu_core.models.gaussian_process import fit_gaussian_processes
+from ppu_core.models.linear import fit_logistic, fit_naive_bayes
 from ppu_core.models.neighbours import fit_neighbours
 from ppu_core.models.networks import NETWORK_PARAMETERS, fit_networks
 from ppu_core.models.resamples import Members

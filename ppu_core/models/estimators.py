@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
@@ -40,22 +38,6 @@ def fit_estimators(resamples: Resamples, progress: Progress, estimator: Any) -> 
     """A clone of `estimator` per member. One without probabilities gives its vote as 0 or 1."""
     fit = partial(_fit_member, resamples, estimator)
     return Estimators(map_members(fit, range(resamples.n_members), progress), resamples.classes)
-
-
-def fit_naive_bayes(resamples: Resamples, progress: Progress) -> Estimators:
-    return fit_estimators(resamples, progress, _NaiveBayes())
-
-
-def fit_logistic(resamples: Resamples, progress: Progress, *, C: float) -> Estimators:
-    return fit_estimators(resamples, progress, LogisticRegression(C=C, max_iter=1000))
-
-
-class _NaiveBayes(GaussianNB):
-    def fit(self, X: Floats, y: np.ndarray) -> "_NaiveBayes":
-        super().fit(X, y)
-        # Smoothing is relative to the largest variance, so identical rows would divide by zero.
-        self.var_[self.var_ == 0] = 1
-        return self
 
 
 def _fit_member(resamples: Resamples, estimator: Any, member: int) -> Any:

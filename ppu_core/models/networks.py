@@ -22,7 +22,7 @@ LossSlope = Callable[[Tensor, Tensor], Tensor]
 """From logits and one-hot labels, both (networks, classes, rows), the slope of each row's loss."""
 
 _LEAST_BATCHES_PER_EPOCH = 8
-_CACHED_ACTIVATIONS = 2**18
+_CACHED_ACTIVATIONS = 2**19
 _LARGEST_INPUT = 1e15  # In standard deviations; leaves float32 room for the layers above.
 
 

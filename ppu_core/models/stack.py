@@ -58,15 +58,14 @@ def backward(layers: Layers, activations: list[Tensor], slope: Tensor) -> Tensor
     """Each network's gradient, (networks, size), from its loss's `slope` at the logits.
 
     Written out because autograd's bookkeeping takes longer than the arithmetic of nets so small.
+    It overwrites the hidden activations.
     """
     parts: list[Tensor] = []
     for depth in reversed(range(len(layers))):
         below = activations[depth]
         parts[:0] = [torch.bmm(slope, below.mT).flatten(1), slope.sum(dim=2)]
         if depth:
-            slope = torch.ops.aten.threshold_backward(
-                torch.bmm(layers[depth][0].mT, slope), below, 0
-            )
+            slope = torch.bmm(layers[depth][0].mT, slope).mul_(below.sign_())
     return torch.cat(parts, dim=1)
 
 
