@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.neighbors import NearestNeighbors
 
@@ -14,35 +15,51 @@ from ppu_core.base.progress import Progress, chunks, silent
 N_NEIGHBORS = Number("n_neighbors", "Neighbours", 5, 1, 50)
 MOST_ROWS = 20_000
 
-_NUMBERS_PER_CHUNK = 2**21
+_NUMBERS_PER_CHUNK = 2**22
+_MOST_TREE_FEATURES = 6
+_MOST_SKIPPED = 200
 
 
 class TrainingRows:
     """The distinct rows of `X`, ready for neighbour searches, in the units given."""
 
-    def __init__(self, X: Floats, random_state: Any = 0) -> None:
-        self.rows: Ints = np.sort(np.unique(X, axis=0, return_index=True)[1])
-        if len(self.rows) > MOST_ROWS:
-            self.rows = np.random.default_rng(random_state).choice(self.rows, MOST_ROWS, False)
-        self._X = X[self.rows]
-        self._search = NearestNeighbors().fit(self._X)
+    def __init__(self, X: Floats, random_state: Any = 0, groups: Ints | None = None) -> None:
+        rows = np.flatnonzero(~pd.DataFrame(X, copy=False).duplicated())
+        if len(rows) > MOST_ROWS:
+            rows = np.random.default_rng(random_state).choice(rows, MOST_ROWS, replace=False)
+        self._rows, self._X = rows, X[rows]
+        self._groups = None if groups is None else groups[rows]
+        algorithm = "kd_tree" if X.shape[1] <= _MOST_TREE_FEATURES else "brute"
+        self._search = NearestNeighbors(algorithm=algorithm).fit(self._X)
 
     def nearest(
-        self, points: Floats, n_neighbors: int, progress: Progress = silent
+        self,
+        points: Floats,
+        n_neighbors: int,
+        progress: Progress = silent,
+        groups: Ints | None = None,
     ) -> tuple[Floats, Ints]:
-        """Distances and indices into `X`, (points, neighbours). No row is its own neighbour."""
-        reach = min(n_neighbors + 1, len(self._X))
-        count = max(reach - 1, 1)
+        """Distances and indices into `X`, (points, neighbours).
+
+        No row is its own neighbour nor, given the points' `groups`, that of a row in its group.
+        """
+        skipped = 1
+        if groups is not None and self._groups is not None:
+            skipped += min(np.bincount(self._groups).max(), _MOST_SKIPPED)
+        reach = min(n_neighbors + skipped, len(self._X))
+        count = int(np.clip(len(self._X) - 1, 1, n_neighbors))
         distances, rows = np.empty((len(points), count)), np.empty((len(points), count), int)
-        size = _NUMBERS_PER_CHUNK // (reach * points.shape[1])
+        size = max(256, _NUMBERS_PER_CHUNK // (reach * points.shape[1]))
         for part in chunks(len(points), size, progress, "Finding neighbours"):
             found = self._search.kneighbors(points[part], reach, return_distance=False)
             # Measured again, since the search's shortcut gives equal rows a small distance.
             exact = np.linalg.norm(self._X[found] - points[part, None], axis=2)
-            itself = (exact.min(axis=1, keepdims=True) == 0) & (reach > 1)
-            kept = np.take_along_axis(exact.argsort(axis=1), np.arange(count) + itself, axis=1)
+            barred = exact == 0
+            if groups is not None and self._groups is not None:
+                barred |= self._groups[found] == groups[part, None]
+            kept = np.lexsort((np.where(barred, -exact, exact), barred))[:, :count]
             distances[part] = np.take_along_axis(exact, kept, axis=1)
-            rows[part] = self.rows[np.take_along_axis(found, kept, axis=1)]
+            rows[part] = self._rows[np.take_along_axis(found, kept, axis=1)]
         return distances, rows
 
 

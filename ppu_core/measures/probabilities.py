@@ -10,6 +10,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import chunks
 
 FLOOR = float(np.exp(-16))
+TIE = 1e-12  # Sums of the same numbers can differ by this much.
 
 _SUM_TOLERANCE = 1e-3
 _ROUNDING = 1e-6
@@ -21,6 +22,11 @@ def floored(proba: Floats) -> Floats:
     raised = np.maximum(proba, FLOOR)
     raised /= raised.sum(axis=-1, keepdims=True)
     return raised
+
+
+def settled(scores: Floats) -> Floats:
+    """Scores that cannot be negative, with rounding error set to zero so that it ranks nothing."""
+    return np.where(scores > TIE, scores, 0.0)
 
 
 def as_members(proba: ArrayLike) -> np.ndarray:

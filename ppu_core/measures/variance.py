@@ -6,7 +6,7 @@ from scipy.special import stdtr
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Number
-from ppu_core.measures.probabilities import floored, per_point
+from ppu_core.measures.probabilities import TIE, floored, per_point, settled
 
 ALPHA = Number(
     "alpha",
@@ -30,8 +30,6 @@ THRESHOLD = Number(
     applies=lambda context: context["n_classes"] == 2,
 )
 
-_TIE = 1e-12  # Averages of the same shares can differ by rounding alone.
-
 
 def bregman(proba: ArrayLike) -> Floats:
     """Bregman information in nats: −log Σ_c exp(mean_m log p[m, c]). Thesis, section 4.1.
@@ -42,9 +40,7 @@ def bregman(proba: ArrayLike) -> Floats:
 
     def formula(p: Floats) -> Floats:
         geometric_mean = np.exp(np.log(floored(p)).mean(axis=0))
-        # Members that agree give exactly zero, so that rounding does not rank their points.
-        information = -np.log(geometric_mean.sum(axis=1))
-        return np.where(information > _TIE, information, 0.0)
+        return settled(-np.log(geometric_mean.sum(axis=1)))
 
     return per_point(formula, proba)
 
@@ -53,7 +49,7 @@ def votes(p: Floats, threshold: float = THRESHOLD.default) -> Floats:
     """Votes per point and class, from checked probabilities. Tied classes share a vote."""
     if p.shape[2] == 2:
         p = p - np.array([1 - threshold, threshold])
-    leading = p >= p.max(axis=2, keepdims=True) - _TIE
+    leading = p >= p.max(axis=2, keepdims=True) - TIE
     return (leading / leading.sum(axis=2, keepdims=True)).sum(axis=0)
 
 
@@ -92,8 +88,8 @@ def flip(proba: ArrayLike) -> Floats:
         margins = p[:, points, leader, None] - p
         mean = margins.mean(axis=0)
         spread = margins.std(axis=0, ddof=min(1, n_members - 1)) * np.sqrt(1 + 1 / n_members)
-        chance = np.where(mean > _TIE, 0.0, 0.5)
-        varies = spread > _TIE
+        chance = np.where(mean > TIE, 0.0, 0.5)
+        varies = spread > TIE
         chance[varies] = stdtr(n_members - 1, -mean[varies] / spread[varies])
         chance[points, leader] = 0
         return np.minimum(chance.sum(axis=1), 1 - 1 / n_classes)

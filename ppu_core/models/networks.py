@@ -14,7 +14,7 @@ from ppu_core.base.arrays import Floats, Ints, Scaling
 from ppu_core.base.declarations import Choice, Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks
-from ppu_core.models.optimizers import Adam
+from ppu_core.models.optimizers import BETAS, Adam
 from ppu_core.models.resamples import Resamples
 from ppu_core.models.stack import Architecture, backward, cross_entropy_slope, forward
 
@@ -99,18 +99,22 @@ def fit_networks(
     epochs: int,
     learning_rate: float,
     loss_slope: LossSlope = cross_entropy_slope,
+    betas: tuple[float, float] = BETAS,
+    scaling: Scaling | None = None,
 ) -> Networks:
-    """Train one network per member with Adam, all in the same batched steps."""
-    scaling = Scaling.of(resamples.X[: resamples.n_rows])
+    """Train one network per member with Adam, all in the same batched steps.
+
+    Unless `scaling` is given, inputs are standardised on the first sample.
+    """
+    scaling = scaling or Scaling.of(resamples.X[: resamples.n_rows])
     inputs = network_inputs(scaling, resamples.X)
     labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)]
     architecture = Architecture((inputs.shape[1], *hidden, resamples.n_classes))
     rngs = [np.random.default_rng(seed) for seed in resamples.seeds]
     parameters = torch.from_numpy(np.array([architecture.initial(rng) for rng in rngs]))
-    layers, optimizer = architecture.layers(parameters), Adam(parameters)
+    layers, optimizer = architecture.layers(parameters), Adam(parameters, betas)
 
-    batch_size = min(resamples.n_rows, int(np.clip(resamples.n_rows // 32, 64, 256)))
-    steps = epochs * max(_LEAST_BATCHES_PER_EPOCH, math.ceil(resamples.n_rows / batch_size))
+    batch_size, steps = _batch_size(resamples.n_rows), epochs * batches_per_epoch(resamples.n_rows)
     batches = _batches(resamples.rows, rngs, batch_size)
     for step, rows in zip(range(steps), batches, strict=False):
         progress(step / steps, "Training the networks")
@@ -124,6 +128,15 @@ def fit_networks(
         rate = learning_rate * min(1, 2 * (1 - step / steps))
         optimizer.step(backward(layers, activations, slope), rate)
     return Networks(architecture, parameters.numpy(), scaling)
+
+
+def batches_per_epoch(n_rows: int) -> int:
+    """A small sample is passed over several times, since it needs as many steps as any."""
+    return max(_LEAST_BATCHES_PER_EPOCH, math.ceil(n_rows / _batch_size(n_rows)))
+
+
+def _batch_size(n_rows: int) -> int:
+    return min(n_rows, int(np.clip(n_rows // 32, 64, 256)))
 
 
 def _batches(rows: Ints, rngs: list[np.random.Generator], size: int) -> Iterator[Tensor]:

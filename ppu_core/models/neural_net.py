@@ -10,8 +10,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.progress import Progress, silent
-from ppu_core.models.networks import EPOCHS, HIDDEN, LEARNING_RATE, NETWORK_PARAMETERS, fit_networks
-from ppu_core.models.resamples import member_seeds, resample
+from ppu_core.models.networks import (
+    EPOCHS,
+    HIDDEN,
+    LEARNING_RATE,
+    NETWORK_PARAMETERS,
+    Networks,
+    fit_networks,
+)
+from ppu_core.models.resamples import Resamples, member_seeds, resample
 from ppu_core.models.validation import as_input_errors, encode_labels
 
 
@@ -40,19 +47,16 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         progress: Progress = silent,
     ) -> Self:
         """Train on all rows. `classes` adds an output for labels that `y` happens to lack."""
-        options = {p.name: p.check(getattr(self, p.name)) for p in NETWORK_PARAMETERS}
         with as_input_errors():
             X, y = validate_data(self, X, y, dtype=np.float64)
         self.classes_, codes = encode_labels(y, classes)
         whole = resample(X, codes, self.classes_, member_seeds(self.random_state, 1))
-        self.network_ = fit_networks(whole, progress, **options)
+        self.network_ = self._train(whole, progress)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """(points, classes)."""
-        check_is_fitted(self)
-        with as_input_errors():
-            points = validate_data(self, X, dtype=np.float64, reset=False)
+        points = self._points(X)
         return np.ascontiguousarray(self.network_.proba(points)[0])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -70,6 +74,15 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
             linear.bias = torch.nn.Parameter(biases[0, :, 0].clone())
             modules += [linear, torch.nn.ReLU()]
         return torch.nn.Sequential(*modules[:-1])
+
+    def _train(self, whole: Resamples, progress: Progress) -> Networks:
+        options = {p.name: p.check(getattr(self, p.name)) for p in NETWORK_PARAMETERS}
+        return fit_networks(whole, progress, **options)
+
+    def _points(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        with as_input_errors():
+            return validate_data(self, X, dtype=np.float64, reset=False)
 
 
 class _Standardise(torch.nn.Module):

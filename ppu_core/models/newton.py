@@ -27,18 +27,19 @@ def logistic_newton(
     weights: Floats,
     ridge: float | Floats,
     start: Floats | None = None,
+    offset: float | Floats = 0.0,
 ) -> Optimum:
     """Minimise Σ weight · cross-entropy + ridge · ‖coefficients‖² / 2, for each fit.
 
     `features` is (rows, width); `targets` and `weights` broadcast to (fits, rows), and `ridge`
-    to (fits, 1).
+    to (fits, 1). `offset` is added to each row's logit.
     """
     targets, weights, _ = np.broadcast_arrays(np.atleast_2d(targets), weights, ridge)
     n_fits, width = len(targets), features.shape[1]
     ridges = np.broadcast_to(ridge, (n_fits, 1))
 
     def loss_at(coefficients: Floats) -> Floats:
-        logits = coefficients @ features.T
+        logits = coefficients @ features.T + offset
         misfit = np.log1p(np.exp(-np.abs(logits))) + logits.clip(0) - targets * logits
         return (weights * misfit).sum(axis=1) + (ridges * coefficients**2).sum(axis=1) / 2
 
@@ -46,7 +47,7 @@ def logistic_newton(
     loss, hessian = loss_at(coefficients), np.empty((n_fits, width, width))
     moving = np.arange(n_fits)
     for _ in range(_MOST_STEPS):
-        p = expit(coefficients[moving] @ features.T)
+        p = expit(coefficients[moving] @ features.T + offset)
         gradient = (weights[moving] * (p - targets[moving])) @ features
         gradient += ridges[moving] * coefficients[moving]
         hessian[moving] = _gram(features, weights[moving] * p * (1 - p))

@@ -6,7 +6,8 @@ They match `torch.optim` at its defaults, whose first use spends a second on imp
 import torch
 from torch import Tensor
 
-_BETAS, _EPSILON = (0.9, 0.999), 1e-8
+BETAS = (0.9, 0.999)
+_EPSILON = 1e-8
 
 
 class SGD:
@@ -18,8 +19,9 @@ class SGD:
 
 
 class Adam(SGD):
-    def __init__(self, parameters: Tensor) -> None:
+    def __init__(self, parameters: Tensor, betas: tuple[float, float] = BETAS) -> None:
         super().__init__(parameters)
+        self._betas = betas
         self._mean, self._square = torch.zeros_like(parameters), torch.zeros_like(parameters)
         self._steps = torch.zeros((), device=parameters.device)
 
@@ -33,8 +35,8 @@ class Adam(SGD):
             [],
             [self._steps],
             lr=rate,
-            beta1=_BETAS[0],
-            beta2=_BETAS[1],
+            beta1=self._betas[0],
+            beta2=self._betas[1],
             eps=_EPSILON,
             weight_decay=0.0,
             amsgrad=False,

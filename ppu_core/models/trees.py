@@ -1,5 +1,6 @@
 """Decision trees, random forests and XGBoost, without their wrappers' checks on every call."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
-from ppu_core.base.arrays import Floats
+from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.declarations import AUTO
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
@@ -19,17 +20,39 @@ _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
 @dataclass(frozen=True)
-class Forests:
-    """Per member, its trees: each with the class shares of its nodes, (nodes, classes)."""
+class Tree:
+    """scikit-learn's fitted tree, and the columns that its classes have among `n_classes`."""
 
-    forests: list[list[tuple[Any, Floats]]]
+    nodes: Any
+    classes: Ints
+    n_classes: int
+
+    def proba(self, points: Floats) -> Floats:
+        """For float32 points."""
+        own = self.nodes.predict(points)
+        if len(self.classes) == self.n_classes:
+            return own
+        proba = np.zeros((len(points), self.n_classes))
+        proba[:, self.classes] = own
+        return proba
+
+
+def grow_tree(model: Any, X: Floats, y: Ints, n_classes: int, weights: Ints | None = None) -> Tree:
+    """`X` is float32 and finite."""
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        model.fit(X, y, sample_weight=weights, check_input=False)
+    return Tree(model.tree_, model.classes_, n_classes)
+
+
+@dataclass(frozen=True)
+class Forests:
+    forests: list[list[Tree]]
 
     def proba(self, points: Floats) -> Floats:
         inputs = _float32(points)
 
-        def average(forest: list[tuple[Any, Floats]]) -> Floats:
-            total = sum(shares.take(tree.apply(inputs), axis=0) for tree, shares in forest)
-            return np.divide(total, len(forest))
+        def average(forest: list[Tree]) -> Floats:
+            return np.divide(sum(tree.proba(inputs) for tree in forest), len(forest))
 
         return np.array(map_members(average, self.forests))
 
@@ -48,7 +71,7 @@ def fit_forests(
 
 def _grow(
     resamples: Resamples, max_depth: int | str, n_trees: int | None, member: int
-) -> list[tuple[Any, Floats]]:
+) -> list[Tree]:
     """A random forest of `n_trees`, or for None one tree on all rows and features."""
     rows, copies = np.unique(resamples.rows[member], return_counts=True)
     X, y = _float32(resamples.X[rows]), resamples.y[rows]
@@ -61,11 +84,7 @@ def _grow(
             max_features="sqrt" if n_trees else None,
             random_state=rng,
         )
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            model.fit(X, y, sample_weight=weights.astype(np.float64), check_input=False)
-        shares = np.zeros((model.tree_.node_count, resamples.n_classes))
-        shares[:, model.classes_] = model.tree_.value[:, 0]
-        forest.append((model.tree_, shares))
+        forest.append(grow_tree(model, X, y, resamples.n_classes, weights))
     return forest
 
 
@@ -84,6 +103,23 @@ class Boosters:
 def fit_xgboost(
     resamples: Resamples, progress: Progress, *, n_rounds: int, max_depth: int
 ) -> Boosters:
+    def boost(member: int) -> Any:
+        rows, seed = resamples.rows[member], int(resamples.seeds[member])
+        X, y, options = _float32(resamples.X[rows]), resamples.y[rows], {"max_depth": max_depth}
+        return train_booster(X, y, resamples.n_classes, n_rounds, options | {"seed": seed})
+
+    return Boosters(map_members(boost, range(resamples.n_members), progress))
+
+
+def train_booster(
+    X: Floats,
+    y: Ints,
+    n_classes: int,
+    n_rounds: int,
+    options: Mapping[str, Any],
+    categorical: Bools | None = None,
+) -> Any:
+    """On one thread, since members already run side by side."""
     try:
         import xgboost  # Late: on macOS it needs libomp, which nothing else here does.
     except (ImportError, ValueError) as error:
@@ -91,16 +127,12 @@ def fit_xgboost(
             "XGBoost could not be loaded. On macOS, run `brew install libomp`."
         ) from error
 
-    options: dict[str, Any] = {"max_depth": max_depth, "nthread": 1, "objective": "binary:logistic"}
-    if resamples.n_classes > 2:
-        options |= {"objective": "multi:softprob", "num_class": resamples.n_classes}
-
-    def boost(member: int) -> Any:
-        rows = resamples.rows[member]
-        data = xgboost.DMatrix(_float32(resamples.X[rows]), resamples.y[rows], nthread=1)
-        return xgboost.train(options | {"seed": int(resamples.seeds[member])}, data, n_rounds)
-
-    return Boosters(map_members(boost, range(resamples.n_members), progress))
+    task: dict[str, Any] = {"objective": "binary:logistic"}
+    if n_classes > 2:
+        task = {"objective": "multi:softprob", "num_class": n_classes}
+    kinds = None if categorical is None else ["c" if flag else "q" for flag in categorical]
+    data = xgboost.DMatrix(X, y, nthread=1, feature_types=kinds, enable_categorical=True)
+    return xgboost.train({"nthread": 1, **task, **options}, data, n_rounds)
 
 
 def _float32(X: Floats) -> Floats:

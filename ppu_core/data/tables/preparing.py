@@ -14,7 +14,7 @@ from ppu_core.data.tables.giveaways import giveaway
 from ppu_core.data.tables.labels import NO_LABEL, Labels, parse_labels
 from ppu_core.data.tables.names import match_names, named_columns, require_name, suggestion
 from ppu_core.data.tables.parsing import parse_columns
-from ppu_core.data.tables.roles import ColumnProfile, Names, assign_roles
+from ppu_core.data.tables.roles import ColumnProfile, Names, NoFeaturesError, assign_roles
 from ppu_core.data.tables.wording import listed
 
 SIZEABLE_ROWS = 20
@@ -64,7 +64,7 @@ def prepare_training(
         reasons = "; ".join(
             f"'{entry.name}': {entry.reason}" for entry in profile[:6] if entry.role != "target"
         )
-        raise InputError(
+        raise NoFeaturesError(
             f"No column is left to predict from ({reasons or 'there is only the target'}). "
             "Add columns that describe each row, or keep one that was left out."
         )

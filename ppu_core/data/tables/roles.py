@@ -10,8 +10,12 @@ from ppu_core.data.tables.identifiers import Identifier, identify
 from ppu_core.data.tables.names import require_name
 from ppu_core.data.tables.wording import quoted
 
-Role = Literal["target", "feature", "group", "left out"]
+Role = Literal["target", "feature", "group", "time", "prediction", "left out"]
 Names = Iterable[Hashable] | Hashable
+
+
+class NoFeaturesError(InputError):
+    """Every column is left out."""
 
 
 @dataclass(frozen=True)

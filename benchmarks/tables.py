@@ -1,0 +1,135 @@
+"""`score_table` against the usual models, on random halves of real tables.
+
+python -m benchmarks.tables [FILE:TARGET ...] [--splits N] [--no-timing]
+
+Without files, it uses Titanic and the tables that ship with scikit-learn.
+"""
+
+import argparse
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom, gmean
+from sklearn import datasets
+from sklearn.ensemble import (
+    BaggingClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+)
+from sklearn.linear_model import LogisticRegression
+
+import ppu_core as ppu
+from benchmarks.timing import print_header, print_row, timed
+from ppu_core.base.paths import ASSETS
+from ppu_core.data.tables.encoding import Encoder
+from ppu_core.data.tables.preparing import prepare_training
+from ppu_core.measures.selection import risk_coverage_area
+from ppu_core.scoring.report import Report
+
+NOISE_LEVEL = 0.05
+LEAST_AREA = 1e-3  # Added to both sides of a ratio, since a perfect ranking has an area of zero.
+
+
+def beyond_noise(events: int, trials: int, rate: float) -> bool:
+    """Whether so many events would be rare at this rate."""
+    return bool(binom.sf(events - 1, trials, rate) < NOISE_LEVEL)
+
+
+def real_tables(named: list[str]) -> Iterator[tuple[str, pd.DataFrame, str]]:
+    for path, _, target in (name.rpartition(":") for name in named):
+        yield Path(path).stem, ppu.read_table(path), target
+    if not named:
+        yield "titanic", ppu.read_table(ASSETS / "titanic.csv"), "survived"
+        for name in ("breast_cancer", "digits", "wine"):
+            yield name, getattr(datasets, f"load_{name}")(as_frame=True).frame, "target"
+
+
+def matrices(report: Report) -> tuple[Any, Any, Any, Any]:
+    """The same rows and columns for the usual models: standardised, filled and one-hot."""
+    table, new = report.problem.table, report.new
+    assert new is not None
+    encoder = Encoder.fit(table.features)
+    return (
+        encoder.dense(table.features),
+        table.labels.codes,
+        encoder.dense(new.features),
+        new.labels,
+    )
+
+
+def one_split(frame: pd.DataFrame, target: str, seed: int, timing: bool) -> dict[str, float]:
+    shuffled = frame.sample(frac=1, random_state=seed)
+    train, test = shuffled.iloc[::2], shuffled.iloc[1::2]
+
+    def whole_job() -> Report:
+        report = ppu.score_table(train, target, new=test, random_state=seed)
+        assert len(report.rows) == len(test)
+        return report
+
+    seconds, report = timed(whole_job)
+    X, y, X_test, y_test = matrices(report)
+    assert report.outcome is not None
+    outcomes, accepted = report.outcome.outcomes, report.outcome.accepted
+    row = {
+        "ours": risk_coverage_area(outcomes.risk, outcomes.wrong),
+        "accepted": accepted.mean(),
+        "broken": beyond_noise(
+            outcomes.wrong[accepted].sum(), accepted.sum(), report.job.max_error
+        ),
+    }
+    usual = {
+        "forest": RandomForestClassifier(random_state=seed, n_jobs=2),
+        "boosting": HistGradientBoostingClassifier(random_state=seed),
+        "logistic": LogisticRegression(max_iter=1000),
+    }
+    for name, model in usual.items():
+        proba = model.fit(X, y).predict_proba(X_test)
+        row[name] = risk_coverage_area(
+            -proba.max(axis=1), model.classes_[proba.argmax(1)] != y_test
+        )
+    if timing:
+        bagging = BaggingClassifier(HistGradientBoostingClassifier(), 32, n_jobs=2)
+        row |= {
+            "seconds": seconds,
+            "bagging": timed(lambda: bagging.fit(X, y).predict_proba(X_test))[0],
+        }
+    return row
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", metavar="FILE:TARGET")
+    parser.add_argument("--splits", type=int, default=5)
+    parser.add_argument("--no-timing", action="store_true")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    one_split(datasets.load_iris(as_frame=True).frame, "target", 0, not options.no_timing)
+    print_header(
+        "table", "area / forest's", "area / best's", "accepted", "broken", "time", "faster"
+    )
+    ratios = []
+    for name, frame, target in real_tables(options.tables):
+        frame = frame[prepare_training(frame, target).labels.labelled]
+        timing = [not options.no_timing, *[False] * (options.splits - 1)]
+        splits = pd.DataFrame(
+            [one_split(frame, target, 100 + s, on) for s, on in enumerate(timing)]
+        )
+        mean = splits.mean()
+        areas = mean[["ours", "forest", "boosting", "logistic"]] + LEAST_AREA
+        faster = mean.get("bagging", np.nan) / mean.get("seconds", np.nan)
+        ratios.append([areas.ours / areas.forest, areas.ours / areas.iloc[1:].min(), faster])
+        broken = f"{splits.broken.sum()} of {len(splits)}"
+        speed = f"{mean.get('seconds', np.nan):.1f} s", f"{faster:.1f}×"
+        print_row(
+            [name, *(f"{r:.2f}" for r in ratios[-1][:2]), f"{mean.accepted:.0%}", broken, *speed]
+        )
+    forest, best, faster = gmean(ratios)
+    print_row(["geometric mean", f"{forest:.2f}", f"{best:.2f}", "", "", "", f"{faster:.1f}×"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""Why a prediction is not to be trusted. Scored tables and the trust map both ask here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppu_core.base.arrays import Bools, Floats, Ints
+from ppu_core.measures.probabilities import per_point
+
+UNUSUAL_PERCENTILE = 95
+
+# On the boundary any wobble flips the label, so instability needs a real spread as well.
+_LIKELY_FLIP, _REAL_SPREAD = 0.1, 0.1
+
+
+@dataclass(frozen=True)
+class State:
+    name: str
+    reason: str
+    remedy: str
+
+
+STATES = (
+    State("safe", "", "Nothing: the prediction can be accepted."),
+    State("noisy", "the classes overlap here", "Other features. More rows will not help."),
+    State("unstable", "the models disagree", "More data from around here."),
+    State("unfamiliar", "unlike the training data", "A human. The model has seen nothing like it."),
+)
+SAFE, NOISY, UNSTABLE, UNFAMILIAR = range(len(STATES))
+
+
+def disagreement(members: Floats, flip_risk: Floats) -> Bools:
+    """Whether the members, (members, points, classes), differ enough to matter."""
+    spread = per_point(lambda p: p.std(axis=0, ddof=min(1, len(p) - 1)).max(axis=1), members)
+    return (flip_risk >= _LIKELY_FLIP) & (spread >= _REAL_SPREAD)
+
+
+def trust_states(risky: Bools, disagree: Bools, novelty: Floats, far: Bools) -> Ints:
+    """An index into `STATES` per point. A `far` point is unfamiliar whatever its risk."""
+    unfamiliar = far | (risky & (novelty > UNUSUAL_PERCENTILE))
+    return np.select([unfamiliar, ~risky, disagree], [UNFAMILIAR, SAFE, UNSTABLE], NOISY)

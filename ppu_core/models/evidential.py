@@ -1,0 +1,127 @@
+"""Evidential networks: each output is the logarithm of a Dirichlet parameter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.declarations import Choice, Number
+from ppu_core.base.progress import Progress, silent
+from ppu_core.models.networks import HIDDEN, Networks, batches_per_epoch, fit_networks
+from ppu_core.models.neural_net import NeuralNet
+from ppu_core.models.resamples import Resamples
+
+EVIDENTIAL_LOSS = Choice(
+    "loss",
+    "Second-order loss",
+    "outer",
+    {"outer": "Outer", "inner": "Inner"},
+    help="Outer: the log loss of a probability drawn from the report, on average. "
+    "Inner: the log loss of the report's mean.",
+)
+STRENGTH = Number.at(
+    "strength",
+    "Regularisation λ",
+    0.01,
+    *(0.0, 0.003, 0.01, 0.03, 0.1, 1.0),
+    help="The weight, per example, of the pull toward the flat Dirichlet.",
+)
+
+_LARGEST_LOGIT = 18.0
+_STEPS = 480
+# The slope shrinks as the evidence grows, and Adam's usual long memory would stall on it.
+_TRAINING: dict[str, Any] = {"learning_rate": 0.01, "betas": (0.9, 0.95)}
+
+
+@dataclass(frozen=True)
+class EvidentialNetworks:
+    networks: Networks
+
+    def concentration(self, points: Floats) -> Floats:
+        """Dirichlet parameters, (networks, points, classes)."""
+        return _concentration(self.networks.logits(points)).mT.numpy()
+
+
+def fit_evidential(
+    resamples: Resamples,
+    progress: Progress = silent,
+    *,
+    loss: str,
+    strengths: Sequence[float],
+    hidden: tuple[int, ...] = HIDDEN.default,
+) -> EvidentialNetworks:
+    """A network per member, each with its own λ. Any sample gets about as many steps."""
+    slope = partial(evidential_slope, loss, torch.tensor(strengths, dtype=torch.float64))
+    epochs = max(1, round(_STEPS / batches_per_epoch(resamples.n_rows)))
+    return EvidentialNetworks(
+        fit_networks(
+            resamples, progress, hidden=hidden, epochs=epochs, loss_slope=slope, **_TRAINING
+        )
+    )
+
+
+def evidential_slope(loss: str, strengths: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
+    """The slope of the loss + λ · KL(Dir(α) ‖ Dir(1)) at the logits.
+
+    The outer loss is ψ(Σα) − ψ(α_y), and the inner log Σα − log α_y.
+    """
+    alpha = _concentration(logits)
+    total, n_classes = alpha.sum(dim=1, keepdim=True), alpha.shape[1]
+    bend, total_bend = alpha.polygamma(1), total.polygamma(1)
+    misfit = total_bend - labels * bend if loss == "outer" else 1 / total - labels / alpha
+    pull = (alpha - 1) * bend - (total - n_classes) * total_bend
+    slope = (alpha * (misfit + strengths[:, None, None] * pull)).to(logits.dtype)
+    # Past the clamp, only a step back toward it changes anything.
+    return slope.masked_fill_((logits.abs() > _LARGEST_LOGIT) & (slope * logits < 0), 0)
+
+
+def _concentration(logits: Tensor) -> Tensor:
+    return logits.double().clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()
+
+
+def dirichlet_spread(alpha: Floats) -> Floats:
+    """√(Σ_c Var p_c / 2): for two classes, the standard deviation of either probability."""
+    total = alpha.sum(axis=-1, keepdims=True)
+    return np.sqrt(np.sum(alpha * (total - alpha) / (total**2 * (total + 1)), axis=-1) / 2)
+
+
+class EvidentialNet(NeuralNet):
+    """One evidential network as a scikit-learn classifier, which predicts its Dirichlet's mean.
+
+    `loss` is "outer" or "inner", and `strength` is λ.
+    """
+
+    def __init__(
+        self,
+        hidden: tuple[int, ...] = HIDDEN.default,
+        *,
+        loss: str = EVIDENTIAL_LOSS.default,
+        strength: float = STRENGTH.default,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden = hidden
+        self.loss = loss
+        self.strength = strength
+        self.random_state = random_state
+
+    def concentration(self, X: ArrayLike) -> Floats:
+        """Dirichlet parameters, (points, classes)."""
+        points = self._points(X)
+        return EvidentialNetworks(self.network_).concentration(points)[0]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        alpha = self.concentration(X)
+        return alpha / alpha.sum(axis=1, keepdims=True)
+
+    def _train(self, whole: Resamples, progress: Progress) -> Networks:
+        loss, strength = EVIDENTIAL_LOSS.check(self.loss), STRENGTH.check(self.strength)
+        hidden = HIDDEN.check(self.hidden)
+        return fit_evidential(
+            whole, progress, loss=loss, strengths=[strength], hidden=hidden
+        ).networks

@@ -1,0 +1,113 @@
+"""What to do with a table. Saved, it is the settings file that the page and the command share."""
+
+import json
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
+
+from ppu_core.base.declarations import Number, look_up
+from ppu_core.base.errors import InputError
+from ppu_core.measures.methods import METHODS
+from ppu_core.models.blend import TABLE_CLASSIFIER
+from ppu_core.scoring.threshold import MAX_ERROR
+
+MEMBER_METHODS = {name: method for name, method in METHODS.items() if method.needs == ("proba",)}
+BUDGET = Number("budget", "Rows that you can look at", 100, 1, 10_000_000)
+
+_FORMAT, _VERSION = "ppu score settings", 1
+_SEED = Number("random_state", "Seed", 0, 0, 999_999, most=2**32 - 1)
+_LARGEST_FILE = 2**20
+
+
+@dataclass(frozen=True)
+class Job:
+    """The keywords of `score_table`, checked, with every name as text."""
+
+    target: str
+    max_error: float = MAX_ERROR.default
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    group: str | bool | None = None
+    time: str | None = None
+    classifier: str = TABLE_CLASSIFIER.default
+    methods: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    probabilities: Mapping[str, str] = field(default_factory=dict)
+    prediction: str | None = None
+    focus: str | None = None
+    budget: int = BUDGET.default
+    random_state: int = _SEED.default
+
+    def __post_init__(self) -> None:
+        if self.target is None:
+            raise InputError("Name the column to predict as the target.")
+        if not isinstance(self.probabilities or {}, Mapping):
+            raise InputError('probabilities maps classes to columns, such as {"Yes": "p_yes"}.')
+        checked: dict[str, Any] = {
+            "ignore": _names(self.ignore),
+            "keep": _names(self.keep),
+            "group": False if self.group is False else _name(self.group),
+            "methods": _methods(self.methods),
+            "probabilities": {str(k): str(v) for k, v in (self.probabilities or {}).items()},
+        }
+        checked |= {
+            key: _name(getattr(self, key)) for key in ("target", "time", "prediction", "focus")
+        }
+        checked |= {
+            p.name: p.check(getattr(self, p.name))
+            for p in (MAX_ERROR, TABLE_CLASSIFIER, BUDGET, _SEED)
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def given_columns(self) -> tuple[str, ...]:
+        """The columns that hold another model's predictions."""
+        return (*self.probabilities.values(), *filter(None, [self.prediction]))
+
+    def for_fitting(self) -> "Job":
+        """Without the settings that can change with no new fit."""
+        return replace(self, max_error=MAX_ERROR.default, focus=None, budget=BUDGET.default)
+
+    def to_json(self) -> str:
+        stored = {"format": _FORMAT, "version": _VERSION} | asdict(self)
+        return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Job":
+        mend = "Use a file that the Score page or `ppu score --save-settings` wrote."
+        try:
+            stored = json.loads(text[:_LARGEST_FILE])
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The settings file is not JSON ({error}). {mend}") from None
+        if not isinstance(stored, dict) or stored.pop("format", None) != _FORMAT:
+            raise InputError(f"That is not a settings file. {mend}")
+        if (version := stored.pop("version", None)) != _VERSION:
+            raise InputError(
+                f"The settings file has version {version}, and this release reads version "
+                f"{_VERSION}. Upgrade PPU Explorer."
+            )
+        return cls.of(**{"target": None} | stored)
+
+    @classmethod
+    def of(cls, /, **settings: Any) -> "Job":
+        known = [own.name for own in fields(cls)]
+        for name in settings.keys() - known:
+            raise InputError(f"There is no setting {name!r}. The settings are {', '.join(known)}.")
+        return cls(**settings)
+
+
+def _name(name: Hashable) -> str | None:
+    return None if name is None else str(name)
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return tuple(dict.fromkeys(map(str, names)))
+    return () if names is None else (str(names),)
+
+
+def _methods(methods: Any) -> dict[str, dict[str, Any]]:
+    given = methods if isinstance(methods, Mapping) else {name: {} for name in _names(methods)}
+    if not all(isinstance(options, Mapping) for options in given.values()):
+        raise InputError('methods maps names to options, such as {"dirichlet": {"alpha": 1}}.')
+    return {name: look_up("method", name, MEMBER_METHODS).options(o) for name, o in given.items()}

@@ -1,0 +1,68 @@
+"""The rows most worth a look, when one class matters and time is short."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ppu_core.base.arrays import Floats, Ints
+from ppu_core.measures.selection import rate_interval
+from ppu_core.scoring.evidence import share
+from ppu_core.scoring.outcomes import Outcomes
+
+_FEWEST_JUDGED = 20
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A share, with its 90% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, among: Outcomes, flags: np.ndarray) -> "Estimate":
+        low, high = rate_interval(np.array(share(flags)), np.array(among.effective_size))
+        return cls(share(flags), float(low), float(high))
+
+    def __str__(self) -> str:
+        if np.isnan(self.value):
+            return "unknown"
+        return f"{self.value:.0%} ({self.low:.0%} to {self.high:.0%})"
+
+
+@dataclass(frozen=True)
+class Queue:
+    """`rows` are in the order worth looking at, and `places` says where each is in the table.
+
+    `n_unsure` of them are ones where the models disagree or that are unfamiliar.
+    """
+
+    focus: str
+    rows: pd.DataFrame
+    places: Ints
+    precision: Estimate
+    recall: Estimate
+    n_unsure: int
+
+    def summary(self) -> str:
+        return (
+            f"Of these {len(self.rows):,} rows, expect {self.precision} to be '{self.focus}', "
+            f"which is {self.recall} of all that are. For {self.n_unsure:,} of them, the models "
+            "disagree or the row is unfamiliar."
+        )
+
+
+def expectations(
+    judged: Outcomes, chances: Floats, label: int, lowest: float
+) -> tuple[Estimate, Estimate]:
+    """Precision and recall of held-out rows whose `chances` would put them in the queue."""
+    enough = np.sort(chances)[-min(_FEWEST_JUDGED, len(chances))]
+    hits = judged.truth == label
+    # A very short queue borrows the next few rows for its precision, which errs on the low side.
+    near_top = chances >= min(lowest, enough)
+    return (
+        Estimate.of(judged[near_top], hits[near_top]),
+        Estimate.of(judged[hits], chances[hits] >= lowest),
+    )

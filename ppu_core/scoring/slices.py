@@ -1,0 +1,78 @@
+"""Where the predictions fail: the evidence by the groups or ranges of a column."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from ppu_core.base.arrays import Ints
+from ppu_core.data.tables.columns import Column
+from ppu_core.measures.selection import rate_above
+from ppu_core.scoring.evidence import Evidence, share
+from ppu_core.scoring.outcomes import Outcomes
+from ppu_core.scoring.queue import Estimate
+from ppu_core.scoring.threshold import MISS
+
+MOST_GROUPS = 12
+
+_RANGES = 5
+
+
+def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, list[str]]:
+    """A group per row, and the groups' names: the commonest values, or ranges of equal size."""
+    values, blank = column.values[rows], column.missing()[rows]
+    distinct, first, codes, counts = np.unique(
+        values[~blank], return_index=True, return_inverse=True, return_counts=True
+    )
+    spelled = cells.iloc[rows[~blank][first]]
+
+    def spell(place: int) -> str:
+        return str(spelled.iloc[place]).strip()
+
+    if column.is_categorical or len(distinct) <= MOST_GROUPS:
+        kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_GROUPS])
+        group_of = np.full(len(distinct), len(kept))
+        group_of[kept] = np.arange(len(kept))
+        names = [*map(spell, kept), "(other)"]
+    else:
+        below = np.cumsum(counts) - counts
+        group_of = np.unique(below * _RANGES // counts.sum(), return_inverse=True)[1]
+        edges = np.searchsorted(group_of, np.arange(group_of.max() + 2))
+        names = [
+            spell(a) + (f" to {spell(b - 1)}" if b - a > 1 else "") for a, b in pairwise(edges)
+        ]
+    groups = np.full(len(rows), len(names))
+    groups[~blank] = group_of[codes]
+    return groups, [*names, "(blank)"]
+
+
+def slice_table(evidence: Evidence, groups: Ints, names: list[str], n_columns: int) -> pd.DataFrame:
+    """A row per group, with 90% intervals.
+
+    `breaks` marks a group whose accepted rows are wrong more often than the chosen rate, beyond
+    what chance explains when every group of all `n_columns` is looked at.
+    """
+    present, rows = np.unique(groups), []
+    for group in present:
+        own = evidence.outcomes[groups == group]
+        flags = own.accepted(evidence.threshold)
+        accepted = own[flags]
+        row = {"group": names[group], "rows": len(own)}
+        for name, estimate in (
+            ("error", Estimate.of(own, own.wrong)),
+            ("accepted", Estimate.of(own, flags)),
+            ("accepted_error", Estimate.of(accepted, accepted.wrong)),
+        ):
+            row |= {
+                name: estimate.value,
+                f"{name}_low": estimate.low,
+                f"{name}_high": estimate.high,
+            }
+        miss = MISS / n_columns / len(present)
+        rows.append(row | {"breaks": _least_error(accepted, miss) > evidence.max_error})
+    return pd.DataFrame(rows)
+
+
+def _least_error(accepted: Outcomes, miss: float) -> float:
+    right, count = np.array(share(~accepted.wrong)), np.array(accepted.effective_size)
+    return float(1 - rate_above(right, count, miss))

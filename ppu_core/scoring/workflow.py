@@ -1,0 +1,37 @@
+"""The library's way in to scoring a table."""
+
+from collections.abc import Hashable
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from ppu_core.base.progress import Progress, silent
+from ppu_core.scoring.job import Job
+from ppu_core.scoring.problem import prepare_problem
+from ppu_core.scoring.report import Report
+
+
+def score_table(
+    table: pd.DataFrame,
+    target: Hashable = None,
+    new: pd.DataFrame | None = None,
+    max_error: float | None = None,
+    *,
+    settings: Job | None = None,
+    model: Any = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Report:
+    """Fit on the labelled rows of `table`, and decide which predictions can be accepted.
+
+    `report.rows` holds the rows of `new` if given, else of `table`, with the `ppu_` columns.
+    `max_error` is 0.05 by default. The other `options` are the fields of `Job`, and override
+    saved `settings`. `model` is a fitted scikit-learn classifier to judge instead of our own.
+    Neither the tables nor the model are changed. See docs/scoring.md.
+    """
+    named = {"target": target, "max_error": max_error}
+    given = {name: value for name, value in named.items() if value is not None} | options
+    job = Job.of(**(asdict(settings) if settings else {"target": None}) | given)
+    progress(0, "Reading the columns")
+    return Report.fit(prepare_problem(table, job, model), new, progress)
