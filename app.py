@@ -12,6 +12,7 @@ def main() -> None:
         ],
         "Real data": [
             st.Page("pages/titanic.py", title="Titanic"),
+            st.Page("pages/score.py", title="Score a table"),
         ],
     }
     run_page(st.navigation(pages, position="top"))

@@ -60,7 +60,10 @@ def map_figure(
     height: int = MAP_HEIGHT,
 ) -> go.Figure:
     """One large map. Its margins are fixed, so that neighbours match and nothing jumps."""
-    xaxis, yaxis = (axis | {"automargin": False} for axis in layers.map_axes(grid, data))
+    xaxis, yaxis = (
+        axis | {"automargin": False, "title": axis["title"] | {"standoff": 4}}
+        for axis in layers.map_axes(grid, data)
+    )
     return figure(
         traces + ([layers.marker_layer(point)] if point else []),
         height,

@@ -10,7 +10,7 @@ Trace = dict[str, Any]
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
-ACCENT, PURPLE, GREY = "#D55E00", "#8E6BBF", "#8A8F98"
+BLUE, ACCENT, PURPLE, GREY = "#2B8CC9", "#D55E00", "#8E6BBF", "#8A8F98"
 # Maps are opaque and look the same in both themes, so their lines need only one colour.
 PAPER, INK = "#F7F7F7", "#1A1A1A"
 UNCERTAINTY_SCALE = "Viridis"
@@ -48,4 +48,4 @@ def title(text: str) -> dict[str, Any]:
 
 
 def axis(name: str = "", /, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": name, "standoff": 6}, "automargin": True, "zeroline": False} | more
+    return {"title": {"text": name, "standoff": 14}, "automargin": True, "zeroline": False} | more

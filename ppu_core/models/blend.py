@@ -43,7 +43,7 @@ _BOOSTING = {
     "max_bin": 128,
     "max_cat_to_onehot": 8,
 }
-_EXTRA_TREES, _GREEDY_TREES = 10, 4
+_FEWEST_TREES, _MOST_TREES, _ROWS_IN_A_FOREST = 12, 36, 100_000
 
 # Rows per member, beyond which a part gains little and costs much.
 _MOST_BOOSTED_ROWS, _MOST_BOOSTED_NUMBERS = 100_000, 1_000_000
@@ -161,9 +161,12 @@ class _Blend:
         leaf = math.ceil(len(y) * (n_classes + 8) / _MOST_TREE_NUMBERS / 2)
         shared = {"min_samples_leaf": leaf, "random_state": np.random.RandomState(own.seed)}
         tried = int(np.clip(0.4 * X.shape[1], 1, 24))
-        models = [ExtraTreeClassifier(max_features=tried, **shared) for _ in range(_EXTRA_TREES)]
-        models += [
-            DecisionTreeClassifier(max_features="sqrt", **shared) for _ in range(_GREEDY_TREES)
+        count = int(np.clip(_ROWS_IN_A_FOREST / len(y), _FEWEST_TREES, _MOST_TREES))
+        models = [
+            ExtraTreeClassifier(max_features=tried, **shared)
+            if place % 3
+            else DecisionTreeClassifier(max_features="sqrt", **shared)
+            for place in range(count)
         ]
         by_column = np.asfortranarray(X)
         self._forest = [grow_tree(model, by_column, y, n_classes) for model in models]

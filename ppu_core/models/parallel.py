@@ -1,10 +1,14 @@
 """Members side by side, through joblib."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from contextlib import ContextDecorator
+from functools import cached_property
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
 
 from ppu_core.base.progress import Progress, silent
 
@@ -14,6 +18,36 @@ Result = TypeVar("Result")
 _WORTH_A_THREAD_SECONDS = 0.0015
 
 
+class _SingleThreadedBlas(ContextDecorator):
+    """BLAS's own threads spin while idle, which takes a core from the members.
+
+    The limit is process-wide, so it is lifted only when the last of its users leaves.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+
+    @cached_property
+    def _blas(self) -> Any:
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = self._blas.limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+single_threaded_blas = _SingleThreadedBlas()
+
+
+@single_threaded_blas
 def map_members(
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress = silent
 ) -> list[Result]:

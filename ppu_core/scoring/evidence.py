@@ -9,7 +9,7 @@ import pandas as pd
 from ppu_core.base.arrays import Bools
 from ppu_core.measures.selection import rate_interval, risk_coverage
 from ppu_core.scoring.outcomes import Outcomes
-from ppu_core.scoring.threshold import FEWEST_PROTECTED, fewest_for_confidence
+from ppu_core.scoring.threshold import FEWEST_PROTECTED, fewest_for_confidence, missed_by_class
 
 _CURVE_POINTS = 200
 _RISK_BINS = (0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)
@@ -51,11 +51,21 @@ class Evidence:
         return share(self.outcomes.wrong[self.accepted])
 
     def curve(self) -> pd.DataFrame:
-        """The error against the share accepted, as the threshold rises."""
+        """As the threshold rises: the share accepted, its error, and the worst class's misses."""
         eligible = self.outcomes[~self.outcomes.far]
-        errors = risk_coverage(eligible.risk, eligible.wrong)
-        counts = np.unique(np.linspace(0, len(eligible), _CURVE_POINTS + 1).astype(int))[1:]
-        return pd.DataFrame({"accepted": counts / len(self.outcomes), "error": errors[counts - 1]})
+        ranked = eligible[np.argsort(eligible.risk, kind="stable")]
+        last = np.unique(np.linspace(0, len(ranked), _CURVE_POINTS + 1).astype(int))[1:] - 1
+        return pd.DataFrame(
+            {
+                "accepted": (last + 1) / len(self.outcomes),
+                "error": risk_coverage(ranked.risk, ranked.wrong)[last],
+                "missed": np.max(
+                    [np.zeros(len(last))]
+                    + [missed[last] for _, missed in missed_by_class(self.outcomes, ranked)],
+                    axis=0,
+                ),
+            }
+        )
 
     def calibration(self) -> pd.DataFrame:
         """Per range of stated risk: its mean, and the observed error with a 90% interval."""

@@ -4,7 +4,7 @@ import codecs
 import io
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO
 
@@ -40,9 +40,13 @@ def to_csv(
     return file.getvalue()
 
 
+def fits_a_sheet(rows: pd.DataFrame) -> bool:
+    return len(rows) <= MAX_SHEET_ROWS and rows.size <= MAX_SHEET_CELLS
+
+
 def to_xlsx(rows: pd.DataFrame, *, progress: Progress = silent) -> bytes:
     """One sheet. Plain numbers are numbers, and all else is text, so nothing is a formula."""
-    if len(rows) > MAX_SHEET_ROWS or rows.size > MAX_SHEET_CELLS:
+    if not fits_a_sheet(rows):
         raise InputError(
             f"{len(rows):,} rows of {rows.shape[1]:,} columns are too many for a workbook, which "
             f"takes {MAX_SHEET_ROWS:,} rows and {MAX_SHEET_CELLS:,} cells. Save them as CSV."
@@ -62,11 +66,15 @@ def to_xlsx(rows: pd.DataFrame, *, progress: Progress = silent) -> bytes:
     return file.getvalue()
 
 
-def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> Path:
+def check_destination(
+    path: FilePath, inputs: Iterable[FilePath] = (), endings: tuple[str, ...] = (".csv", ".xlsx")
+) -> Path:
     """Refuse a path that `write_rows` would refuse, before any long work."""
     path = Path(path).expanduser()
-    if path.suffix.lower() not in (".csv", ".xlsx"):
-        raise InputError(f"Cannot tell what to write to '{path}'. End its name in .csv or .xlsx.")
+    if path.suffix.lower() not in endings:
+        raise InputError(
+            f"Cannot tell what to write to '{path}'. End its name in {' or '.join(endings)}."
+        )
     if not path.parent.is_dir():
         raise InputError(f"There is no folder '{path.parent}'. Create it, or choose another.")
     sources = [Path(source).expanduser() for source in inputs]
@@ -85,13 +93,18 @@ def write_rows(
 ) -> None:
     """Write a .csv or .xlsx file, whole or not at all, and never over one of `inputs`."""
     path = check_destination(path, inputs)
+    if path.suffix.lower() == ".csv":
+        write_file(path, lambda file: _write_csv(rows, file, like, progress))
+    else:
+        write_file(path, lambda file: file.write(to_xlsx(rows, progress=progress)))
+
+
+def write_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:
+    """Whole or not at all."""
     partial = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with partial.open("xb") as file:
-            if path.suffix.lower() == ".csv":
-                _write_csv(rows, file, like, progress)
-            else:
-                file.write(to_xlsx(rows, progress=progress))
+            write(file)
         partial.replace(path)
     except OSError as error:
         raise InputError(

@@ -15,7 +15,7 @@ MEMBER_METHODS = {name: method for name, method in METHODS.items() if method.nee
 BUDGET = Number("budget", "Rows that you can look at", 100, 1, 10_000_000)
 
 _FORMAT, _VERSION = "ppu score settings", 1
-_SEED = Number("random_state", "Seed", 0, 0, 999_999, most=2**32 - 1)
+SEED = Number("random_state", "Seed", 0, 0, 999_999, most=2**32 - 1)
 _LARGEST_FILE = 2**20
 
 
@@ -35,7 +35,7 @@ class Job:
     prediction: str | None = None
     focus: str | None = None
     budget: int = BUDGET.default
-    random_state: int = _SEED.default
+    random_state: int = SEED.default
 
     def __post_init__(self) -> None:
         if self.target is None:
@@ -54,7 +54,7 @@ class Job:
         }
         checked |= {
             p.name: p.check(getattr(self, p.name))
-            for p in (MAX_ERROR, TABLE_CLASSIFIER, BUDGET, _SEED)
+            for p in (MAX_ERROR, TABLE_CLASSIFIER, BUDGET, SEED)
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)

@@ -33,10 +33,12 @@ class Novelty:
     """The data gap as a percentile of labelled rows' gaps, each measured outside its own unit."""
 
     def __init__(self, problem: Problem, progress: Progress) -> None:
-        features, labelled, self._units = problem.table.features, problem.labelled, problem.units
-        self._features, self._encoder = features, Encoder.fit(features, labelled)
+        features, labelled = problem.timeless(problem.table.features), problem.labelled
+        self._units, self._encoder = problem.units, Encoder.fit(features, labelled)
         self._starts = np.flatnonzero(~pd.Index(self._encoder.dense_sources).duplicated())
-        self._sources = pd.Index(features.names).get_indexer(self._encoder.dense_sources)
+        self._sources = pd.Index(problem.table.features.names).get_indexer(
+            self._encoder.dense_sources
+        )
         rng = np.random.default_rng(problem.job.random_state)
         self._sample = np.sort(rng.permutation(labelled)[:MOST_ROWS])
         self._X = self._encoder.dense(features, self._sample)
@@ -44,7 +46,7 @@ class Novelty:
         self._grouped = problem.table.groups is not None
         self._search = TrainingRows(self._X, groups=self._units[self._sample])
         self._sample_gaps, self._sample_columns = self._gaps(features, self._sample, True, progress)
-        self._usual = [_usual_values(column, labelled, self._units) for column in features]
+        self._usual = {c.name: _usual_values(c, labelled, self._units) for c in features}
         # A small table has no 99th percentile, but a row can still be beyond all of it.
         count = len(self._sample)
         self._far_above = min(FAR_PERCENTILE, 100 * (count - 0.5) / (count + 1))
@@ -60,9 +62,10 @@ class Novelty:
         gaps[~known], columns[~known] = self._gaps(features, rows[~known], held_out, progress)
         ranks = percentile(gaps, self._sample_gaps)
         far = ranks > self._far_above
-        for place, (column, usual) in enumerate(zip(features, self._usual, strict=True)):
-            outside = usual.outside(column.values[rows], held_out)
-            far[outside], columns[outside] = True, place
+        for place, column in enumerate(features):
+            if usual := self._usual.get(column.name):
+                outside = usual.outside(column.values[rows], held_out)
+                far[outside], columns[outside] = True, place
         return Strangeness(ranks, far, columns)
 
     def neighbours(self, features: Features, row: int, held_out: bool) -> tuple[Floats, Ints]:

@@ -22,7 +22,9 @@ LATEST_SHARE = 0.3
 
 _FEWEST_UNITS = 3
 _FEWEST_EACH_SIDE = 10
-_EXPECTED_BY_CHANCE = 0.5
+# Duplicates coincide if independent columns would give this share of them, or if they make up
+# this share of the table.
+_BY_CHANCE, _COMMONPLACE = 0.05, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +52,13 @@ class Problem:
     def n_classes(self) -> int:
         return len(self.table.labels.classes)
 
-    @property
-    def group(self) -> str | None:
-        return next((entry.name for entry in self.table.profile if entry.role == "group"), None)
+    def column_with(self, role: Role) -> str | None:
+        return next((entry.name for entry in self.table.profile if entry.role == role), None)
+
+    def timeless(self, features: Features) -> Features:
+        """Without the time column, in which new rows are expected to be unlike the old."""
+        others = features.without([self.column_with("time") or ""])
+        return others if others.names else features
 
 
 def prepare_problem(frame: pd.DataFrame, job: Job, model: Any = None) -> Problem:
@@ -95,10 +101,11 @@ def prepare_table(frame: pd.DataFrame, job: Job) -> TrainingTable:
     }
     given = tuple(special)
     if job.time is not None:
-        special[require_name(job.time, names, "to use as time")] = "time", "orders the rows"
+        time = require_name(job.time, names, "to use as time")
+        special[time] = "time", "the latest rows are the evidence"
 
     def prepare(keep: tuple[str, ...]) -> TrainingTable:
-        ignore = (*job.ignore, *(name for name in special if name not in keep))
+        ignore = (*job.ignore, *(name for name in given if name not in keep))
         return prepare_training(frame, job.target, ignore=ignore, keep=keep, group=job.group)
 
     try:
@@ -132,11 +139,9 @@ def _copy_ids(features: Features) -> Ints:
     log_chance: Floats = np.zeros(n_rows)
     for column in features:
         codes = column.codes() + 1
-        # Shares among the rows that are not this one's duplicates, which would vouch for it.
-        log_chance += np.log((np.bincount(codes)[codes] - sizes).clip(1e-9) / n_rows)
-    coincide = (n_rows * np.exp(log_chance) >= _EXPECTED_BY_CHANCE) | (
-        sizes > max(20, n_rows / 200)
-    )
+        log_chance += np.log(np.bincount(codes)[codes] / n_rows)
+    by_chance = n_rows * np.exp(log_chance)
+    coincide = (by_chance >= _BY_CHANCE * sizes) | (sizes > max(30, _COMMONPLACE * n_rows))
     return pd.factorize(np.where(coincide, -1 - np.arange(n_rows), ids))[0]
 
 

@@ -10,6 +10,8 @@ from ppu_core.measures.selection import rate_interval
 from ppu_core.scoring.evidence import share
 from ppu_core.scoring.outcomes import Outcomes
 
+UNSURE_RISK = 0.25
+
 _FEWEST_JUDGED = 20
 
 
@@ -36,7 +38,7 @@ class Estimate:
 class Queue:
     """`rows` are in the order worth looking at, and `places` says where each is in the table.
 
-    `n_unsure` of them are ones where the models disagree or that are unfamiliar.
+    `ppu_unsure` marks a risk of `UNSURE_RISK` or more, disagreeing models, or an unfamiliar row.
     """
 
     focus: str
@@ -44,13 +46,13 @@ class Queue:
     places: Ints
     precision: Estimate
     recall: Estimate
-    n_unsure: int
 
     def summary(self) -> str:
         return (
             f"Of these {len(self.rows):,} rows, expect {self.precision} to be '{self.focus}', "
-            f"which is {self.recall} of all that are. For {self.n_unsure:,} of them, the models "
-            "disagree or the row is unfamiliar."
+            f"which is {self.recall} of all that are. The model is unsure about "
+            f"{self.rows.ppu_unsure.sum():,} of them: the risk is {UNSURE_RISK:.0%} or more, the "
+            "members disagree, or the row is unfamiliar."
         )
 
 

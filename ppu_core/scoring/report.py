@@ -24,7 +24,7 @@ from ppu_core.scoring.evidence import Evidence
 from ppu_core.scoring.given import Given, class_codes, given_predictions
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.problem import Problem, without_blank
-from ppu_core.scoring.queue import Queue, expectations
+from ppu_core.scoring.queue import UNSURE_RISK, Queue, expectations
 from ppu_core.scoring.results import with_results
 from ppu_core.scoring.scorer import Scorer, Scores
 from ppu_core.scoring.shift import shift_warning
@@ -179,10 +179,13 @@ class Report:
         own, judged = chances(self.scores, self.given), self.scorer.judged
         places = np.argsort(-own, kind="stable")[: job.budget]
         held_out = chances(self.scorer.scores, self.problem.given)[judged.rows]
-        rows = self.some_rows(places).assign(ppu_rank=np.arange(1, len(places) + 1))
-        unsure = int(np.isin(self.states[places], (UNSTABLE, UNFAMILIAR)).sum())
+        doubted = np.isin(self.states[places], (UNSTABLE, UNFAMILIAR))
+        rows = self.some_rows(places).assign(
+            ppu_rank=np.arange(1, len(places) + 1),
+            ppu_unsure=doubted | (self.scores.risk[places] >= UNSURE_RISK),
+        )
         precision, recall = expectations(judged, held_out, label, own[places[-1]])
-        return Queue(self.class_names[label], rows, places, precision, recall, unsure)
+        return Queue(self.class_names[label], rows, places, precision, recall)
 
     def by_column(self, name: Hashable) -> pd.DataFrame:
         """The held-out error and the share accepted, by the groups or ranges of any column."""
@@ -190,6 +193,7 @@ class Report:
         name = require_name(name, list(cells), "to break the evidence down by")
         return self._by_column(name, cells[name])
 
+    @cached_property
     def weak_groups(self) -> pd.DataFrame:
         """Over all columns but the target, the groups whose accepted rows break the rate."""
         cells = named_columns(self.problem.frame)

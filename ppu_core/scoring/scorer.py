@@ -13,6 +13,7 @@ from ppu_core.measures.methods import uncertainty
 from ppu_core.measures.trust import disagreement
 from ppu_core.measures.variance import flip
 from ppu_core.models.blend import BLEND_PARTS
+from ppu_core.models.parallel import single_threaded_blas
 from ppu_core.scoring.calibration import Calibration
 from ppu_core.scoring.committee import N_MEMBERS, Committee
 from ppu_core.scoring.given import Given
@@ -67,6 +68,7 @@ class Scorer:
     With a time column, only the latest rows are judged, by members trained on the earlier ones.
     """
 
+    @single_threaded_blas
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self.problem = problem
         table, labelled, latest = problem.table, problem.labelled, problem.latest
@@ -99,6 +101,7 @@ class Scorer:
         """The one for new rows."""
         return self._calibrations[-1]
 
+    @single_threaded_blas
     def score(self, features: Features, given: Given | None, progress: Progress) -> Scores:
         """Rows of a new table, by all the members."""
         scores, rows = Scores.empty(features.n_rows, self.problem), np.arange(features.n_rows)

@@ -34,7 +34,7 @@ def shift_warning(scorer: Scorer, features: Features, scores: Scores) -> str | N
             found = float(ks_2samp(*samples, method="asymp").statistic)
         return found if found >= max(by_chance, _SMALLEST_GAP) else 0
 
-    pairs = zip(problem.table.features, features, strict=True)
+    pairs = zip(problem.timeless(problem.table.features), problem.timeless(features), strict=True)
     gaps = {now.name: gap(before.values, now.values) for before, now in pairs}
     moved = sorted(filter(gaps.__getitem__, gaps), key=gaps.__getitem__, reverse=True)
     stranger = np.median(scores.novelty) > 50 and gap(scorer.scores.novelty, scores.novelty)

@@ -24,7 +24,8 @@ def promise(report: Report) -> str:
             f"The held-out rows cannot prove an error under {rate} for any share of the rows. "
             "Allow a higher rate, or add labelled rows or better columns."
         )
-    counting = f", counting each {quoted(problem.group)} once" if problem.group else ""
+    group = problem.column_with("group")
+    counting = f", counting each {quoted(group)} once" if group else ""
     return (
         f"With 90% confidence{counting}, under {rate} of accepted rows are wrong, and under {rate} "
         "of any class is accepted under a wrong label. That holds only for rows like the labelled "
@@ -72,6 +73,14 @@ def cautions(report: Report) -> list[str]:
     if report.given:
         found.append("The risks are honest only if your model did not train on the labelled rows.")
     return found
+
+
+def weak_spots(report: Report, most: int = 3) -> list[str]:
+    return [
+        f"Where {quoted(weak.column)} is {quoted(weak.group)}, {weak.accepted_error:.0%} of "
+        f"accepted rows are wrong, above the {percent(report.job.max_error)} allowed overall."
+        for weak in report.weak_groups.head(most).itertuples()
+    ]
 
 
 def notes(report: Report) -> list[str]:

@@ -5,6 +5,8 @@ share of it that is accepted under a wrong label. A threshold must pass every te
 each at 10% keeps the chance of a false promise at 10%.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import betaincc
 
@@ -29,7 +31,7 @@ MAX_ERROR = Number(
 )
 
 _CANDIDATES = 400
-_MOST_STARTS = 4
+_MOST_STARTS = 3
 
 
 class Thresholds:
@@ -47,9 +49,8 @@ class Thresholds:
         self._allowance = _allowances(self._size)
 
         self._class_bound = np.zeros(len(last))
-        for label in np.flatnonzero(np.bincount(judged.truth) >= FEWEST_PROTECTED):
-            own = judged[judged.truth == label]
-            missed = np.cumsum(ranked.wrong & (ranked.truth == label))[last] / len(own)
+        for own, running in missed_by_class(judged, ranked):
+            missed = running[last]
             # Monotone in the threshold, so searching costs nothing. Having missed no row always
             # passes: a class too small for the bound is held to an observed share of zero.
             bound = rate_above(missed, np.array(own.effective_size), MISS) * (missed > 0)
@@ -72,6 +73,14 @@ class Thresholds:
         return proven
 
 
+def missed_by_class(judged: Outcomes, ranked: Outcomes) -> Iterator[tuple[Outcomes, Floats]]:
+    """Per protected class: its rows, and the share of them missed up to each ranked row."""
+    labels, counts = np.unique(judged.truth, return_counts=True)
+    for label in labels[counts >= FEWEST_PROTECTED]:
+        own = judged[judged.truth == label]
+        yield own, np.cumsum(ranked.wrong & (ranked.truth == label)) / len(own)
+
+
 def _allowances(sizes: Floats) -> Floats:
     """`MISS` shared out among a few starting points, chosen without looking at the labels.
 
@@ -81,7 +90,7 @@ def _allowances(sizes: Floats) -> Floats:
     allowance = np.zeros(len(sizes))
     if len(sizes):
         sizes = np.maximum.accumulate(sizes)
-        first, last = min(75, sizes[-1] / 2), max(0.7 * sizes[-1], min(sizes[-1], 100))
+        first, last = min(150, sizes[-1] / 2), max(0.6 * sizes[-1], min(sizes[-1], 100))
         count = int(np.clip(np.ceil(np.log(last / first) / np.log(3)) + 1, 2, _MOST_STARTS))
         starts: Ints = np.searchsorted(sizes, np.geomspace(first, last, count))
         np.add.at(allowance, starts.clip(max=len(sizes) - 1), MISS / count)

@@ -38,7 +38,7 @@ def show(figure: go.Figure, name: str, on_click: Callable[[Point], object] | Non
         "toImageButtonOptions": {"filename": name, "scale": 2},
     }
     if on_click is None:
-        st.plotly_chart(figure, key=name, config=config)
+        st.plotly_chart(figure, config=config)
         return
 
     def clicked() -> None:

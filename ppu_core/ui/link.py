@@ -9,12 +9,12 @@ from typing import Any
 
 import streamlit as st
 
-from ppu_core.base.declarations import AUTO, Choice, Flag, Number, Parameter, Several
+from ppu_core.base.declarations import Parameter, Several
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.settings import PARAMETERS, Settings
 from ppu_core.ui.text import plain
+from ppu_core.ui.widgets import draw_widget
 
-_LONGEST_SLIDER = 1000  # Steps.
 _QUOTED_CHARACTERS = 40
 
 
@@ -56,7 +56,9 @@ class Link:
         state = list(value) if isinstance(parameter, Several) else value
         if widget not in st.session_state or st.session_state[widget] != state:
             st.session_state[widget] = state
-        _draw(parameter, value, segmented, {"key": widget, "help": parameter.help or None} | look)
+        draw_widget(
+            parameter, value, segmented, {"key": widget, "help": parameter.help or None} | look
+        )
         self._memory.drawn[key] = state
         return self.keep(what, value)
 
@@ -109,29 +111,3 @@ class Link:
 
 def _resolve(what: str | Parameter) -> tuple[str, Parameter]:
     return (what, PARAMETERS[what]) if isinstance(what, str) else (what.name, what)
-
-
-def _draw(parameter: Parameter, value: Any, segmented: bool, look: dict[str, Any]) -> None:
-    label = look.pop("label", parameter.label)
-    if isinstance(parameter, Flag):
-        st.toggle(label, **look)
-    elif isinstance(parameter, Choice):
-        look = {"options": list(parameter.options), "format_func": parameter.options.get, **look}
-        if isinstance(parameter, Several):
-            st.pills(label, selection_mode="multi", **look)
-        elif segmented:
-            st.segmented_control(label, required=True, **look)
-        else:
-            st.selectbox(label, **look)
-    elif not isinstance(parameter, Number):
-        st.text_input(label, **look)
-    elif parameter.stops:
-        # A link may hold a value between two stops.
-        stops: list[Any] = sorted({*parameter.stops, value} - {AUTO})
-        automatic = [AUTO] if parameter.default == AUTO else []
-        st.select_slider(label, automatic + stops, format_func=parameter.spell, **look)
-    elif (parameter.high - parameter.low) / parameter.step > _LONGEST_SLIDER:
-        st.number_input(label, parameter.low, parameter.high, step=parameter.step, **look)
-    else:
-        step = parameter.step if parameter.whole else float(parameter.step)
-        st.slider(label, parameter.low, parameter.high, step=step, format="%g", **look)

@@ -24,6 +24,7 @@ def heading(title: str, summary: str = "") -> None:
     st.markdown(
         f"#### {title} &nbsp; :small[:gray[{summary}]]" if summary else f"#### {title}",
         anchors=False,
+        width="stretch",
     )
 
 

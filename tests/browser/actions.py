@@ -12,7 +12,11 @@ def visit(page, address):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    menu = page.get_by_role("combobox", name=label)
+    menu.scroll_into_view_if_needed()
+    settle(page)  # Scrolling closes an open menu.
+    menu.click()
+    page.keyboard.type(option)
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 

@@ -14,7 +14,13 @@ from ppu_core.data.tables.giveaways import giveaway
 from ppu_core.data.tables.labels import NO_LABEL, Labels, parse_labels
 from ppu_core.data.tables.names import match_names, named_columns, require_name, suggestion
 from ppu_core.data.tables.parsing import parse_columns
-from ppu_core.data.tables.roles import ColumnProfile, Names, NoFeaturesError, assign_roles
+from ppu_core.data.tables.roles import (
+    ColumnProfile,
+    Names,
+    NoFeaturesError,
+    assign_roles,
+    likely_target,
+)
 from ppu_core.data.tables.wording import listed
 
 SIZEABLE_ROWS = 20
@@ -43,6 +49,11 @@ def profile_columns(frame: pd.DataFrame) -> list[ColumnProfile]:
     """Each column's type and default role, for a preview before the target is picked."""
     columns, _ = parse_columns(named_columns(frame), frame.attrs.get("separator"))
     return assign_roles(columns, None, (), (), None)
+
+
+def guess_target(frame: pd.DataFrame) -> str:
+    spread_out = frame.iloc[:: max(1, len(frame) // 2000)]
+    return likely_target(parse_columns(named_columns(spread_out), frame.attrs.get("separator"))[0])
 
 
 def prepare_training(

@@ -1,17 +1,26 @@
 """What each column is used for, and why."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from ppu_core.base.errors import InputError
 from ppu_core.data.tables.columns import Column, Kind
 from ppu_core.data.tables.identifiers import Identifier, identify
+from ppu_core.data.tables.limits import MAX_CLASSES
 from ppu_core.data.tables.names import require_name
 from ppu_core.data.tables.wording import quoted
 
 Role = Literal["target", "feature", "group", "time", "prediction", "left out"]
 Names = Iterable[Hashable] | Hashable
+
+_NAMES_A_TARGET = re.compile(
+    r"target|label|class(es)?|y|outcome|result|churn(ed)?|survived|default|fraud|diagnosis|species",
+    re.IGNORECASE,
+)
 
 
 class NoFeaturesError(InputError):
@@ -106,3 +115,17 @@ def _as_list(given: Names) -> list[Hashable]:
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(given)
     return [] if given is None else [given]
+
+
+def likely_target(columns: Mapping[str, Column]) -> str:
+    """A first guess: a column named like one, else the last with few values, else the last."""
+    names = list(columns)
+
+    def rank(name: str) -> tuple[bool, bool, bool, bool]:
+        codes = columns[name].codes()
+        count = len(np.unique(codes[codes >= 0]))
+        usable = 2 <= count <= min(MAX_CLASSES, len(codes) / 2) and not _is_result(name)
+        is_last = name == names[-1]
+        return usable, bool(_NAMES_A_TARGET.fullmatch(name)), is_last and count <= 10, count <= 3
+
+    return max(reversed(names), key=rank)

@@ -1,0 +1,174 @@
+"""The sidebar that describes a job."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from ppu_core.base.errors import InputError
+from ppu_core.data.tables.labels import Labels, parse_labels
+from ppu_core.data.tables.names import require_name
+from ppu_core.data.tables.preparing import guess_target
+from ppu_core.models.blend import TABLE_CLASSIFIER
+from ppu_core.scoring.given import class_codes
+from ppu_core.scoring.job import MEMBER_METHODS, SEED, Job
+from ppu_core.scoring.threshold import MAX_ERROR
+from ppu_core.ui.text import plain
+from ppu_core.ui.uploads import Upload, remember
+from ppu_core.ui.widgets import draw_widget
+
+_FIND_GROUP, _NONE = "(find one)", "(none)"
+_SOURCES = ("Ours, fitted here", "Yours, as probabilities", "Yours, as labels")
+
+
+class JobControls:
+    """Widgets start from `saved` settings, and start again with each new table or settings file."""
+
+    def __init__(self, table: Upload, saved: Any) -> None:
+        self._table, self._names = table, list(table.frame.columns)
+        self._prefix = f"score:{table.key}:{saved.file_id if saved else ''}"
+        if saved:
+            self.start = self._with_own_names(Job.from_json(saved.getvalue()))
+        else:
+            self.start = Job(remember("target", table.key, lambda: guess_target(table.frame)))
+
+    def key(self, name: str) -> str:
+        return f"{self._prefix}:{name}"
+
+    def set_rate(self, rate: float) -> None:
+        st.session_state[self.key("rate")] = round(100 * rate, 6)
+
+    def draw(self) -> Job:
+        target = self._pick("Column to predict", "target", self._names, self.start.target)
+        st.session_state.setdefault(self.key("rate"), round(100 * self.start.max_error, 6))
+        rate = st.number_input(
+            f"{MAX_ERROR.label} (%)", 1e-4, 99.9, step=1.0, format="%g", key=self.key("rate")
+        )
+        others = [name for name in self._names if name != target]
+        with st.expander("Column roles"):
+            roles = self._roles(others)
+        with st.expander("Model"):
+            model = self._model(target, others)
+        return replace(self.start, target=target, max_error=round(rate / 100, 9), **roles, **model)
+
+    def _roles(self, others: list[str]) -> dict[str, Any]:
+        start = self.start
+        grouping = _NONE if start.group is False else start.group or _FIND_GROUP
+        ignore = self._pick_several("Leave out", "ignore", others, start.ignore)
+        keep = self._pick_several("Use even if left out", "keep", others, start.keep)
+        group = self._pick(
+            "Group",
+            "group",
+            [_FIND_GROUP, _NONE, *others],
+            grouping,
+            help="Rows that share its value, such as one customer's, are held out together.",
+        )
+        time = self._pick_or_none(
+            "Time",
+            "time",
+            others,
+            start.time,
+            help="The evidence then comes from the latest rows, scored by members trained on "
+            "earlier ones.",
+        )
+        group = {_FIND_GROUP: None, _NONE: False}.get(group, group)
+        return {"ignore": ignore, "keep": keep, "group": group, "time": time}
+
+    def _model(self, target: str, others: list[str]) -> dict[str, Any]:
+        start = self.start
+        first = 1 if start.probabilities else 2 if start.prediction else 0
+        source = _SOURCES.index(st.radio("Predictions", _SOURCES, first, key=self.key("source")))
+        chosen: dict[str, Any] = {"probabilities": {}, "prediction": None, "methods": {}}
+        if source:
+            st.caption("The labelled rows must be ones that your model did not train on.")
+        if source == 1:
+            chosen["probabilities"] = self._probabilities(target, others)
+        if source == 2 or (source == 1 and start.prediction):
+            chosen["prediction"] = self._pick_or_none(
+                "Predicted label", "label", others, start.prediction
+            )
+        chosen["classifier"] = self._pick(
+            "Second opinion" if source else TABLE_CLASSIFIER.label,
+            "classifier",
+            list(TABLE_CLASSIFIER.options),
+            start.classifier,
+            format_func=TABLE_CLASSIFIER.show,
+        )
+        if not source:
+            chosen["methods"] = self._methods()
+        chosen["random_state"] = st.number_input(
+            SEED.label, 0, int(SEED.most), start.random_state, key=self.key("seed")
+        )
+        return chosen
+
+    def _probabilities(self, target: str, others: list[str]) -> dict[str, str]:
+        labels: Labels = parse_labels(self._table.frame[target], target)
+        saved: dict[int, str] = {}
+        if target == self.start.target and self.start.probabilities:
+            codes = class_codes(list(self.start.probabilities), labels, "The settings file")
+            saved = dict(zip(codes.tolist(), self.start.probabilities.values(), strict=True))
+        picked = {
+            str(name): self._pick_or_none(
+                f"Probability of {plain(name)}", f"p:{target}:{code}", others, saved.get(code)
+            )
+            for code, name in enumerate(labels.classes)
+        }
+        given = {name: column for name, column in picked.items() if column}
+        if len(given) < len(picked) - 1:
+            st.info("Choose a column for all classes but one. Until then, our model is shown.")
+            return {}
+        return given
+
+    def _methods(self) -> dict[str, dict[str, Any]]:
+        names = self._pick_several(
+            "Add scores as columns",
+            "methods",
+            list(MEMBER_METHODS),
+            list(self.start.methods),
+            format_func=lambda name: MEMBER_METHODS[name].label,
+        )
+        chosen = {}
+        for name in names:
+            method = MEMBER_METHODS[name]
+            options = chosen[name] = method.options(self.start.methods.get(name))
+            for parameter in method.parameters:
+                key = self.key(f"{name}.{parameter.name}")
+                st.session_state.setdefault(key, options[parameter.name])
+                if parameter.applies(options | {"n_classes": 2}):
+                    look = {"key": key, "label": f"{method.label}: {parameter.label}"}
+                    draw_widget(parameter, st.session_state[key], False, look)
+                    options[parameter.name] = st.session_state[key]
+        return chosen
+
+    def _pick(self, label: str, name: str, options: Sequence[Any], first: Any, **look: Any) -> Any:
+        index = options.index(first) if first in options else 0
+        return st.selectbox(label, options, index, key=self.key(name), **look)
+
+    def _pick_or_none(
+        self, label: str, name: str, options: Sequence[str], first: str | None, **look: Any
+    ) -> str | None:
+        picked = self._pick(label, name, [_NONE, *options], first, **look)
+        return None if picked == _NONE else picked
+
+    def _pick_several(
+        self, label: str, name: str, options: Sequence[str], first: Sequence[str], **look: Any
+    ) -> list[str]:
+        known = [option for option in first if option in options]
+        return st.multiselect(label, options, known, key=self.key(name), **look)
+
+    def _with_own_names(self, job: Job) -> Job:
+        """The saved names as this table spells them."""
+
+        def own(name: Any) -> Any:
+            if not isinstance(name, str):
+                return name
+            try:
+                return require_name(name, self._names, "in this table")
+            except InputError as error:
+                raise InputError(f"The settings file does not fit. {error}") from None
+
+        single = {key: own(getattr(job, key)) for key in ("target", "group", "time", "prediction")}
+        probabilities = {label: own(name) for label, name in job.probabilities.items()}
+        ignore, keep = tuple(map(own, job.ignore)), tuple(map(own, job.keep))
+        return replace(job, **single, ignore=ignore, keep=keep, probabilities=probabilities)

@@ -1,0 +1,192 @@
+"""The tabs of a report."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ppu_core.base.arrays import Ints
+from ppu_core.data.tables.roles import ColumnProfile
+from ppu_core.figures.evidence import (
+    calibration_chart,
+    coverage_chart,
+    score_histograms,
+    slice_chart,
+)
+from ppu_core.figures.members import member_strips
+from ppu_core.scoring import summary
+from ppu_core.scoring.evidence import Evidence
+from ppu_core.scoring.export import fits_a_sheet, to_csv, to_xlsx
+from ppu_core.scoring.queue import Queue
+from ppu_core.scoring.report import Report
+from ppu_core.ui.charts import show
+from ppu_core.ui.text import plain, reading_note
+
+_MOST_CELLS_SHOWN = 150_000
+_LEADING = (
+    "ppu_rank",
+    "ppu_unsure",
+    "ppu_decision",
+    "ppu_prediction",
+    "ppu_error_risk",
+    "ppu_reason",
+)
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_PERCENT = st.column_config.NumberColumn(format="percent", step=0.001)
+
+
+def rate_buttons(report: Report, set_rate: Callable[[float], None]) -> None:
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        st.caption("Accepted at", width="content")
+        for rate, share in report.other_rates().items():
+            st.button(
+                f"{summary.percent(rate)}: **{share:.0%}**",
+                type="primary" if rate == report.job.max_error else "secondary",
+                on_click=set_rate,
+                args=(rate,),
+            )
+
+
+def downloads(rows: pd.DataFrame, like: pd.DataFrame, name: str, what: str) -> None:
+    st.download_button(
+        f"{what} (CSV)",
+        lambda: to_csv(rows, like=like),
+        f"{name}.csv",
+        "text/csv",
+        on_click="ignore",
+    )
+    if fits_a_sheet(rows):
+        st.download_button(
+            f"{what} (workbook)", lambda: to_xlsx(rows), f"{name}.xlsx", _XLSX, on_click="ignore"
+        )
+
+
+def rows_view(report: Report, key: str) -> None:
+    chart, table = st.columns([2, 3])
+    with chart:
+        show(coverage_chart(report.evidence, height=310), "coverage")
+        reading_note("On held-out rows. Accepting stops before either curve could pass your rate.")
+    with table:
+        which = st.segmented_control(
+            "Rows shown",
+            ["All rows", "To review", "Accepted"],
+            default="All rows",
+            required=True,
+            label_visibility="collapsed",
+        )
+        wanted = np.full(len(report.frame), True) if which == "All rows" else report.accepted
+        places = np.flatnonzero(~wanted if which == "To review" else wanted)
+        shown = places[: _MOST_CELLS_SHOWN // (report.frame.shape[1] + 10)]
+        row = _selectable(report.some_rows(shown), shown, f"{key}:{which}:{report.threshold}")
+        first = f"The first {len(shown):,} of {len(places):,} are shown. " * (
+            len(shown) < len(places)
+        )
+        reading_note(f"{first}Tick a row to see why it got its decision.")
+    if row is not None:
+        _row_detail(report, row)
+
+
+def evidence_view(report: Report) -> None:
+    left, right = st.columns(2)
+    with left:
+        show(calibration_chart(report.evidence), "calibration")
+        reading_note("Dots on the diagonal mean that a stated risk comes true that often.")
+    with right:
+        _class_table(report.evidence, "By true class, on held-out rows")
+        if report.outcome:
+            _class_table(report.outcome, "By true class, in the new table")
+        reading_note("Missed is the share of the class that is accepted under a wrong label.")
+    show(score_histograms(report), "histograms")
+    reading_note(
+        "Novelty is flat for rows like the labelled ones, and piles up near 100 for others."
+    )
+    if len(report.blend_weights) > 1:
+        weights = ", ".join(f"{name} {weight:.2f}" for name, weight in report.blend_weights.items())
+        st.caption(f"Weights in the blend: {weights}.")
+
+
+def queue_view(report: Report, queue: Queue, name: str, key: str) -> None:
+    st.markdown(plain(queue.summary()))
+    shown = slice(_MOST_CELLS_SHOWN // queue.rows.shape[1])
+    row = _selectable(queue.rows.iloc[shown], queue.places[shown], f"{key}:{queue.focus}", 230)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        downloads(queue.rows, report.frame, f"{name}_queue", "Queue")
+        st.caption("Expectations come from held-out rows, with 90% intervals.")
+    if row is not None:
+        _row_detail(report, row)
+
+
+def failures_view(report: Report, key: str) -> None:
+    names, weak = [column.name for column in report.columns], report.weak_groups
+    first = weak.column.iloc[0] if len(weak) else report.problem.table.features.names[0]
+    picker, verdict = st.columns([1, 3], vertical_alignment="center")
+    name = picker.selectbox("By column", names, names.index(first), key=key)
+    none = "No group of any column is shown to break the rate."
+    verdict.markdown(plain(" ".join(summary.weak_spots(report, 2)) or none))
+    show(slice_chart(report.by_column(name), report.job.max_error), "groups")
+    reading_note(
+        "Held-out rows, with 90% intervals. The promise is about the average, so a group can "
+        "break it; ⚠ marks one that does beyond chance."
+    )
+
+
+def columns_view(
+    frame: pd.DataFrame, columns: Sequence[ColumnProfile], notes: Sequence[str]
+) -> None:
+    st.markdown(
+        f"{len(frame):,} rows and {frame.shape[1]:,} columns were read. "
+        "Change a column's role in the sidebar."
+    )
+    for note in notes:
+        st.caption(plain(note))
+    table = pd.DataFrame(map(asdict, columns))
+    table["reason"] = table.pop("warning").fillna(table.reason)
+    names = {"name": "column", "kind": "type", "n_missing": "missing", "reason": "why"}
+    st.dataframe(table.rename(columns=names), hide_index=True)
+    st.dataframe(frame.head(20), hide_index=True)
+
+
+def _class_table(evidence: Evidence, heading: str) -> None:
+    st.markdown(f"**{heading}**")
+    shares = dict.fromkeys(("accepted", "error", "missed"), _PERCENT)
+    st.dataframe(evidence.classes(), hide_index=True, column_config=shares)
+
+
+def _selectable(rows: pd.DataFrame, places: Ints, key: str, height: int = 255) -> int | None:
+    """Show rows with their results first. Gives the ticked one's place in the table."""
+    leading = [name for name in _LEADING if name in rows]
+    event = st.dataframe(
+        rows[leading + [name for name in rows if name not in leading]].set_axis(places + 1),
+        height=height,
+        column_config={
+            name: st.column_config.NumberColumn(format="%.1f" if "novelty" in name else "%.3f")
+            for name in rows.select_dtypes("float")
+        },
+        on_select="rerun",
+        selection_mode="single-row",
+        key=key,
+    )
+    ticked = [at for at in event.selection.rows if at < len(places)]
+    return int(places[ticked[0]]) if ticked else None
+
+
+def _row_detail(report: Report, row: int) -> None:
+    result = report.some_rows(np.array([row])).iloc[0]
+    members, neighbours = st.container(border=True).columns([2, 3])
+    with members:
+        why = f", since {result.ppu_reason}" if result.ppu_reason else ""
+        st.markdown(
+            f"**Row {row + 1:,}**: "
+            + plain(f"{result.ppu_prediction}, with risk {result.ppu_error_risk:.1%}; ")
+            + plain(f"{result.ppu_decision}{why.replace('since unlike', 'since it is unlike')}.")
+        )
+        show(member_strips(report.members(row), report.class_names, height=170), "members")
+        if report.given:
+            st.caption("These members are our second opinion, not your model.")
+    with neighbours:
+        st.markdown("**Its nearest labelled rows**")
+        near, leading = report.neighbours(row), ["ppu_distance", report.job.target]
+        near = near[leading + [name for name in near if name not in leading]]
+        st.dataframe(near.set_axis(near.index + 1))

@@ -1,0 +1,72 @@
+"""Uploaded tables. They, and all that follows from them, stay in the visitor's own session."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import PurePath
+from typing import TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.paths import ASSETS
+from ppu_core.data.tables.reading import read_table
+from ppu_core.experiments.cache import StageCache
+
+Result = TypeVar("Result")
+
+_PRIVATE_MEGABYTES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """`key` differs for every upload, whatever its name and contents."""
+
+    key: str
+    name: str
+    frame: pd.DataFrame
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.name).stem
+
+
+def remember(slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:
+    """The visitor's last result in this slot, if it has the same key."""
+    kept = st.session_state.get(f"kept:{slot}")
+    if kept is None or kept[0] != key:
+        del kept
+        forget(slot)  # First, so that two large results are never held at once.
+        kept = st.session_state[f"kept:{slot}"] = key, compute()
+    return kept[1]
+
+
+def forget(slot: str) -> None:
+    st.session_state.pop(f"kept:{slot}", None)
+
+
+def private_cache() -> StageCache:
+    return remember("stages", None, lambda: StageCache(_PRIVATE_MEGABYTES))
+
+
+def table_uploader(label: str, slot: str, help: str | None = None) -> Callable[[], Upload | None]:
+    """Draw an uploader now. Reading waits for the call, so that a bad file hides no control."""
+    file = st.file_uploader(label, key=slot, help=help)
+
+    def read() -> Upload | None:
+        if file is None:
+            forget(slot)
+            return None
+        try:
+            frame = remember(slot, file.file_id, lambda: read_table(file.getvalue()))
+        except InputError as error:
+            raise InputError(f"{file.name}: {error}") from None
+        return Upload(file.file_id, file.name, frame)
+
+    return read
+
+
+@cache
+def sample_table() -> Upload:
+    return Upload("sample", "sample_orders.csv", read_table(ASSETS / "sample_orders.csv"))

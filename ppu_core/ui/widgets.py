@@ -1,0 +1,35 @@
+"""The widget for a declared parameter."""
+
+from typing import Any
+
+import streamlit as st
+
+from ppu_core.base.declarations import AUTO, Choice, Flag, Number, Parameter, Several
+
+_LONGEST_SLIDER = 1000  # Steps.
+
+
+def draw_widget(parameter: Parameter, value: Any, segmented: bool, look: dict[str, Any]) -> None:
+    label = look.pop("label", parameter.label)
+    if isinstance(parameter, Flag):
+        st.toggle(label, **look)
+    elif isinstance(parameter, Choice):
+        look = {"options": list(parameter.options), "format_func": parameter.options.get, **look}
+        if isinstance(parameter, Several):
+            st.pills(label, selection_mode="multi", **look)
+        elif segmented:
+            st.segmented_control(label, required=True, **look)
+        else:
+            st.selectbox(label, **look)
+    elif not isinstance(parameter, Number):
+        st.text_input(label, **look)
+    elif parameter.stops:
+        # A link may hold a value between two stops.
+        stops: list[Any] = sorted({*parameter.stops, value} - {AUTO})
+        automatic = [AUTO] if parameter.default == AUTO else []
+        st.select_slider(label, automatic + stops, format_func=parameter.spell, **look)
+    elif (parameter.high - parameter.low) / parameter.step > _LONGEST_SLIDER:
+        st.number_input(label, parameter.low, parameter.high, step=parameter.step, **look)
+    else:
+        step = parameter.step if parameter.whole else float(parameter.step)
+        st.slider(label, parameter.low, parameter.high, step=step, format="%g", **look)

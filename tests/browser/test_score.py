@@ -1,0 +1,110 @@
+import io
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks import simulated
+from benchmarks.driving import WINDOW, settle
+from ppu_core import read_table, score_table
+from tests.browser.actions import choose, download, visit
+
+TABLE = simulated.plain(600, 0).assign(id=[f"{row:05d}" for row in range(600)]).to_csv(index=False)
+NEW = simulated.plain(77, 1).drop(columns="y").to_csv(index=False, sep=";", decimal=",")
+
+
+def upload(page, label, text, name="table.csv"):
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text=label)
+    uploader.locator("input[type=file]").set_input_files(file)
+    page.wait_for_timeout(500)
+    settle(page)
+
+
+def scored_rows(page):
+    page.get_by_role("button", name="Download").first.click()
+    content = download(page, "Scored rows (CSV)")
+    page.keyboard.press("Escape")
+    return content
+
+
+def test_two_uploads_another_rate_and_the_download(page, url):
+    visit(page, f"{url}/score")
+    expect(page.get_by_text("of 2,500 rows")).to_be_visible()
+    upload(page, "Labelled table", TABLE)
+    upload(page, "New table", NEW)
+    expect(page.get_by_text("of 77 rows")).to_be_visible()
+    strict = read_table(scored_rows(page))
+
+    page.evaluate(
+        """() => new MutationObserver(() => {
+            window.worked ||= !!document.querySelector('.st-key-ppu-progress [role=progressbar]')
+        }).observe(document.body, {subtree: true, childList: true})"""
+    )
+    page.get_by_role("button", name="20%:").click()
+    expect(page.get_by_text("At 20% error")).to_be_visible()
+    settle(page)
+    assert not page.evaluate("window.worked")
+    loose = read_table(scored_rows(page))
+    expected = score_table(read_table(TABLE.encode()), "y", read_table(NEW.encode()), 0.2).rows
+    assert loose.iloc[:, :6].equals(expected.iloc[:, :6])
+    assert loose.ppu_decision.tolist() == expected.ppu_decision.tolist()
+    assert loose.ppu_error_risk.equals(strict.ppu_error_risk)
+    assert (loose.ppu_decision == "accept").sum() > (strict.ppu_decision == "accept").sum()
+
+    box = page.get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.click(box["x"] + 17, box["y"] + 88)
+    expect(page.get_by_text("Row 2", exact=True)).to_be_visible()
+    expect(page.get_by_text("Its nearest labelled rows")).to_be_visible()
+
+
+def test_saved_settings_give_the_same_download_after_a_reload(page, url):
+    visit(page, f"{url}/score")
+    upload(page, "Labelled table", TABLE)
+    page.get_by_text("Column roles").click()
+    choose(page, "Leave out", "x3")
+    page.keyboard.press("Escape")
+    page.get_by_text("Model", exact=True).click()
+    choose(page, "Classifier", "Naive Bayes")
+    page.get_by_role("button", name="15%:").click()
+    expect(page.get_by_text("At 15% error")).to_be_visible()
+    settle(page)
+    first = scored_rows(page)
+    page.get_by_text("Saved settings").click()
+    settings = download(page, "Save these settings").decode()
+
+    visit(page, f"{url}/score")
+    upload(page, "Labelled table", TABLE)
+    assert scored_rows(page) != first
+    upload(page, "Settings file", settings, "settings.json")
+    expect(page.get_by_text("At 15% error")).to_be_visible()
+    assert scored_rows(page) == first
+
+
+def test_names_stay_text_in_every_tab_and_visitors_stay_apart(page, browser, url):
+    trap = "![x](http://127.0.0.1:9/x.png) <a href='x'>y</a> www.example.com :red[z] $a$"
+    table = simulated.plain(300, 2)
+    table["y"] = table.y.replace("yes", trap)
+    table[trap] = table.y.str.upper()
+    visit(page, f"{url}/score")
+    upload(page, "Labelled table", table.to_csv(index=False))
+    expect(page.get_by_test_id("stAlert")).to_contain_text("![x](http")
+    for tab in ("Evidence", "Queue", "What was read", "Where it fails"):
+        page.get_by_role("tab", name=tab).click()
+        settle(page)
+        if tab == "Where it fails":
+            choose(page, "By column", "y")
+        assert not page.get_by_test_id("stMain").locator("a[href], img, svg a, .katex").count()
+
+    other = browser.new_page(viewport=WINDOW)
+    visit(other, f"{url}/score")
+    upload(other, "Labelled table", TABLE)
+    assert len(pd.read_csv(io.BytesIO(scored_rows(other)))) == 600
+    assert len(pd.read_csv(io.BytesIO(scored_rows(page)))) == 300
+    other.close()
+
+
+def test_a_bad_target_gets_a_message_and_the_preview(page, url):
+    visit(page, f"{url}/score")
+    choose(page, "Column to predict", "price")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("looks continuous")
+    expect(page.get_by_text("2,500 rows and 9 columns were read")).to_be_visible()

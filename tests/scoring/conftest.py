@@ -1,0 +1,29 @@
+import pytest
+
+from benchmarks import simulated
+from ppu_core import score_table
+
+
+@pytest.fixture(scope="session")
+def table():
+    return simulated.plain(1200, seed=0)
+
+
+@pytest.fixture(scope="session")
+def new():
+    return simulated.plain(3000, seed=1)
+
+
+@pytest.fixture(scope="session")
+def report(table):
+    return score_table(table, "y", methods=["bregman"])
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """Grows by one with each fit."""
+    from ppu_core.scoring.scorer import Scorer
+
+    counted, fit = [], Scorer.__init__
+    monkeypatch.setattr(Scorer, "__init__", lambda *given: counted.append(1) or fit(*given))
+    return counted
