@@ -9,10 +9,20 @@ def main() -> None:
     pages = {
         "Explore": [
             st.Page("pages/explore.py", title="Explorer", default=True),
+            st.Page("pages/compare.py", title="Compare"),
+            st.Page("pages/sensitivity.py", title="Sensitivity"),
+        ],
+        "Learn": [
+            st.Page("pages/lessons.py", title="Lessons"),
+            st.Page("pages/decomposition.py", title="Decomposition"),
+            st.Page("pages/tracin.py", title="TracIn"),
+            st.Page("pages/second_order.py", title="Second order", url_path="second-order"),
+            st.Page("pages/evidential.py", title="Evidential networks"),
         ],
         "Real data": [
             st.Page("pages/titanic.py", title="Titanic"),
             st.Page("pages/score.py", title="Score a table"),
+            st.Page("pages/scoreboard.py", title="Scoreboard"),
         ],
     }
     run_page(st.navigation(pages, position="top"))

@@ -24,7 +24,6 @@ CASES: dict[str, tuple[Maker, dict[str, Any]]] = {
     "good signal": (simulated.plain, {}),
     "3% positives": (simulated.rare, {}),
     "six rows per customer": (simulated.customers, {}),
-    "the same, ungrouped": (simulated.customers, {"group": False}),
     "shuffled labels": (partial(simulated.plain, signal=0), {}),
     "shuffled, 3% positives": (partial(simulated.plain, signal=0, offset=-3.5), {}),
     "an overconfident model": (

@@ -1,58 +1,113 @@
 """The probability landscape of a toy problem, beside its uncertainty."""
 
+from typing import Any
+
 import streamlit as st
 
 from ppu_core.base.declarations import Flag
 from ppu_core.experiments.budget import check_budget
-from ppu_core.experiments.datasets import toy_dataset
-from ppu_core.experiments.grids import toy_grid
+from ppu_core.experiments.datasets import Dataset, setting_aside, toy_dataset
+from ppu_core.experiments.edits import EDITS, edited
+from ppu_core.experiments.grids import data_grid, toy_grid
 from ppu_core.experiments.inspection import inspect
-from ppu_core.experiments.landscapes import accuracy, landscape, landscape_work
+from ppu_core.experiments.landscapes import Landscape, accuracy, landscape, landscape_work
 from ppu_core.experiments.learner import Learner
 from ppu_core.experiments.recipes import recipe
-from ppu_core.figures.maps import probability_map, score_map
+from ppu_core.experiments.trust_maps import TOLERATED_RISK, trust_map
+from ppu_core.figures.maps import probability_map, trust_figure, uncertainty_map
 from ppu_core.ui.charts import POINT, picture_download
+from ppu_core.ui.editing import edit_report, is_editing, toolbar, two_columns
 from ppu_core.ui.inspector import inspector
 from ppu_core.ui.link import Link
 from ppu_core.ui.map_pair import map_pair
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.sidebar import Sidebar
+from ppu_core.ui.uploads import private_cache, table_uploader
 
-link = Link("explore")
-sidebar = Sidebar(link)
-sidebar.model(n_classes=sidebar.problem())
-sidebar.view()
-with sidebar.front:
-    boundaries = link.control(Flag("boundaries", "Members' own boundaries", False))
-point = link.value(POINT)
-link.publish()
+DEFAULTS: dict[str, Any] = {}
+BOUNDARIES = Flag("boundaries", "Members' own boundaries", False)
+TRUST = Flag(
+    "trust", "Trust map", False, help="Mark each place safe, noisy, unstable or unfamiliar."
+)
 
-settings = link.settings
-learner, grid = Learner(settings, toy_dataset(settings), SHARED_CACHE), toy_grid(settings)
-check_budget([landscape_work(learner, grid)])
-with progress_bar() as progress:
-    shown = landscape(learner, grid, progress)
-    held_out = accuracy(learner)
-    seen = point and inspect(learner, shown, point)
-maps = probability_map(shown, point, boundaries), score_map(shown, point)
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    if held_out:
-        st.markdown(
-            f"{settings.classifier.label}: held-out accuracy **{held_out.reached:.1%}**, "
-            f"best possible **{held_out.best:.1%}**",
-            width="stretch",
+def draw(link: Link) -> None:
+    sidebar = Sidebar(link)
+    own = _own_table(link, sidebar)
+    edits = link.value(EDITS)
+    sidebar.model(own.n_classes if own else sidebar.problem(), fresh=not (own or edits))
+    sidebar.view()
+    with sidebar.front:
+        boundaries, trust = link.control(BOUNDARIES), link.control(TRUST)
+        tolerated = link.control(TOLERATED_RISK) if trust else link.control("percentile")
+    point, settings = link.value(POINT), link.settings
+    original = own or toy_dataset(settings)
+    grid = data_grid(own, settings) if own else toy_grid(settings)
+    top = st.container(horizontal=True, vertical_alignment="center")
+    line, tools = (
+        top.container(),
+        top.container(horizontal=True, width="content", vertical_alignment="center"),
+    )
+    with tools:
+        on_click = toolbar(link, original, grid)
+    link.publish()
+
+    cache, data = private_cache() if own else SHARED_CACHE, edited(original, edits)
+    learner = Learner(
+        settings, setting_aside(data, settings["seed"]) if settings["percentile"] else data, cache
+    )
+    check_budget([landscape_work(learner, grid)])
+    with progress_bar() as progress:
+        shown = landscape(learner, grid, progress)
+        line.markdown(_accuracy_line(learner))
+        right = (
+            trust_figure(shown, trust_map(learner, grid.points, tolerated), point)
+            if trust
+            else uncertainty_map(shown, point)
         )
-    with st.popover("Download", icon=":material/download:", type="tertiary"):
+    maps = probability_map(shown, point, boundaries), right
+    with tools.popover("Download", icon=":material/download:", type="tertiary"):
         picture_download(maps, "landscape")
-        st.download_button(
-            "Grid (CSV)", lambda: shown.table().to_csv(index=False), "grid.csv", on_click="ignore"
-        )
-        st.download_button(
-            "Code (Python)", lambda: recipe(shown), "landscape.py", on_click="ignore"
-        )
-map_pair(learner, maps, boundaries, on_click=lambda clicked: link.keep(POINT, clicked))
-if seen:
-    inspector(seen, shown)
-else:
-    st.info("Click either map to inspect a point.", icon=":material/ads_click:")
+        _data_downloads(shown, learner.sampling)
+    map_pair(learner, maps, boundaries, on_click, trust)
+    if is_editing(link):
+        before = Learner(settings | {"sampling": learner.sampling}, original, cache)
+        st.info(edit_report(before, learner, edits))
+    elif point:
+        inspector(inspect(learner, shown, point), shown)
+    elif not link.embedded:
+        st.info("Click either map to inspect a point.", icon=":material/ads_click:")
+
+
+def _own_table(link: Link, sidebar: Sidebar) -> Dataset | None:
+    if link.embedded:
+        return None
+    with st.sidebar.expander("Use your own table"):
+        table = table_uploader("Two numeric columns and a class", "explore:table")()
+    # Edits and the inspected point belong to the data that they were made on.
+    with sidebar.front:
+        own = two_columns(table) if table else None
+    source = own and (table and table.key, own.axis_names)
+    if st.session_state.setdefault("explore:source", source) != source:
+        st.session_state["explore:source"] = source
+        link.keep(EDITS, ()), link.keep(POINT, None)
+    return own
+
+
+def _accuracy_line(learner: Learner) -> str:
+    label, data = learner.settings.classifier.label, learner.data
+    if found := accuracy(learner):
+        best = f"best possible **{found.best:.1%}**"
+        return f"{label}: held-out accuracy **{found.reached:.1%}**, {best}"
+    aside = "" if data.ordinary is None else f", with {len(data.ordinary):,} more kept aside"
+    return f"{label} on {len(data.y):,} points{aside}"
+
+
+def _data_downloads(shown: Landscape, sampling: str) -> None:
+    table, code = lambda: shown.table().to_csv(index=False), lambda: recipe(shown, sampling)
+    st.download_button("Grid (CSV)", table, "grid.csv", on_click="ignore")
+    st.download_button("Code (Python)", code, "landscape.py", on_click="ignore")
+
+
+if __name__ == "__main__":
+    draw(Link("explore", DEFAULTS))

@@ -4,12 +4,13 @@ from .data.toys import Toy as Toy
 from .measures.credal_sets import credal as credal
 from .measures.decomposition import decompose as decompose
 from .measures.distance import data_gap as data_gap
-from .measures.follow_up import tracin as tracin
 from .measures.gradient_norm import gradnorm as gradnorm
 from .measures.methods import uncertainty as uncertainty
 from .measures.parts import second_order as second_order
 from .measures.parts import wasserstein as wasserstein
 from .measures.ranks import percentile as percentile
+from .measures.tracin_score import choose_follow_up as choose_follow_up
+from .measures.tracin_score import tracin as tracin
 from .measures.variance import bregman as bregman
 from .measures.variance import dirichlet as dirichlet
 from .measures.variance import flip as flip

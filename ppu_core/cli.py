@@ -69,6 +69,7 @@ def _add_score(commands: Any) -> None:
     add = score.add_argument_group("models").add_argument
     add("--classifier", metavar="NAME", help="auto (the default), knn, svm, logistic, ...")
     add("--method", dest="methods", metavar="NAME", action="append", help="add, say, bregman")
+    add("--percentiles", action="store_true", help="give those as ranks among the labelled rows")
     add("--seed", dest="random_state", metavar="N", type=int, help="default: 0")
     add(
         "--probability",

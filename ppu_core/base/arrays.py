@@ -32,7 +32,7 @@ def as_points(points: ArrayLike, n_features: int | None = None, name: str = "poi
     return array
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scaling:
     """Standardisation. A constant feature is centred but keeps its units."""
 
@@ -44,4 +44,7 @@ class Scaling:
         return cls(X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1.0))
 
     def __call__(self, X: Floats) -> Floats:
-        return (X - self.mean) / self.scale
+        return X if self is UNSCALED else (X - self.mean) / self.scale
+
+
+UNSCALED = Scaling(np.zeros(1, np.float32), np.ones(1, np.float32))

@@ -4,6 +4,7 @@ Sidebars, links, sweeps, validation and the command line all read these.
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
@@ -114,6 +115,10 @@ class Choice(Parameter):
         return self.options[value]
 
 
+class Steps(Choice):
+    """A choice whose options are in order, and so sit on a slider."""
+
+
 @dataclass(frozen=True)
 class Several(Choice):
     """A tuple of one or more of `options`, in their declared order."""
@@ -129,10 +134,27 @@ class Several(Choice):
         return self.check(text.split(","))
 
     def spell(self, value: Any) -> str:
-        return ",".join(map(str, value))
+        return ",".join(Choice.spell(self, item) for item in value)
 
     def show(self, value: Any) -> str:
         return ", ".join(self.options[item] for item in value)
+
+
+@dataclass(frozen=True)
+class Values(Parameter):
+    """A typed list of up to `most` values of another parameter."""
+
+    of: Parameter
+    most: int
+
+    def parse(self, text: str) -> Any:
+        values = tuple(dict.fromkeys(map(self.of.parse, re.findall(r"[^\s,;]+", text))))
+        if not 1 <= len(values) <= self.most:
+            raise InputError(f"Give 1 to {self.most} values, with commas between them.")
+        return values
+
+    def spell(self, value: Any) -> str:
+        return ",".join(map(self.of.spell, value))
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ class Work:
     n_rows: int
     n_points: int
     n_classes: int
+    needs_members: bool = True
+    n_features: int = 2
 
     @property
     def n_probabilities(self) -> int:
@@ -31,11 +33,12 @@ class Work:
         """Rough times on two cores, each under the settings that would shorten it."""
         settings, classifier, method = self.settings, self.settings.classifier, self.settings.method
         per_member = classifier.seconds(self.n_rows, **settings.options(classifier))
-        size = Architecture((2, *settings["neural_net.hidden"], self.n_classes)).size
+        size = Architecture((self.n_features, *settings["neural_net.hidden"], self.n_classes)).size
         copies = self.n_points * self.n_classes
+        trained = settings["n_members"] if self.needs_members or "proba" in method.needs else 1
         return {
             "the members, the sample size or the classifier's size": (
-                settings["n_members"] * per_member + _SECONDS_PER_PROBABILITY * self.n_probabilities
+                trained * per_member + _SECONDS_PER_PROBABILITY * self.n_probabilities
             ),
             "the grid resolution, the sample size or the method's iterations and batch": (
                 method.seconds(copies, self.n_rows, size, **settings.options(method))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ppu_core.base.arrays import Floats
 from ppu_core.data.toys import Toy
+from ppu_core.experiments.datasets import Dataset
 from ppu_core.experiments.settings import Settings
 
 
@@ -46,3 +47,13 @@ def toy_grid(*experiments: Settings) -> Grid:
     centre = (corners.min(axis=0) + corners.max(axis=0)) / 2
     x_range, y_range = ((round(float(c - half), 3), round(float(c + half), 3)) for c in centre)
     return Grid(x_range, y_range, first["resolution"])
+
+
+def data_grid(data: Dataset, settings: Settings) -> Grid:
+    """A window on a table's rows, each axis in its own units."""
+    low, high = data.X.min(axis=0), data.X.max(axis=0)
+    half = 0.6 * np.where(high > low, high - low, 1) / settings["zoom"]
+    x_range, y_range = (
+        (float(c - h), float(c + h)) for c, h in zip((low + high) / 2, half, strict=True)
+    )
+    return Grid(x_range, y_range, settings["resolution"])

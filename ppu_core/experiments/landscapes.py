@@ -16,26 +16,34 @@ from ppu_core.experiments.settings import Settings
 
 
 @dataclass(frozen=True)
-class Landscape:
-    """Arrays run over `grid.points`. `truth` is None without a generator."""
+class ScoreMap:
+    """`scores` run over `grid.points`."""
 
     settings: Settings
     data: Dataset
     grid: Grid
-    members: Floats
-    proba: Floats
     scores: Floats
-    truth: Floats | None
 
     @property
     def method_title(self) -> str:
-        return self.settings.method.title(self.data.n_classes)
+        return self.settings.score_title(self.data.n_classes)
 
     @property
     def ceiling(self) -> float | None:
         """The highest score possible, if there is one."""
+        if self.settings["percentile"]:
+            return 100
         highest = self.settings.method.ceiling
         return None if highest is None else highest(self.data.n_classes)
+
+
+@dataclass(frozen=True)
+class Landscape(ScoreMap):
+    """With the members' probabilities, their mean and, if there is a generator, the truth."""
+
+    members: Floats
+    proba: Floats
+    truth: Floats | None
 
     def table(self) -> pd.DataFrame:
         """A row per grid point."""
@@ -50,6 +58,10 @@ def landscape_work(learner: Learner, grid: Grid) -> Work:
     return Work(learner.settings, len(learner.data.y), grid.resolution**2, learner.data.n_classes)
 
 
+def score_map(learner: Learner, grid: Grid, progress: Progress = silent) -> ScoreMap:
+    return ScoreMap(learner.settings, learner.data, grid, learner.scores(grid.points, progress))
+
+
 def landscape(learner: Learner, grid: Grid, progress: Progress = silent) -> Landscape:
     training, scoring = landscape_work(learner, grid).seconds().values()
     midway = training / (training + scoring)
@@ -57,7 +69,7 @@ def landscape(learner: Learner, grid: Grid, progress: Progress = silent) -> Land
     scores = learner.scores(grid.points, portion(progress, midway, 1))
     truth = true_proba(learner, grid.points)
     return Landscape(
-        learner.settings, learner.data, grid, members, members.mean(axis=0), scores, truth
+        learner.settings, learner.data, grid, scores, members, members.mean(axis=0), truth
     )
 
 

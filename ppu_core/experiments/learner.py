@@ -1,16 +1,15 @@
 """The cached stages from training rows to scores. Every page gets a method's inputs from here."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
-
-import numpy as np
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.experiments.cache import StageCache, digest
-from ppu_core.experiments.datasets import Dataset
+from ppu_core.experiments.datasets import Dataset, ordinary_rows, toy_dataset
 from ppu_core.experiments.settings import Settings, keys_of
+from ppu_core.measures.ranks import percentile
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.ensemble import Ensemble
 from ppu_core.models.neural_net import NeuralNet
@@ -23,6 +22,19 @@ class Learner:
     settings: Settings
     data: Dataset
     cache: StageCache
+
+    @classmethod
+    def on_toy(cls, settings: Settings, cache: StageCache) -> "Learner":
+        return cls(settings, toy_dataset(settings), cache)
+
+    def but(self, changes: Mapping[str, Any]) -> "Learner":
+        """On the same rows, with other settings of the models or the method."""
+        return replace(self, settings=self.settings | changes)
+
+    @property
+    def X(self) -> Floats:
+        """The training rows as the models see them."""
+        return self.data.scaling(self.data.X)
 
     @property
     def sampling(self) -> str:
@@ -43,7 +55,7 @@ class Learner:
             )
             if data.toy and self.sampling == "fresh":
                 return ensemble.fit_fresh(data.toy, len(data.y), progress=progress)
-            return ensemble.fit(data.X, data.y, classes=range(data.n_classes), progress=progress)
+            return ensemble.fit(self.X, data.y, classes=range(data.n_classes), progress=progress)
 
         return self.cache.get(self._key("proba"), fit, progress)
 
@@ -54,7 +66,7 @@ class Learner:
         def fit() -> NeuralNet:
             options = settings.options(CLASSIFIERS[NETWORK])
             network = NeuralNet(**options, random_state=settings["seed"])
-            return network.fit(data.X, data.y, classes=range(data.n_classes), progress=progress)
+            return network.fit(self.X, data.y, classes=range(data.n_classes), progress=progress)
 
         return self.cache.get(self._key("network"), fit, progress)
 
@@ -63,19 +75,41 @@ class Learner:
 
         def ask() -> Floats:
             ensemble = self.ensemble(portion(progress, 0, 0.8))
-            return ensemble.member_proba(points, progress=portion(progress, 0.8, 1))
+            return ensemble.member_proba(
+                self.data.scaling(points), progress=portion(progress, 0.8, 1)
+            )
 
         return self.cache.get((self._key("proba"), digest(points)), ask, progress)
 
+    def predictive(self, points: Floats, progress: Progress = silent) -> Floats:
+        """The probabilities that the method speaks of: its one network's, or the members' mean."""
+        if "network" in self.settings.method.needs:
+            return self.network(progress).predict_proba(self.data.scaling(points))
+        return self.proba(points, progress).mean(axis=0)
+
+    def method_options(self, progress: Progress = silent) -> dict[str, Any]:
+        """The method's options, with any that it chooses for itself filled in."""
+        method, options = self.settings.method, self.settings.options(self.settings.method)
+        tune = method.tune
+        if tune is None or not options.pop("automatic"):
+            return options
+        rest = {key: options[key] for key in ("weight", "optimizer", "gain") if key in options}
+
+        def choose() -> dict[str, Any]:
+            return tune(self.network(), self.X, self.data.y, progress=progress, **rest)
+
+        key = "tuning", method.name, tuple(rest.items()), self._key("network")
+        return options | self.cache.get(key, choose, progress)
+
     def raw_scores(self, points: Floats, progress: Progress = silent) -> Floats:
         """The method's result: (points,), or (points, classes) if it scores each label."""
-        method, options = self.settings.method, self.settings.options(self.settings.method)
+        method, options = self.settings.method, self.method_options(portion(progress, 0, 0.05))
         supply: dict[str, Callable[[], Any]] = {
             "proba": lambda: self.proba(points, progress),
             "network": lambda: self.network(portion(progress, 0, 0.05)),
-            "X": lambda: self.data.X,
+            "X": lambda: self.X,
             "y": lambda: self.data.y,
-            "points": lambda: points,
+            "points": lambda: self.data.scaling(points),
             "progress": lambda: portion(progress, 0.05, 1),
         }
 
@@ -86,10 +120,22 @@ class Learner:
         key = method.name, tuple(options.items()), inputs, digest(points)
         return self.cache.get(key, score, progress)
 
-    def scores(self, points: Floats, progress: Progress = silent) -> Floats:
-        """One score per point."""
-        raw = self.raw_scores(points, progress)
-        return np.mean(raw, axis=1) if self.settings.method.per_label else raw
+    def scores(
+        self, points: Floats, progress: Progress = silent, label: int | None = None
+    ) -> Floats:
+        """One score per point, on the settings' scale; for one assumed `label`, or their mean."""
+
+        def unscaled(own: Floats, report: Progress) -> Floats:
+            raw = self.raw_scores(own, report)
+            if not self.settings.method.per_label:
+                return raw
+            return raw.mean(axis=1) if label is None else raw[:, label]
+
+        if not self.settings["percentile"]:
+            return unscaled(points, progress)
+        scores = unscaled(points, portion(progress, 0, 0.9))
+        ordinary = ordinary_rows(self.data, self.settings["seed"])
+        return percentile(scores, unscaled(ordinary, portion(progress, 0.9, 1)))
 
     def _key(self, need: str) -> Hashable:
         """All that one of a method's inputs depends on, but for the points."""

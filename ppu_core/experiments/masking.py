@@ -77,7 +77,6 @@ class Masking:
     split: Split
     scores: Floats
     learner: Learner
-    points: Floats
 
     def auroc_against(self, group: str) -> float:
         return auroc(self.scores[self.split.masked], self.scores[self.split.groups()[group]])
@@ -85,7 +84,7 @@ class Masking:
     def table(self) -> pd.DataFrame:
         """The passengers with their group and predicted ticket class, the most uncertain first."""
         table, names = load_titanic().passengers.drop(columns="fare"), np.array(TICKET_CLASSES)
-        predicted = self.learner.proba(self.points).mean(axis=0).argmax(axis=1)
+        predicted = self.learner.predictive(load_titanic().X).argmax(axis=1)
         group = np.empty(len(table), dtype=object)
         for name, rows in self.split.groups().items():
             group[rows] = name
@@ -126,9 +125,11 @@ def mask_passengers(
     for index, count in enumerate(counts):
         own = split.adding_back(count)
         # In raw units, age alone would decide every distance.
-        points = Scaling.of(titanic.X[own.training])(titanic.X)
-        data = Dataset(points[own.training], titanic.y[own.training], TICKET_CLASSES)
+        X, held_out = titanic.X[own.training], titanic.X[own.held_out]
+        data = Dataset(
+            X, titanic.y[own.training], TICKET_CLASSES, scaling=Scaling.of(X), ordinary=held_out
+        )
         learner = Learner(settings, data, cache)
-        scores = learner.scores(points, nth_of(progress, index, len(counts)))
-        results.append(Masking(count, own, scores, learner, points))
+        scores = learner.scores(titanic.X, nth_of(progress, index, len(counts)))
+        results.append(Masking(count, own, scores, learner))
     return results

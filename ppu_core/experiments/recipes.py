@@ -3,26 +3,37 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ppu_core.base.arrays import UNSCALED
+from ppu_core.experiments.datasets import ORDINARY_ROWS, ORDINARY_STREAM
 from ppu_core.experiments.landscapes import Landscape
+from ppu_core.experiments.settings import Settings
 
 
-def recipe(shown: Landscape) -> str:
+def recipe(shown: Landscape, sampling: str) -> str:
     settings, grid, method = shown.settings, shown.grid, shown.settings.method
-    seed, size = settings["seed"], settings["n_samples"]
+    seed, size, data = settings["seed"], settings["n_samples"], shown.data
     options = settings.options(settings.classifier)
-    classes = f"classes=range({shown.data.n_classes})"
-    fresh = settings["sampling"] == "fresh"
-    ensemble = {"n_members": settings["n_members"], "sampling": settings["sampling"]}
+    classes = f"classes=range({data.n_classes})"
+    fresh = sampling == "fresh"
+    if data.toy:
+        rows = [f"toy = ppu.{data.toy!r}", f"X, y = toy.sample({size}, random_state={seed})"]
+    else:
+        rows = [f"X = np.array({data.X.tolist()})", f"y = np.array({data.y.tolist()})"]
+    scaled = []
+    if data.scaling is not UNSCALED:
+        scaled.append(f"mean, scale = {data.scaling.mean.tolist()}, {data.scaling.scale.tolist()}")
+        scaled.append("X, points = (X - mean) / scale, (points - mean) / scale")
+    ensemble = {"n_members": settings["n_members"], "sampling": sampling}
     ensemble |= {"options": options} if options else {}
     lines = [
         "import numpy as np",
         "import ppu_core as ppu",
         "",
-        f"toy = ppu.{settings.toy()!r}",
-        f"X, y = toy.sample({size}, random_state={seed})",
+        *rows,
         f"xs = np.linspace({grid.x_range[0]}, {grid.x_range[1]}, {grid.resolution})",
         f"ys = np.linspace({grid.y_range[0]}, {grid.y_range[1]}, {grid.resolution})",
         "points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)",
+        *scaled,
         "",
         "ensemble = "
         + _call("Ensemble", [repr(settings.classifier.name)], ensemble | {"random_state": seed}),
@@ -32,13 +43,24 @@ def recipe(shown: Landscape) -> str:
     if "network" in method.needs:
         network = _call("NeuralNet", [], options | {"random_state": seed})
         lines += [f"network = {network}", f"network.fit(X, y, {classes})"]
-    if method.needs == ("proba",):
-        score = _call("uncertainty", [repr(method.name), "proba"], settings.options(method))
-    else:
-        inputs: list[str] = [need for need in method.needs if need != "progress"]
-        score = _call(method.name, inputs, settings.options(method))
-    lines += [f"scores = {score}{'.mean(axis=1)' if method.per_label else ''}", "print(scores)"]
+    lines.append(f"scores = {_score(settings, 'points', 'proba')}")
+    if settings["percentile"]:
+        if data.ordinary is None:
+            ordinary = f"toy.sample({ORDINARY_ROWS}, random_state=[{seed}, {ORDINARY_STREAM}])[0]"
+        else:
+            ordinary = f"np.array({data.scaling(data.ordinary).tolist()})"
+        reference = _score(settings, "ordinary", "ensemble.member_proba(ordinary)")
+        lines += [f"ordinary = {ordinary}", f"scores = ppu.percentile(scores, {reference})"]
+    lines.append("print(scores)")
     return "\n".join(lines) + "\n"
+
+
+def _score(settings: Settings, points: str, proba: str) -> str:
+    method, options = settings.method, settings.options(settings.method)
+    if method.needs == ("proba",):
+        return _call("uncertainty", [repr(method.name), proba], options)
+    inputs = [points if need == "points" else need for need in method.needs if need != "progress"]
+    return _call(method.name, inputs, options) + ".mean(axis=1)" * method.per_label
 
 
 def _call(function: str, arguments: list[str], keywords: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ppu_core.base.declarations import Declaration, Number, Parameter, menu
+from ppu_core.base.declarations import Declaration, Flag, Number, Parameter, menu
 from ppu_core.base.errors import InputError
 from ppu_core.data.toys import PROBLEMS, Problem, Toy
 from ppu_core.measures.methods import METHODS, Method
@@ -23,6 +23,13 @@ _GENERAL = (
     Number("seed", "Seed", 0, 0, 999_999, help="The same seed gives the same picture."),
     Number("resolution", "Grid resolution", 100, 20, 200, step=10),
     Number.at("zoom", "Zoom", 1.0, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 4.0),
+    Flag(
+        "percentile",
+        "Scores as percentiles",
+        False,
+        help="One scale for all methods: a score's rank among ordinary rows that the models did "
+        "not train on. About 5% of those lie above 95.",
+    ),
 )
 
 
@@ -73,6 +80,16 @@ class Settings:
     def classifier(self) -> Classifier:
         """The chosen one, unless the method needs the network."""
         return CLASSIFIERS[NETWORK if "network" in self.method.needs else self["classifier"]]
+
+    @property
+    def unit(self) -> str:
+        unit = "percentile" if self["percentile"] else self.method.unit
+        return unit if isinstance(unit, str) else unit(**self.options(self.method))
+
+    def score_title(self, n_classes: int) -> str:
+        """The method's name, and which of its parts is shown."""
+        title, key = self.method.title(n_classes), f"{self.method.name}.part"
+        return f"{title}: {PARAMETERS[key].show(self[key])}" if key in PARAMETERS else title
 
     def toy(self) -> Toy:
         return Toy(self.problem.name, **self.options(self.problem))

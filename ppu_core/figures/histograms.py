@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from ppu_core.base.arrays import Floats
 from ppu_core.experiments.masking import Masking
+from ppu_core.experiments.settings import Settings
 from ppu_core.figures.panels import Panels
 from ppu_core.figures.style import ACCENT, GREY, PURPLE, Trace, axis, faded
 
@@ -21,6 +22,11 @@ def shared_bins(*scores: Floats) -> Floats:
     if high - low < 1e-9:
         low, high = pooled.min(), max(pooled.max(), low + 1e-3)
     return np.linspace(low, high, _BINS + 1)
+
+
+def score_bins(settings: Settings, *scores: Floats) -> Floats:
+    """For percentiles, the last bin is exactly the flagged rows."""
+    return np.linspace(0, 100, _BINS + 1) if settings["percentile"] else shared_bins(*scores)
 
 
 def histogram_traces(
@@ -49,8 +55,8 @@ def histogram_traces(
 
 def masking_histograms(results: Sequence[Masking], height: int = 340) -> go.Figure:
     """A panel per count added back, all on the same axes."""
-    method = results[0].learner.settings.method
-    edges = shared_bins(*(result.scores for result in results))
+    settings = results[0].learner.settings
+    edges = score_bins(settings, *(result.scores for result in results))
     panels = Panels(len(results), len(results), gaps=(0.025, 0))
     for index, result in enumerate(results):
         groups = {name: result.scores[rows] for name, rows in result.split.groups().items()}
@@ -59,7 +65,11 @@ def masking_histograms(results: Sequence[Masking], height: int = 340) -> go.Figu
         panels.add(
             f"<b>{result.added_back} added back</b>",
             histogram_traces(groups, edges, _GROUP_COLOURS, legend=first),
-            axis(f"{method.label} ({method.unit})" if middle else "", nticks=4, tickangle=0),
+            axis(
+                f"{settings.score_title(3)} ({settings.unit})" if middle else "",
+                nticks=4,
+                tickangle=0,
+            ),
             axis("share of the group", **shares) if first else axis("", matches="y", **shares),
         )
     return panels.figure(height)

@@ -7,10 +7,11 @@ import contourpy
 import numpy as np
 from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb
 
-from ppu_core.base.arrays import Floats
+from ppu_core.base.arrays import Floats, Ints
 from ppu_core.experiments.datasets import Dataset
 from ppu_core.experiments.grids import Grid
 from ppu_core.figures.style import (
+    CONTOUR,
     GREY,
     INK,
     PAPER,
@@ -27,7 +28,7 @@ MOST_POINTS_DRAWN = 1500
 _TARGETS_PER_SIDE = 25
 _FULL_TINT = 0.62  # Lighter than the points, so that they stand out.
 _TIE_BREAK = 1e-9
-_NOWHERE = np.full((1, 2), np.nan)
+NOWHERE = np.full((1, 2), np.nan)
 
 
 def map_axes(grid: Grid, data: Dataset) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -50,10 +51,10 @@ def colour_bar(name: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": name, "side": "right"}, "thickness": 12, "xpad": 4, "ypad": 0} | more
 
 
-def heatmap(grid: Grid, values: Floats, **style: Any) -> Trace:
+def heatmap(grid: Grid, values: Floats | Ints, **style: Any) -> Trace:
     (x0, x1), (y0, y1), steps = grid.x_range, grid.y_range, grid.resolution - 1
     place = {"x0": x0, "dx": (x1 - x0) / steps, "y0": y0, "dy": (y1 - y0) / steps}
-    z = grid.image(values).astype(np.float32)
+    z = grid.image(values.astype(np.float32))
     return {"type": "heatmap", "z": z, "zsmooth": "fast", "hoverinfo": "skip"} | place | style
 
 
@@ -85,7 +86,7 @@ def probability_layers(
             bar = colour_bar(f"p({plain(name)})", tickvals=[0.5, 1], **place)
             key = {"colorscale": [[0, PAPER], [1, _tint(label)]], "cmin": even, "cmax": 1}
             marker = key | {"color": [1], "colorbar": bar}
-            layers.append(scatter(_NOWHERE, mode="markers", marker=marker, showlegend=False))
+            layers.append(scatter(NOWHERE, mode="markers", marker=marker, showlegend=False))
     return layers
 
 
@@ -125,7 +126,7 @@ def contour_lines(grid: Grid, values: Floats, level: float) -> Floats:
         grid.xs, grid.ys, grid.image(values), line_type="ChunkCombinedNan"
     )
     found: Any = generator.lines(level)[0]
-    return np.vstack([*(part for part in found if part is not None), _NOWHERE])
+    return np.vstack([*(part for part in found if part is not None), NOWHERE])
 
 
 def boundary_lines(grid: Grid, proba: Floats) -> Floats:
@@ -161,8 +162,12 @@ def boundary_layers(grid: Grid, proba: Floats, name: str, dash: str = "solid") -
     lines, group = boundary_lines(grid, proba), {"legendgroup": name}
     if not name:
         return [line_layer(lines, "", width=1.3, dash=dash)]
-    entry = line_layer(_NOWHERE, name, GREY, dash=dash)
+    entry = line_layer(NOWHERE, name, GREY, dash=dash)
     return [line_layer(lines, "", dash=dash) | group, entry | group]
+
+
+def level_layer(grid: Grid, values: Floats, level: float) -> Trace:
+    return line_layer(contour_lines(grid, values, level), "", CONTOUR)
 
 
 def marker_layer(point: tuple[float, float]) -> Trace:
@@ -170,19 +175,19 @@ def marker_layer(point: tuple[float, float]) -> Trace:
     return scatter(np.array([point]), mode="markers", marker=marker, showlegend=False)
 
 
-def click_layer(grid: Grid, values: Floats, name: str) -> Trace:
+def targets(points: Floats, **hover: Any) -> Trace:
     """Invisible points that take the hover and the click, since a heatmap reports no clicks."""
-    picks = np.unique(np.linspace(0, grid.resolution, 2 * _TARGETS_PER_SIDE + 1)[1::2].astype(int))
-    targets = (picks[:, None] * grid.resolution + picks).ravel()
     hidden = {"marker": {"opacity": 0}}
-    return scatter(
-        grid.points[targets],
-        mode="markers",
-        marker={"opacity": 0},
-        selected=hidden,
-        unselected=hidden,
-        showlegend=False,
-        customdata=values[targets].astype(np.float32),
-        hoverinfo=None,
+    style = hidden | {"selected": hidden, "unselected": hidden, "showlegend": False}
+    x, y = points.T  # In full precision, since a click reports them back.
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y} | style | hover
+
+
+def click_layer(grid: Grid, values: Floats, name: str) -> Trace:
+    picks = np.unique(np.linspace(0, grid.resolution, 2 * _TARGETS_PER_SIDE + 1)[1::2].astype(int))
+    chosen = (picks[:, None] * grid.resolution + picks).ravel()
+    return targets(
+        grid.points[chosen],
+        customdata=values[chosen].astype(np.float32),
         hovertemplate=f"(%{{x:.3~g}}, %{{y:.3~g}})<br>{name}: %{{customdata:.3~g}}<extra></extra>",
     )

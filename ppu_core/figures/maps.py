@@ -1,14 +1,17 @@
 """A landscape's two maps: probability and uncertainty."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
-from ppu_core.base.arrays import Floats
+from ppu_core.base.arrays import Floats, Ints
 from ppu_core.experiments.datasets import Dataset
 from ppu_core.experiments.grids import Grid
-from ppu_core.experiments.landscapes import Landscape
+from ppu_core.experiments.landscapes import Landscape, ScoreMap
 from ppu_core.figures import layers
-from ppu_core.figures.style import INK, LEGEND, Trace, faded, figure, plain, title
+from ppu_core.figures.style import INK, LEGEND, STATE_COLOURS, Trace, faded, figure, plain, title
+from ppu_core.measures.trust import STATES, UNUSUAL_PERCENTILE
 
 Point = tuple[float, float]
 
@@ -25,10 +28,16 @@ def score_limits(*scores: Floats, ceiling: float | None = None) -> tuple[float, 
     return low, high if high - low > _SMALLEST_SPAN else low + 1
 
 
-def landscape_limits(*shown: Landscape) -> tuple[float, float]:
+def map_limits(*shown: ScoreMap) -> tuple[float, float]:
     ceilings = [one.ceiling for one in shown]
     ceiling = None if None in ceilings else max(filter(None, ceilings))
     return score_limits(*(one.scores for one in shown), ceiling=ceiling)
+
+
+def shared_limits(*shown: ScoreMap) -> tuple[float, float]:
+    """For several maps, cut off so that one wild map does not leave all the others dark."""
+    low, high = map_limits(*shown)
+    return low, min(high, 2 * float(np.median([map_limits(one)[1] for one in shown])))
 
 
 def probability_traces(
@@ -90,10 +99,42 @@ def probability_map(
     return map_figure("Probability", traces, grid, data, point, height)
 
 
-def score_map(shown: Landscape, point: Point | None = None, height: int = MAP_HEIGHT) -> go.Figure:
-    grid, name, bar = shown.grid, shown.method_title, layers.colour_bar(shown.settings.method.unit)
-    traces = [
-        layers.score_layer(grid, shown.scores, landscape_limits(shown), colorbar=bar),
-        layers.click_layer(grid, shown.scores, name),
-    ]
+def score_traces(shown: ScoreMap, limits: tuple[float, float], **style: Any) -> list[Trace]:
+    """The heatmap, with any dead zone outlined and, for percentiles, the 95th as a contour."""
+    grid, toy = shown.grid, shown.data.toy
+    traces = [layers.score_layer(grid, shown.scores, limits, **style)]
+    if shown.settings["percentile"]:
+        traces.append(layers.level_layer(grid, shown.scores, UNUSUAL_PERCENTILE))
+    if toy and toy.dead_zone:
+        corners = toy.dead_zone * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
+        traces.append(layers.line_layer(corners, "", "white", width=1, dash="dot"))
+    return traces
+
+
+def uncertainty_map(
+    shown: ScoreMap, point: Point | None = None, height: int = MAP_HEIGHT
+) -> go.Figure:
+    grid, name, bar = shown.grid, shown.method_title, layers.colour_bar(shown.settings.unit)
+    traces = score_traces(shown, map_limits(shown), colorbar=bar)
+    traces.append(layers.click_layer(grid, shown.scores, name))
     return map_figure(name, traces, grid, shown.data, point, height)
+
+
+def trust_figure(shown: Landscape, states: Ints, point: Point | None = None) -> go.Figure:
+    grid, count = shown.grid, len(STATES)
+    bands = [
+        [(state + end) / count, STATE_COLOURS[state]] for state in range(count) for end in (0, 1)
+    ]
+    style = {"colorscale": bands, "zmin": -0.5, "zmax": count - 0.5, "showscale": False}
+    hover = layers.click_layer(grid, shown.proba.max(axis=1), "top probability")
+    keys = [
+        layers.scatter(
+            layers.NOWHERE,
+            mode="markers",
+            name=state.name,
+            marker={"color": colour, "symbol": "square", "size": 13},
+        )
+        for state, colour in zip(STATES, STATE_COLOURS, strict=True)
+    ]
+    traces = [layers.heatmap(grid, states, zsmooth=False, **style), *keys, hover]
+    return map_figure("Trust map", traces, grid, shown.data, point)

@@ -29,7 +29,12 @@ class Panels:
         return span(column, self._columns, across), span(self._rows - 1 - row, self._rows, down)
 
     def add(
-        self, heading: str, traces: list[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any]
+        self,
+        heading: str,
+        traces: list[Trace],
+        xaxis: dict[str, Any],
+        yaxis: dict[str, Any],
+        footer: str = "",
     ) -> None:
         across, down = self.domains(self._count)
         self._count += 1
@@ -46,8 +51,17 @@ class Panels:
             self.traces.append(trace | {"xaxis": x, "yaxis": y} | beside)
         place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1}
         self.layout["annotations"].append(
-            place | {"text": heading, "yanchor": "bottom", "showarrow": False, "font": {"size": 14}}
+            place
+            | {
+                "text": heading,
+                "yanchor": "bottom",
+                "showarrow": False,
+                "font": {"size": 14 if self._columns < 6 else 12},
+            }
         )
+        if footer:
+            under = {"text": footer, "y": 0, "yanchor": "top", "showarrow": False}
+            self.layout["annotations"].append(place | under | {"font": {"size": 12}})
 
     def figure(self, height: int, **layout: Any) -> go.Figure:
         return figure(self.traces, height, **(self.layout | layout))

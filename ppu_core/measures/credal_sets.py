@@ -1,13 +1,15 @@
 """Uncertainty of members read as a credal set: their convex hull."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb, log
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ppu_core.base.arrays import Floats
+from ppu_core.base.declarations import Choice
 from ppu_core.base.errors import InputError
 from ppu_core.measures import hull
 from ppu_core.measures.losses import LOSS, LOSSES, entropy
@@ -15,6 +17,23 @@ from ppu_core.measures.parts import Parts
 from ppu_core.measures.probabilities import as_members, floored, per_point, settled
 
 MOST_HARTLEY_CLASSES = 12
+
+SHANNON_PARTS = {
+    "hartley": ("Hartley (epistemic)", "hartley"),
+    "conflict": ("Upper − Hartley (aleatoric)", "by_hartley.aleatoric"),
+    "gap": ("Upper − lower (epistemic)", "by_entropy.epistemic"),
+}
+_PARTS = {
+    "epistemic": ("Largest divergence (epistemic)", "epistemic"),
+    "lower": ("Lower entropy", "lower"),
+    "upper": ("Upper entropy", "upper"),
+    "total_lower": ("Total, lower bound", "total_lower"),
+    "total_upper": ("Total, upper bound", "total_upper"),
+} | SHANNON_PARTS
+CREDAL_PART = Choice(
+    "part", "Part", "epistemic", {name: label for name, (label, _) in _PARTS.items()}
+)
+CREDAL_LOSS = replace(LOSS, applies=lambda context: context["part"] not in SHANNON_PARTS)
 
 _TIE = 1e-9
 
@@ -96,6 +115,10 @@ def credal(proba: ArrayLike, loss: str = "log") -> Credal:
     members = as_members(proba)
     per_point(lambda p: np.empty(0), members)  # Bad values are reported now, not on first use.
     return Credal(members, LOSS.check(loss))
+
+
+def credal_score(proba: ArrayLike, part: str, loss: str) -> Floats:
+    return attrgetter(_PARTS[part][1])(credal(proba, loss))
 
 
 def _upper_entropy(p: Floats, loss: str) -> Floats:

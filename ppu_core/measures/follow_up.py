@@ -1,6 +1,6 @@
-"""TracIn: how much a network learns from being told a point's label."""
+"""Follow-up training: many copies of a network, each told one point's label."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,19 +10,26 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from ppu_core.base.arrays import Floats, Ints
-from ppu_core.base.declarations import Choice, Number, check_options
+from ppu_core.base.declarations import Choice, Flag, Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.copies import Copies, copies_of
 from ppu_core.models.optimizers import OPTIMIZERS
 
+
+def _by_hand(context: Mapping[str, Any]) -> bool:
+    return not context["automatic"]
+
+
 TRACIN_PARAMETERS = (
+    Flag("automatic", "Automatic", False, help="Choose the next three from the training rows."),
     Number.at(
         "iterations",
         "Iterations",
         3,
         *(1, 2, 3, 5, 7, 10, 15, 25, 50, 75),
         least=0,
+        applies=_by_hand,
         help="Optimiser steps of follow-up training.",
     ),
     Number.at(
@@ -31,6 +38,7 @@ TRACIN_PARAMETERS = (
         0.25,
         *(0.0, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0),
         most=1,
+        applies=_by_hand,
         help="The share of the training rows that joins the point in each step.",
     ),
     Number.at(
@@ -39,6 +47,7 @@ TRACIN_PARAMETERS = (
         0.01,
         *(0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
         least=0,
+        applies=_by_hand,
     ),
     Number.at(
         "weight",
@@ -128,58 +137,20 @@ class FollowUp:
             optimizer.step(gradient, self.learning_rate)
             yield parameters
 
-
-def tracin(
-    network: Any,
-    X: ArrayLike,
-    y: ArrayLike,
-    points: ArrayLike,
-    *,
-    iterations: int = 3,
-    batch_fraction: float = 0.25,
-    learning_rate: float = 0.01,
-    weight: float = 1.0,
-    optimizer: str = "adam",
-    gain: str = "loss",
-    random_state: Any = 0,
-    progress: Progress = silent,
-) -> Floats:
-    """The gain from follow-up training on each point with each label, (points, classes).
-
-    Thesis, section 5.2. The gain is log p_after(label) − log p_before(label), or the drop in
-    entropy for `gain="entropy"`; a point's score is the mean over labels. `network` is a
-    `NeuralNet` or a torch module that returns logits, trained on `X` and `y`, and is left
-    unchanged. `random_state` draws the batches, which all points share.
-    """
-    given = {"iterations": iterations, "batch_fraction": batch_fraction, "weight": weight}
-    given_too = {"learning_rate": learning_rate, "optimizer": optimizer, "gain": gain}
-    options = check_options("tracin", TRACIN_PARAMETERS, given | given_too)
-    follow_up = FollowUp.plan(network, X, y, random_state, options)
-    copies = follow_up.copies
-    inputs, n_classes = copies.inputs(points), len(copies.classes)
-    if inputs.shape[1:] != follow_up.inputs.shape[1:]:
-        raise InputError("points must have the same features as X.")
-
-    per_copy = copies.start.numel() + copies.width * (
-        1 + round(batch_fraction * len(follow_up.inputs))
-    )
-    size = max(2, _NUMBERS_PER_CHUNK // (per_copy * n_classes))
-    gains = np.empty((len(inputs), n_classes))
-    for part in chunks(len(inputs), size, progress, "Follow-up training"):
-        own = inputs[part].repeat_interleave(n_classes, dim=0)
-        labels = torch.eye(n_classes, dtype=own.dtype).repeat(len(own) // n_classes, 1)
-        steps = follow_up.steps(own, labels)
-        parameters = next(steps)
-        before = _loss(copies.logits(parameters, own[:, None])[:, :, 0], labels, gain)
-        for _ in steps:
-            pass
-        after = _loss(copies.logits(parameters, own[:, None])[:, :, 0], labels, gain)
-        gains[part] = (before - after).view(-1, n_classes).numpy()
-    if not np.isfinite(gains).all():
-        raise InputError("Follow-up training diverged. Lower its learning rate, or use Adam.")
-    return gains
-
-
-def _loss(logits: Tensor, labels: Tensor, gain: str) -> Tensor:
-    log_proba = logits.log_softmax(dim=1, dtype=torch.float64)
-    return -((labels if gain == "loss" else log_proba.exp()) * log_proba).sum(dim=1)
+    def gains(self, inputs: Tensor, gain: str, progress: Progress = silent) -> Floats:
+        """What each point and label has gained after each step, (steps, points, classes)."""
+        copies, n_classes = self.copies, len(self.copies.classes)
+        per_copy = copies.start.numel() + copies.width * (
+            1 + max(map(len, self.batches), default=0)
+        )
+        size = max(2, _NUMBERS_PER_CHUNK // (per_copy * n_classes))
+        gains = np.empty((len(self.batches) + 1, len(inputs), n_classes))
+        for part in chunks(len(inputs), size, progress, "Follow-up training"):
+            own = inputs[part].repeat_interleave(n_classes, dim=0)
+            labels = torch.eye(n_classes, dtype=own.dtype).repeat(len(own) // n_classes, 1)
+            logits = [copies.logits(moved, own[:, None]) for moved in self.steps(own, labels)]
+            log_proba = torch.cat(logits, dim=2).log_softmax(dim=1, dtype=torch.float64)
+            wanted = labels[:, :, None] if gain == "loss" else log_proba.exp()
+            reward = (wanted * log_proba).sum(dim=1).T
+            gains[:, part] = (reward - reward[0]).view(len(gains), -1, n_classes).numpy()
+        return gains

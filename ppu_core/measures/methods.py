@@ -9,9 +9,13 @@ from numpy.typing import ArrayLike
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Declaration, by_name, look_up
 from ppu_core.base.errors import InputError
+from ppu_core.measures.credal_sets import CREDAL_LOSS, CREDAL_PART, SHANNON_PARTS, credal_score
 from ppu_core.measures.distance import N_NEIGHBORS, data_gap
-from ppu_core.measures.follow_up import TRACIN_PARAMETERS, tracin
+from ppu_core.measures.follow_up import TRACIN_PARAMETERS
 from ppu_core.measures.gradient_norm import GRADNORM_PARAMETERS, gradnorm
+from ppu_core.measures.losses import LOSS, LOSSES
+from ppu_core.measures.parts import PART, second_order, wasserstein
+from ppu_core.measures.tracin_score import choose_follow_up, tracin
 from ppu_core.measures.variance import ALPHA, THRESHOLD, bregman, dirichlet, flip
 
 Need = Literal["proba", "network", "X", "y", "points", "progress"]
@@ -23,16 +27,20 @@ class Method(Declaration):
 
     It may give a score per label, (points, classes), whose mean is then the point's score.
     `ceiling` gives the highest possible score from the number of classes, if there is one.
+    `floor(members, classes, **options)` is the lowest, if that is not zero.
+    `tune(network, X, y, progress, **options)` picks options itself, when `automatic` is on.
     `seconds(points, rows, size, **options)` is a rough time on two cores for the app's budget,
     where `points` counts each label and `size` is the network's parameter count.
     """
 
     score: Callable[..., Floats]
-    unit: str
+    unit: str | Callable[..., str]
     needs: tuple[Need, ...] = ("proba",)
     per_label: bool = False
     binary_label: str = ""
     ceiling: Callable[[int], float] | None = None
+    floor: Callable[..., float] | None = None
+    tune: Callable[..., dict[str, Any]] | None = None
     seconds: Callable[..., float] = lambda points, rows, size, **options: 1e-5 * points
 
     def title(self, n_classes: int) -> str:
@@ -63,6 +71,9 @@ METHODS = by_name(
         unit="probability",
         parameters=(ALPHA, THRESHOLD),
         score=dirichlet,
+        floor=lambda members, classes, alpha, **options: (
+            (classes - 1) * alpha / (classes * alpha + members)
+        ),
         ceiling=_even_split,
     ),
     Method(
@@ -89,6 +100,7 @@ METHODS = by_name(
         needs=("network", "X", "y", "points", "progress"),
         score=tracin,
         per_label=True,
+        tune=choose_follow_up,
         seconds=lambda points, rows, size, iterations, batch_fraction, **options: (
             1e-10 * points * size * iterations * (20 + batch_fraction * rows)
         ),
@@ -103,6 +115,41 @@ METHODS = by_name(
         unit="probability",
         score=flip,
         ceiling=_even_split,
+    ),
+    Method(
+        name="second_order",
+        label="Entropy split",
+        explanation="Total is the entropy of the members' mean and aleatoric their mean entropy. "
+        "The gap is epistemic: under log loss, mutual information.",
+        formula=r"\underbrace{G(\bar p)}_{\text{total}} = "
+        r"\underbrace{\tfrac1M \sum_m G(p_m)}_{\text{aleatoric}} + \text{epistemic}",
+        unit=lambda loss, **options: LOSSES[loss].unit,
+        parameters=(LOSS, PART),
+        score=lambda proba, loss, part: getattr(second_order(proba, loss), part),
+    ),
+    Method(
+        name="wasserstein",
+        label="Distance split",
+        explanation="How far the members must move to be sure (aleatoric), to agree (epistemic), "
+        "or both (total).",
+        formula=r"\text{total} = 1 - \max_c \bar p_c,\quad \text{aleatoric} = 1 - \tfrac1M \sum_m "
+        r"\max_c p_{m,c},\quad \text{epistemic} = \min_r \tfrac1{2M} \sum_m \|p_m - r\|_1",
+        unit="probability",
+        parameters=(PART,),
+        score=lambda proba, part: getattr(wasserstein(proba), part),
+    ),
+    Method(
+        name="credal",
+        label="Credal set",
+        explanation="Treats every mixture of the members as possible. Its upper entropy is the "
+        "worst case, and its size is epistemic.",
+        formula=r"\text{upper} = \max_{p \in Q} G(p),\quad \text{lower} = \min_{p \in Q} G(p),"
+        r"\quad \text{divergence} = \max_{p, p' \in Q} D(p, p'),\quad "
+        r"\text{Hartley} = \sum_A m(A) \log |A|",
+        unit=lambda loss, part: "nats" if part in SHANNON_PARTS else LOSSES[loss].unit,
+        parameters=(CREDAL_PART, CREDAL_LOSS),
+        score=credal_score,
+        seconds=lambda points, rows, size, **options: 3e-5 * points,
     ),
     Method(
         name="data_gap",

@@ -31,3 +31,16 @@ def auroc(positive: Floats, negative: Floats) -> float:
         return np.nan
     ranks = rankdata(np.concatenate([positive, negative]))[: len(positive)]
     return float((ranks.mean() - (len(positive) + 1) / 2) / len(negative))
+
+
+def rank_agreement(first: Floats, second: Floats) -> float:
+    """Spearman's correlation; NaN if either is constant."""
+    if not np.ptp(first) or not np.ptp(second):
+        return np.nan
+    return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+
+
+def false_positive_rate(positive: Floats, negative: Floats, recall: float = 0.95) -> float:
+    """The share of negatives above the highest threshold that gets `recall` of the positives."""
+    needed = int(np.ceil(recall * len(positive) - 1e-9))
+    return float(np.mean(negative >= np.sort(positive)[-needed]))

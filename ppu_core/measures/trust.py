@@ -21,10 +21,10 @@ class State:
 
 
 STATES = (
-    State("safe", "", "Nothing: the prediction can be accepted."),
-    State("noisy", "the classes overlap here", "Other features. More rows will not help."),
-    State("unstable", "the models disagree", "More data from around here."),
-    State("unfamiliar", "unlike the training data", "A human. The model has seen nothing like it."),
+    State("safe", "", "nothing."),
+    State("noisy", "the classes overlap here", "other features, not more rows."),
+    State("unstable", "the models disagree", "more data from around here."),
+    State("unfamiliar", "unlike the training data", "a human."),
 )
 SAFE, NOISY, UNSTABLE, UNFAMILIAR = range(len(STATES))
 

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
-from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
+from ppu_core.base.arrays import UNSCALED, Bools, Floats, Ints
 from ppu_core.base.declarations import AUTO, Choice
 from ppu_core.base.progress import Progress, portion
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
@@ -138,7 +138,7 @@ def _fit_networks(
         hidden=hidden,
         epochs=min(epochs, math.ceil(most_steps / batches_per_epoch(n_rows))),
         learning_rate=0.01,
-        scaling=Scaling(np.zeros(1, np.float32), np.ones(1, np.float32)),
+        scaling=UNSCALED,
     )
     return [
         _Network(Networks(networks.architecture, own[None], networks.scaling))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from ppu_core.base.declarations import AUTO, Declaration, Number, by_name
 from ppu_core.models.gaussian_process import fit_gaussian_processes
@@ -22,11 +23,15 @@ class Classifier(Declaration):
 
     `seconds(rows, **options)` is a rough time per member on two cores, for the app's budget.
     `seeded` says whether members on the same rows differ by their seeds.
+    `memorises` says that it follows single labels, so that label noise shows as disagreement.
+    `complexity` is one of its parameters, with values from the stiffest to the most flexible.
     """
 
     fit: Callable[..., Members]
     seconds: Callable[..., float] = lambda rows, **options: 0.005 + 2e-6 * rows
     seeded: bool = False
+    memorises: bool = False
+    complexity: tuple[str, tuple[Any, ...]] | None = None
 
 
 _C = Number.at(
@@ -49,6 +54,8 @@ CLASSIFIERS = by_name(
         explanation="The share of each class among the nearest training points.",
         parameters=(Number("n_neighbors", "Neighbours", 5, 1, 50),),
         fit=fit_neighbours,
+        memorises=True,
+        complexity=("n_neighbors", (50, 20, 10, 5, 1)),
     ),
     Classifier(
         name="svm",
@@ -66,6 +73,7 @@ CLASSIFIERS = by_name(
             ),
         ),
         fit=fit_svms,
+        complexity=("gamma", (0.05, 0.2, 1.0, 5.0, 20.0)),
         seconds=lambda rows, **options: 0.01 + 6e-9 * rows**2,
     ),
     Classifier(
@@ -79,6 +87,7 @@ CLASSIFIERS = by_name(
             Number.at("amplitude", "Amplitude", AUTO, *_SCALES[3:], least=0.2, help=_BY_EVIDENCE),
         ),
         fit=fit_gaussian_processes,
+        complexity=("length_scale", (10.0, 2.0, 1.0, 0.5, 0.2)),
         seconds=lambda rows, **options: 0.01 + 1e-5 * rows,
     ),
     Classifier(
@@ -87,6 +96,8 @@ CLASSIFIERS = by_name(
         explanation="Splits along the axes until each box holds one class.",
         parameters=(_DEPTH,),
         fit=fit_trees,
+        memorises=True,
+        complexity=("max_depth", (1, 2, 4, 6, 12)),
     ),
     Classifier(
         name="random_forest",
@@ -94,6 +105,8 @@ CLASSIFIERS = by_name(
         explanation="The average of trees grown on resampled rows and random features.",
         parameters=(Number.at("n_trees", "Trees", 10, 1, 2, 5, 10, 20, 50, 100), _DEPTH),
         fit=fit_forests,
+        memorises=True,
+        complexity=("max_depth", (1, 2, 4, 6, 12)),
         seconds=lambda rows, n_trees, **options: n_trees * (6e-4 + 5e-7 * rows),
         seeded=True,
     ),
@@ -106,6 +119,8 @@ CLASSIFIERS = by_name(
             Number.at("max_depth", "Depth", 6, *_DEPTHS),
         ),
         fit=fit_xgboost,
+        memorises=True,
+        complexity=("max_depth", (1, 2, 4, 6, 12)),
         seconds=lambda rows, n_rounds, **options: n_rounds * (6e-4 + 1e-7 * rows),
     ),
     Classifier(
@@ -120,6 +135,7 @@ CLASSIFIERS = by_name(
         explanation="A small ReLU network, trained with Adam.",
         parameters=NETWORK_PARAMETERS,
         fit=fit_networks,
+        complexity=("hidden", ((4,), (16,), (32, 32), (64, 64))),
         seconds=lambda rows, hidden, epochs, **options: (
             1.3e-10 * Architecture((2, *hidden, 2)).size * epochs * max(rows, 512)
         ),
@@ -131,5 +147,6 @@ CLASSIFIERS = by_name(
         explanation="A straight boundary: a strong prior, whether or not it is right.",
         parameters=(_C,),
         fit=fit_logistic,
+        complexity=("C", (0.01, 0.1, 1.0, 10.0, 100.0)),
     ),
 )

@@ -1,7 +1,7 @@
 """Many retrainings of one classifier."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ppu_core.base.arrays import Floats
+from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.declarations import Choice, Number, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
-from ppu_core.data.toys import Toy
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.estimators import fit_estimators
 from ppu_core.models.resamples import Resamples, member_seeds, resample
@@ -36,6 +35,13 @@ SAMPLING = Choice(
 )
 
 _NUMBERS_PER_CHUNK = 2**21
+
+
+class Generator(Protocol):
+    @property
+    def n_classes(self) -> int: ...
+
+    def sample(self, n_samples: int, random_state: Any = None) -> tuple[Floats, Ints]: ...
 
 
 class Ensemble(ClassifierMixin, BaseEstimator):
@@ -80,7 +86,9 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         bootstrap = self.sampling == "bootstrap"
         return self._train(resample(X, codes, known, self._seeds(), bootstrap=bootstrap), progress)
 
-    def fit_fresh(self, toy: Toy, n_samples: int = 500, *, progress: Progress = silent) -> Self:
+    def fit_fresh(
+        self, toy: Generator, n_samples: int = 500, *, progress: Progress = silent
+    ) -> Self:
         """Train each member on its own sample. The first's is `toy.sample(n, random_state)`."""
         seeds = self._seeds()
         sample_seeds = [self.random_state, *([seed, 1] for seed in seeds[1:])]

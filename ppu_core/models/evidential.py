@@ -1,4 +1,8 @@
-"""Evidential networks: each output is the logarithm of a Dirichlet parameter."""
+"""Evidential networks, which report a Dirichlet distribution over the class probabilities.
+
+Its parameters are α = exp(last output) · softmax(other outputs): any positive numbers. With the
+total as an output of its own, its faint slope is not drowned by the noise in the mean's.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +32,7 @@ EVIDENTIAL_LOSS = Choice(
 STRENGTH = Number.at(
     "strength",
     "Regularisation λ",
-    0.01,
+    0.03,
     *(0.0, 0.003, 0.01, 0.03, 0.1, 1.0),
     help="The weight, per example, of the pull toward the flat Dirichlet.",
 )
@@ -61,7 +65,13 @@ def fit_evidential(
     epochs = max(1, round(_STEPS / batches_per_epoch(resamples.n_rows)))
     return EvidentialNetworks(
         fit_networks(
-            resamples, progress, hidden=hidden, epochs=epochs, loss_slope=slope, **_TRAINING
+            resamples,
+            progress,
+            hidden=hidden,
+            epochs=epochs,
+            loss_slope=slope,
+            n_outputs=resamples.n_classes + 1,
+            **_TRAINING,
         )
     )
 
@@ -76,13 +86,17 @@ def evidential_slope(loss: str, strengths: Tensor, logits: Tensor, labels: Tenso
     bend, total_bend = alpha.polygamma(1), total.polygamma(1)
     misfit = total_bend - labels * bend if loss == "outer" else 1 / total - labels / alpha
     pull = (alpha - 1) * bend - (total - n_classes) * total_bend
-    slope = (alpha * (misfit + strengths[:, None, None] * pull)).to(logits.dtype)
+    by_log_alpha = alpha * (misfit + strengths[:, None, None] * pull)
+    by_log_total = by_log_alpha.sum(dim=1, keepdim=True)
+    by_mean = by_log_alpha - alpha / total * by_log_total
     # Past the clamp, only a step back toward it changes anything.
-    return slope.masked_fill_((logits.abs() > _LARGEST_LOGIT) & (slope * logits < 0), 0)
+    stuck = (logits[:, -1:].abs() > _LARGEST_LOGIT) & (by_log_total * logits[:, -1:] < 0)
+    return torch.cat([by_mean, by_log_total.masked_fill(stuck, 0)], dim=1).to(logits.dtype)
 
 
 def _concentration(logits: Tensor) -> Tensor:
-    return logits.double().clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()
+    log_mean = logits[:, :-1].log_softmax(dim=1, dtype=torch.float64).clamp(min=-3 * _LARGEST_LOGIT)
+    return (log_mean + logits[:, -1:].clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT)).exp()
 
 
 def dirichlet_spread(alpha: Floats) -> Floats:

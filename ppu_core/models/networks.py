@@ -19,7 +19,7 @@ from ppu_core.models.resamples import Resamples
 from ppu_core.models.stack import Architecture, backward, cross_entropy_slope, forward
 
 LossSlope = Callable[[Tensor, Tensor], Tensor]
-"""From logits and one-hot labels, both (networks, classes, rows), the slope of each row's loss."""
+"""From outputs and one-hot labels, (networks, units, rows), the slope of each row's loss."""
 
 _LEAST_BATCHES_PER_EPOCH = 8
 _CACHED_ACTIVATIONS = 2**19
@@ -99,6 +99,7 @@ def fit_networks(
     epochs: int,
     learning_rate: float,
     loss_slope: LossSlope = cross_entropy_slope,
+    n_outputs: int | None = None,
     betas: tuple[float, float] = BETAS,
     scaling: Scaling | None = None,
 ) -> Networks:
@@ -109,7 +110,7 @@ def fit_networks(
     scaling = scaling or Scaling.of(resamples.X[: resamples.n_rows])
     inputs = network_inputs(scaling, resamples.X)
     labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)]
-    architecture = Architecture((inputs.shape[1], *hidden, resamples.n_classes))
+    architecture = Architecture((inputs.shape[1], *hidden, n_outputs or resamples.n_classes))
     rngs = [np.random.default_rng(seed) for seed in resamples.seeds]
     parameters = torch.from_numpy(np.array([architecture.initial(rng) for rng in rngs]))
     layers, optimizer = architecture.layers(parameters), Adam(parameters, betas)

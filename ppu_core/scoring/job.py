@@ -5,13 +5,16 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
-from ppu_core.base.declarations import Number, look_up
+from ppu_core.base.declarations import Flag, Number, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.blend import TABLE_CLASSIFIER
 from ppu_core.scoring.threshold import MAX_ERROR
 
 MEMBER_METHODS = {name: method for name, method in METHODS.items() if method.needs == ("proba",)}
+PERCENTILES = Flag(
+    "percentiles", "Scores as percentiles", False, help="Ranks among the labelled rows."
+)
 BUDGET = Number("budget", "Rows that you can look at", 100, 1, 10_000_000)
 
 _FORMAT, _VERSION = "ppu score settings", 1
@@ -31,6 +34,7 @@ class Job:
     time: str | None = None
     classifier: str = TABLE_CLASSIFIER.default
     methods: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    percentiles: bool = False
     probabilities: Mapping[str, str] = field(default_factory=dict)
     prediction: str | None = None
     focus: str | None = None
@@ -54,7 +58,7 @@ class Job:
         }
         checked |= {
             p.name: p.check(getattr(self, p.name))
-            for p in (MAX_ERROR, TABLE_CLASSIFIER, BUDGET, SEED)
+            for p in (MAX_ERROR, TABLE_CLASSIFIER, PERCENTILES, BUDGET, SEED)
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)

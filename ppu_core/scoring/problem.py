@@ -14,6 +14,7 @@ from ppu_core.data.tables.parsing import parse_columns
 from ppu_core.data.tables.preparing import TrainingTable, prepare_training
 from ppu_core.data.tables.roles import NoFeaturesError, Role
 from ppu_core.data.tables.wording import quoted
+from ppu_core.experiments.cache import digest
 from ppu_core.experiments.folds import join_groups
 from ppu_core.scoring.given import Given, given_predictions
 from ppu_core.scoring.job import Job
@@ -118,7 +119,9 @@ def prepare_table(frame: pd.DataFrame, job: Job) -> TrainingTable:
         else entry
         for entry in table.profile
     )
-    return replace(table, profile=profile)
+    # Ordered by content, so that neither the columns' order nor their names change a result.
+    columns = sorted(table.features, key=lambda column: digest(np.nan_to_num(column.values)))
+    return replace(table, profile=profile, features=replace(table.features, columns=tuple(columns)))
 
 
 def _units(table: TrainingTable) -> Ints:

@@ -10,12 +10,13 @@ from ppu_core.base.progress import Progress, chunks, portion
 from ppu_core.data.tables.columns import Features
 from ppu_core.experiments.folds import deal_folds
 from ppu_core.measures.methods import uncertainty
+from ppu_core.measures.ranks import percentile
 from ppu_core.measures.trust import disagreement
 from ppu_core.measures.variance import flip
 from ppu_core.models.blend import BLEND_PARTS
 from ppu_core.models.parallel import single_threaded_blas
 from ppu_core.scoring.calibration import Calibration
-from ppu_core.scoring.committee import N_MEMBERS, Committee
+from ppu_core.scoring.committee import N_FOLDS, N_MEMBERS, Committee
 from ppu_core.scoring.given import Given
 from ppu_core.scoring.novelty import Novelty
 from ppu_core.scoring.outcomes import Outcomes
@@ -93,6 +94,8 @@ class Scorer:
             self._record_novelty(
                 self.scores, table.features, rows, held_out, portion(progress, 0.95, 1)
             )
+        self._ordinary = {name: own[judged] for name, own in self.scores.methods.items()}
+        self._rank_methods(self.scores)
         self.judged = self.scores.outcomes(judged, table.labels.codes, problem.units)
         self.thresholds = Thresholds(self.judged)
 
@@ -109,6 +112,7 @@ class Scorer:
             opinions = self._committee.opinions(features, part)
             self._record(scores, part, opinions, given, np.full(len(part), -1))
         self._record_novelty(scores, features, rows, False, portion(progress, 0.7, 1))
+        self._rank_methods(scores)
         return scores
 
     def members_at(self, row: int, new: Features | None) -> Floats:
@@ -169,6 +173,8 @@ class Scorer:
             scores.flip[own] = flip(members)
             # These members say nothing about how stable another model is.
             scores.disagree[own] = given is None and disagreement(members, scores.flip[own])
+            if self.problem.job.percentiles and len(members) == N_MEMBERS:
+                members = members[::N_FOLDS]  # As many as scored the rows that it is ranked among.
             for name, options in self.problem.job.methods.items():
                 scores.methods[name][own] = uncertainty(name, members, **options)
 
@@ -178,3 +184,8 @@ class Scorer:
         found = self.novelty.measure(features, rows, held_out, progress)
         scores.novelty[rows], scores.far[rows] = found.percentile, found.far
         scores.odd_column[rows] = found.column
+
+    def _rank_methods(self, scores: Scores) -> None:
+        if self.problem.job.percentiles:
+            for name, ordinary in self._ordinary.items():
+                scores.methods[name] = percentile(scores.methods[name], ordinary)

@@ -25,7 +25,6 @@ def run_page(page: Any) -> None:
 @asynccontextmanager
 async def warm_up(app: object) -> AsyncIterator[None]:
     """Import torch and draw the opening picture before the first visitor has to wait for it."""
-    from ppu_core.experiments.datasets import toy_dataset
     from ppu_core.experiments.grids import toy_grid
     from ppu_core.experiments.landscapes import landscape
     from ppu_core.experiments.learner import Learner
@@ -34,6 +33,6 @@ async def warm_up(app: object) -> AsyncIterator[None]:
     from ppu_core.ui.running import SHARED_CACHE
 
     settings = Settings()
-    learner = Learner(settings, toy_dataset(settings), SHARED_CACHE)
+    learner = Learner.on_toy(settings, SHARED_CACHE)
     probability_map(landscape(learner, toy_grid(settings))).to_json()
     yield

@@ -8,8 +8,10 @@ import streamlit as st
 from ppu_core.experiments.learner import Learner
 from ppu_core.figures.layers import MOST_POINTS_DRAWN
 from ppu_core.figures.maps import MOST_BOUNDARIES, Point
+from ppu_core.measures.trust import STATES
 from ppu_core.ui.charts import show
-from ppu_core.ui.text import method_note, reading_note
+from ppu_core.ui.score_notes import score_note
+from ppu_core.ui.text import reading_note
 
 
 def map_pair(
@@ -17,6 +19,7 @@ def map_pair(
     maps: Sequence[go.Figure],
     boundaries: bool = False,
     on_click: Callable[[Point], object] | None = None,
+    trust: bool = False,
 ) -> None:
     left, right = (column.container(gap=None) for column in st.columns(2))
     with left:
@@ -24,7 +27,11 @@ def map_pair(
         reading_note(_probability_note(learner, boundaries))
     with right:
         show(maps[1], "uncertainty", on_click)
-        method_note(learner.settings.method, _caveat(learner))
+        if trust:
+            for state in STATES[1:]:
+                st.caption(f"**{state.name.title()}**: {state.reason}. What helps: {state.remedy}")
+        else:
+            score_note(learner)
 
 
 def _probability_note(learner: Learner, boundaries: bool) -> str:
@@ -38,12 +45,3 @@ def _probability_note(learner: Learner, boundaries: bool) -> str:
         some = f"the first {MOST_BOUNDARIES} " if n_members > MOST_BOUNDARIES else ""
         sentences.append(f"Thin lines are {some}members' own boundaries.")
     return " ".join(sentences)
-
-
-def _caveat(learner: Learner) -> str:
-    settings = learner.settings
-    if "network" in settings.method.needs:
-        return "It examines one network, trained on the sample."
-    if learner.sampling == "seed" and not settings.classifier.seeded:
-        return "**Seeds barely change this classifier, so its members are all but identical.**"
-    return ""

@@ -1,14 +1,17 @@
 """Running an experiment from a page: the shared cache, progress, and giving up when outdated."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import streamlit as st
 
 from ppu_core.base.progress import Progress
 from ppu_core.experiments.cache import StageCache
 from ppu_core.ui.text import plain
+
+Result = TypeVar("Result")
 
 SHARED_CACHE = StageCache()
 """For results that follow from a link alone. Nothing uploaded goes in here."""
@@ -34,3 +37,25 @@ def progress_bar() -> Iterator[Progress]:
 
     yield report
     slot.empty()
+
+
+def as_they_finish(results: Iterable[Result], draw: Callable[[list[Result]], None]) -> list[Result]:
+    """Collect results, drawing those so far in one place whenever the wait grows noticeable."""
+    area, slot = st.container(), None
+    done: list[Result] = []
+    drawn, next_draw = 0, time.monotonic() + _QUIET_SECONDS
+
+    def redraw() -> None:
+        nonlocal slot, drawn, next_draw
+        slot = slot or area.empty()  # Not sooner, or the old picture would go before its time.
+        with slot:
+            draw(done)
+        drawn, next_draw = len(done), time.monotonic() + _QUIET_SECONDS
+
+    for result in results:
+        done.append(result)
+        if time.monotonic() >= next_draw:
+            redraw()
+    if drawn < len(done):
+        redraw()
+    return done

@@ -5,11 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from ppu_core.base.declarations import Declaration
+from ppu_core.base.declarations import Declaration, Flag
 from ppu_core.experiments.settings import PARAMETERS, keys_of
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.ui.link import Link
+
+SHARED_SCALE = Flag("shared", "One scale for all panels", True)
 
 _FRONT = ("separation", "noise", "n_classes")
 
@@ -20,15 +22,19 @@ class Sidebar:
     def __init__(self, link: Link, hidden: Collection[str] = ()) -> None:
         self.link, self.hidden = link, set(hidden)
         self.front = st.sidebar.container(gap="xsmall")
-        self.folded = st.sidebar.expander("More settings")
+        self.folded = self.front if link.embedded else st.sidebar.expander("More settings")
 
     def control(self, key: str, folded: bool = False, **look: Any) -> None:
         if key not in self.hidden:
+            self.hidden.add(key)  # Several panels may ask for the same control.
             with self.folded if folded else self.front:
                 self.link.control(key, segmented=key.endswith("n_classes"), **look)
 
     def problem(self) -> int:
         """The generator and its sample. Gives the number of classes."""
+        if "problem" in self.hidden:
+            self.control("n_samples")
+            return 2
         self.control("problem")
         problem = self.link.settings.problem
         for key in keys_of(problem):
@@ -38,21 +44,29 @@ class Sidebar:
 
     def model(self, n_classes: int, fresh: bool = True) -> None:
         """The classifier, the method and the ensemble. `fresh` offers fresh samples."""
+        choose_classifier, choose_method = (
+            key not in self.hidden for key in ("classifier", "method")
+        )
         method = METHODS[self.link.peek("method")]
-        if "network" in method.needs and "method" not in self.hidden:
+        forced = choose_method and choose_classifier and "network" in method.needs
+        explain = forced and not self.link.embedded
+        if forced:
             self.link.value("classifier")
-            self.front.selectbox("Classifier", [CLASSIFIERS[NETWORK].label], disabled=True)
         else:
             self.control("classifier")
+        if explain:
+            self.front.selectbox("Classifier", [CLASSIFIERS[NETWORK].label], disabled=True)
         self.control("method", format_func=lambda name: METHODS[name].title(n_classes))
-        settings = self.link.settings
-        if "network" in settings.method.needs:
+        if explain:
             self.front.caption(f"{method.label} needs the network, so that is the classifier.")
+        # A family's loss and part say what is measured, so they are not folded away.
+        if choose_method and f"{method.name}.part" in PARAMETERS:
+            self.parameters(method, n_classes, folded=False)
         self.ensemble(fresh)
-        if "classifier" not in self.hidden:
-            self.parameters(settings.classifier, n_classes)
-        if "method" not in self.hidden:
-            self.parameters(settings.method, n_classes)
+        if choose_classifier:
+            self.parameters(self.link.settings.classifier, n_classes)
+        if choose_method:
+            self.parameters(method, n_classes)
 
     def ensemble(self, fresh: bool = True) -> None:
         self.control("n_members", folded=True)
@@ -67,7 +81,8 @@ class Sidebar:
         self.control("zoom", folded=True)
 
     def parameters(self, declared: Declaration, n_classes: int, folded: bool = True) -> None:
-        if folded and set(keys_of(declared)) - self.hidden:
+        waiting = set(self.link.settings.applicable(declared, n_classes)) - self.hidden
+        if folded and waiting and not self.link.embedded:
             self.folded.markdown(f"**{declared.label}**", help=declared.explanation)
         for key in keys_of(declared):
             if key in self.link.settings.applicable(declared, n_classes):

@@ -4,8 +4,6 @@ import re
 
 import streamlit as st
 
-from ppu_core.base.declarations import Declaration
-
 # Streamlit turns these into links, icons, emoji and arrows even when they are escaped.
 _STILL_ACTIVE = re.compile(r":(?=\S)|@|(?<=www)\.|-(?=[->])|[<>](?=[-=])", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -37,8 +35,3 @@ def reading_note(sentence: str, formula: str = "", legend: str = "") -> None:
                 st.latex(formula)
                 if legend:
                     st.caption(legend)
-
-
-def method_note(method: Declaration, extra: str = "") -> None:
-    legend = "M members and C classes; p is a probability and z a logit."
-    reading_note(f"{method.explanation} {extra}", method.formula, legend)

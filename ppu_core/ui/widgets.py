@@ -4,9 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from ppu_core.base.declarations import AUTO, Choice, Flag, Number, Parameter, Several
+from ppu_core.base.declarations import AUTO, Choice, Flag, Number, Parameter, Several, Steps, Values
 
 _LONGEST_SLIDER = 1000  # Steps.
+
+
+def widget_state(parameter: Parameter, value: Any) -> Any:
+    """A value as its widget holds it."""
+    if isinstance(parameter, Values):
+        return parameter.spell(value).replace(",", ", ")
+    return list(value) if isinstance(parameter, Several) else value
 
 
 def draw_widget(parameter: Parameter, value: Any, segmented: bool, look: dict[str, Any]) -> None:
@@ -16,7 +23,9 @@ def draw_widget(parameter: Parameter, value: Any, segmented: bool, look: dict[st
     elif isinstance(parameter, Choice):
         look = {"options": list(parameter.options), "format_func": parameter.options.get, **look}
         if isinstance(parameter, Several):
-            st.pills(label, selection_mode="multi", **look)
+            st.pills(label, selection_mode="multi", wrap=True, **look)
+        elif isinstance(parameter, Steps):
+            st.select_slider(label, **look)
         elif segmented:
             st.segmented_control(label, required=True, **look)
         else:

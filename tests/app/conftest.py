@@ -12,7 +12,7 @@ def _script(path):
 
     from ppu_core.ui.frame import run_page
 
-    run_page(SimpleNamespace(title="Test", run=lambda: runpy.run_path(path)))
+    run_page(SimpleNamespace(title="Test", run=lambda: runpy.run_path(path, run_name="__main__")))
 
 
 @pytest.fixture

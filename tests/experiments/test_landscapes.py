@@ -12,7 +12,7 @@ from ppu_core.experiments.landscapes import accuracy, landscape, landscape_work
 from ppu_core.experiments.learner import Learner
 from ppu_core.experiments.recipes import recipe
 from ppu_core.experiments.settings import PARAMETERS, Settings, keys_of
-from ppu_core.figures.maps import probability_map, score_map
+from ppu_core.figures.maps import probability_map, uncertainty_map
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
 from tests.support import ends
@@ -70,7 +70,7 @@ def test_a_sample_with_one_class_is_finite_and_draws(method):
     shown = assert_finite(settings)
     assert set(shown.data.y) == {1}
     assert probability_map(shown, boundaries=True).data
-    assert score_map(shown).data
+    assert uncertainty_map(shown).data
 
 
 def test_changing_the_method_or_the_view_does_not_retrain(monkeypatch):
@@ -87,12 +87,13 @@ def test_changing_the_method_or_the_view_does_not_retrain(monkeypatch):
     "change",
     [{"method": name} for name in METHODS]
     + [{"classifier": "svm", "svm.C": 10, "sampling": "fresh", "problem": "moons", "seed": 3}]
+    + [{"percentile": True}, {"percentile": True, "method": "tracin", "tracin.automatic": True}]
     + [{"classifier": "naive_bayes", "problem": "ring_blobs", "ring_blobs.n_classes": 3}],
     ids=str,
 )
 def test_the_downloaded_code_gives_the_downloaded_numbers(change):
     shown, names = run(SMALL | change), {}
-    exec(recipe(shown), names)
+    exec(recipe(shown, shown.settings["sampling"]), names)
     table = shown.table()
     assert np.array_equal(table[["x1", "x2"]], names["points"])
     assert np.array_equal(table[shown.settings["method"]], names["scores"])

@@ -18,7 +18,8 @@ VERSION_1 = """{
   "format": "ppu score settings", "version": 1, "target": "y", "max_error": 0.1,
   "ignore": ["x3"], "keep": ["x4"], "group": false, "time": null, "classifier": "logistic",
   "methods": {"dirichlet": {"alpha": 1.0, "threshold": 0.5}}, "probabilities": {},
-  "prediction": null, "focus": "yes", "budget": 20, "random_state": 4
+  "prediction": null, "percentiles": false,
+  "focus": "yes", "budget": 20, "random_state": 4
 }"""
 
 

@@ -38,6 +38,8 @@ def find_header(head: list[list[str]]) -> Header:
     named = votes.words_over_numbers + votes.new_categories >= votes.data
     if not (named or _counts_up(head[start]) or _names_a_scale(head[start:], votes)):
         return Header(start, start, None)
+    if start + 2 < len(head) and set("".join(head[start + 1])) == {"-"}:  # A rule, or no units.
+        return Header(start, start + 2, start)
     if start + 2 >= len(head) or not _is_second_header(head, start + 1):
         return Header(start, start + 1, start)
     return Header(start, start + 2, start if _holds_units(*head[start : start + 2]) else start + 1)

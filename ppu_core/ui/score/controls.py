@@ -12,7 +12,7 @@ from ppu_core.data.tables.names import require_name
 from ppu_core.data.tables.preparing import guess_target
 from ppu_core.models.blend import TABLE_CLASSIFIER
 from ppu_core.scoring.given import class_codes
-from ppu_core.scoring.job import MEMBER_METHODS, SEED, Job
+from ppu_core.scoring.job import MEMBER_METHODS, PERCENTILES, SEED, Job
 from ppu_core.scoring.threshold import MAX_ERROR
 from ppu_core.ui.text import plain
 from ppu_core.ui.uploads import Upload, remember
@@ -97,6 +97,10 @@ class JobControls:
         )
         if not source:
             chosen["methods"] = self._methods()
+            if chosen["methods"]:
+                chosen["percentiles"] = st.toggle(
+                    PERCENTILES.label, start.percentiles, self.key("percentiles"), PERCENTILES.help
+                )
         chosen["random_state"] = st.number_input(
             SEED.label, 0, int(SEED.most), start.random_state, key=self.key("seed")
         )

@@ -120,7 +120,8 @@ def queue_view(report: Report, queue: Queue, name: str, key: str) -> None:
 
 def failures_view(report: Report, key: str) -> None:
     names, weak = [column.name for column in report.columns], report.weak_groups
-    first = weak.column.iloc[0] if len(weak) else report.problem.table.features.names[0]
+    features = (column.name for column in report.columns if column.role == "feature")
+    first = weak.column.iloc[0] if len(weak) else next(features, names[0])
     picker, verdict = st.columns([1, 3], vertical_alignment="center")
     name = picker.selectbox("By column", names, names.index(first), key=key)
     none = "No group of any column is shown to break the rate."

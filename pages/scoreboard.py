@@ -1,0 +1,122 @@
+"""Which method should I use? Every method on every task, measured here."""
+
+import pandas as pd
+import streamlit as st
+
+from ppu_core.base.declarations import Choice, Number, Several, menu
+from ppu_core.base.progress import nth_of
+from ppu_core.data.tables.preparing import guess_target
+from ppu_core.experiments.budget import check_budget
+from ppu_core.experiments.contests import ENTRANTS, TASKS, Result, Task, contest, contest_work
+from ppu_core.experiments.sources import SOURCE, Source, load_source, table_source
+from ppu_core.experiments.standings import CONFIDENCE, figures_of, standings, verdict
+from ppu_core.figures.scoreboard import contest_curves, query_maps, standings_chart
+from ppu_core.ui.charts import show
+from ppu_core.ui.link import Link
+from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
+from ppu_core.ui.sidebar import Sidebar
+from ppu_core.ui.text import reading_note
+from ppu_core.ui.uploads import private_cache, remember, table_uploader
+
+DEFAULTS = {"n_members": 16}
+UPLOAD = "upload"
+DATA = Choice(
+    SOURCE.name, SOURCE.label, SOURCE.default, {**SOURCE.options, UPLOAD: "Your own table"}
+)
+N_SEEDS = Number("n_seeds", "Seeds", 5, 2, 20, help="Each seed is another split and another fit.")
+METHODS = Several(
+    "methods",
+    "Methods",
+    tuple(name for name in ENTRANTS if name != "tracin_automatic"),
+    {name: entrant.label for name, entrant in ENTRANTS.items()},
+)
+
+
+def draw(link: Link) -> None:
+    sidebar = Sidebar(link, hidden={"method"})
+    with sidebar.front:
+        task, name = (
+            TASKS[link.control(menu("task", "Task", "rejection", TASKS))],
+            link.control(DATA),
+        )
+        source = _upload() if name == UPLOAD else load_source(name)
+        n_seeds = link.control(N_SEEDS)
+    with sidebar.folded:
+        entrants = link.control(METHODS)
+    sidebar.model(n_classes=2, fresh=False)
+    link.publish()
+
+    link.heading("Which method should I use?", task.label.lower())
+    if source is None:
+        st.info("Upload a labelled table in the sidebar.")
+        return
+    settings, cache = link.settings, private_cache() if name == UPLOAD else SHARED_CACHE
+    check_budget(
+        contest_work(task, source, entrants, settings) * n_seeds, "the seeds, the methods, "
+    )
+    runs = [settings | {"seed": settings["seed"] + offset} for offset in range(n_seeds)]
+    with progress_bar() as progress:
+        seeds = as_they_finish(
+            (
+                contest(task, source, entrants, run, cache, nth_of(progress, at, n_seeds))
+                for at, run in enumerate(runs)
+            ),
+            lambda done: _standings(task, done, n_seeds),
+        )
+    if source.toy and len(next(iter(seeds[0].values())).bought):
+        show(query_maps(source, seeds[0]), "queries")
+        reading_note(
+            "The first seed's queries on the true probabilities: hollow points were given."
+        )
+    numbers = pd.concat(
+        {metric: figures_of(seeds, metric) for metric in task.metrics}, names=["metric", "run"]
+    )
+    if not link.embedded:
+        st.download_button(
+            "Numbers per seed (CSV)", lambda: numbers.to_csv(), "scoreboard.csv", on_click="ignore"
+        )
+
+
+def _upload() -> Source | None:
+    table = table_uploader("A labelled table", "scoreboard:table")()
+    if table is None:
+        return None
+    names = list(table.frame.columns)
+    first = remember("scoreboard:target", table.key, lambda: guess_target(table.frame))
+    target = st.selectbox("Column to predict", names, names.index(first), key=f"{table.key}:target")
+    return remember(
+        "scoreboard:source", (table.key, target), lambda: table_source(table.frame, target)
+    )
+
+
+def _standings(task: Task, seeds: list[dict[str, Result]], n_seeds: int) -> None:
+    tables = {
+        name: standings(figures_of(seeds, name), metric.higher_is_better)
+        for name, metric in task.metrics.items()
+    }
+    first = next(iter(tables.values()))
+    charts = [
+        standings_chart(
+            tables[name], metric.label, "higher" if metric.higher_is_better else "lower"
+        )
+        for name, metric in task.metrics.items()
+    ]
+    if task.curve_axis:
+        charts.append(contest_curves(task, seeds, first.index[0]))
+    with st.container(gap="xsmall"):
+        st.markdown(
+            f"**{verdict(first)}**"
+            if len(seeds) == n_seeds
+            else f"After {len(seeds)} of {n_seeds} seeds:"
+        )
+        for column, chart in zip(st.columns(len(charts)), charts, strict=True):
+            with column:
+                show(chart, "scoreboard")
+        reading_note(
+            f"{task.explanation} Bars are {CONFIDENCE:.0%} intervals over seeds; blue ones "
+            "overlap the best's."
+        )
+
+
+if __name__ == "__main__":
+    draw(Link("scoreboard", DEFAULTS))

@@ -1,0 +1,129 @@
+"""Total, aleatoric and epistemic uncertainty, by every family of measures."""
+
+import numpy as np
+import streamlit as st
+
+from ppu_core.base.declarations import Choice
+from ppu_core.base.progress import nth_of
+from ppu_core.experiments.budget import check_budget
+from ppu_core.experiments.grids import toy_grid
+from ppu_core.experiments.landscapes import landscape, landscape_work
+from ppu_core.experiments.learner import Learner
+from ppu_core.experiments.sandbox import MOST_PLACED, PLACED, START, sandbox_members
+from ppu_core.experiments.splits import FAMILY, SPLITS, every_split, part_learners, part_maps
+from ppu_core.figures.simplex import proba_at, sandbox_figure, three_levels
+from ppu_core.figures.small_maps import probability_cell, score_cells, small_maps
+from ppu_core.measures.losses import LOSS
+from ppu_core.measures.parts import PART
+from ppu_core.ui.charts import POINT, show
+from ppu_core.ui.link import Link
+from ppu_core.ui.running import SHARED_CACHE, progress_bar
+from ppu_core.ui.score_notes import score_note
+from ppu_core.ui.sidebar import Sidebar
+from ppu_core.ui.text import reading_note
+
+DEFAULTS = {"problem": "moons", "n_samples": 100, "resolution": 70}
+VIEW = Choice("view", "View", "maps", {"maps": "Maps", "priors": "Priors", "sandbox": "Sandbox"})
+CLASSES = Choice("classes", "Classes", 2, {2: "2", 3: "3"})
+LINEAR = "logistic"
+
+
+def draw(link: Link) -> None:
+    with st.sidebar:
+        view = link.control(VIEW, segmented=True, label_visibility="collapsed")
+    if view == "sandbox":
+        _sandbox(link)
+    else:
+        _maps(link, priors=view == "priors")
+
+
+def _maps(link: Link, priors: bool) -> None:
+    sidebar = Sidebar(link, hidden={"method"})
+    with sidebar.front:
+        family = link.control(FAMILY)
+        loss = link.control(LOSS) if SPLITS[family].takes_loss else LOSS.default
+    sidebar.model(sidebar.problem())
+    sidebar.control("percentile")
+    sidebar.view()
+    point = None if priors else link.value(POINT)
+    link.publish()
+
+    chosen, grid = Learner.on_toy(link.settings, SHARED_CACHE), toy_grid(link.settings)
+    learners = [chosen.but({"classifier": LINEAR})] * priors + [chosen]
+    check_budget(landscape_work(own, grid) for own in learners)
+    question = (
+        "the same data, under a strong prior and a weak one" if priors else FAMILY.show(family)
+    )
+    link.heading("Aleatoric and epistemic uncertainty", question)
+    with progress_bar() as progress:
+        steps = [nth_of(progress, at, len(learners)) for at in range(len(learners))]
+        rows = [
+            part_maps(own, grid, family, loss, step)
+            for own, step in zip(learners, steps, strict=True)
+        ]
+    headings = [f"<b>{label}</b>" for label in PART.options.values()]
+    scored = score_cells(
+        [one for row in rows for one in row],
+        headings * len(rows),
+        point=point,
+        clickable=not priors,
+    )
+    cells = []
+    for at, own in enumerate(learners):
+        cells.append(
+            probability_cell(landscape(own, grid), f"<b>{own.settings.classifier.label}</b>")
+        )
+        cells += scored[3 * at : 3 * at + 3]
+    on_click = None if priors else lambda clicked: link.keep(POINT, clicked)
+    show(small_maps(cells, 4, 235), "second order", on_click)
+    parts = part_learners(chosen, family, loss)
+    stiff = (
+        "Where a stiff model is wrong, its members still agree, and the doubt is called aleatoric."
+    )
+    score_note(parts[0], stiff * priors)
+    if point:
+        at_point = np.array([point])
+        values = (
+            f"{label.lower()} **{own.scores(at_point)[0]:.3g}**"
+            for label, own in zip(PART.options.values(), parts, strict=True)
+        )
+        with st.container(border=True):
+            st.markdown(f"At ({point[0]:.3g}, {point[1]:.3g}): {', '.join(values)}.")
+            show(
+                three_levels(chosen.proba(at_point)[:, 0], chosen.data.class_names), "three levels"
+            )
+    elif not priors:
+        st.info(
+            "Click an uncertainty map to see three levels of prediction there.",
+            icon=":material/ads_click:",
+        )
+
+
+def _sandbox(link: Link) -> None:
+    with st.sidebar.container(gap="xsmall"):
+        n_classes, start = link.control(CLASSES, segmented=True), link.control(START)
+        placed = link.value(PLACED)
+        if placed:
+            st.button("Undo", on_click=link.keep, args=(PLACED, placed[:-1]))
+            st.button("Remove all of mine", on_click=link.keep, args=(PLACED, ()))
+    link.publish()
+
+    def place(clicked: tuple[float, float]) -> None:
+        link.keep(PLACED, (*placed, proba_at(clicked, n_classes))[-MOST_PLACED:])
+
+    members = sandbox_members(start, placed, n_classes)
+    link.heading("Sandbox", "place members by hand, and ask every measure")
+    picture, numbers = st.columns(2)
+    with picture:
+        show(sandbox_figure(members, [f"class {c}" for c in range(n_classes)]), "sandbox", place)
+        reading_note(
+            "Click to add a member. Dots are members, the shade is their credal set, and the "
+            "diamond is their mean. A uniform spread is complete ignorance, yet mutual "
+            "information, the first row's epistemic part, calls most of it aleatoric."
+        )
+    if len(members):
+        numbers.table(every_split(members).map("{:.3f}".format), border="horizontal")
+
+
+if __name__ == "__main__":
+    draw(Link("second_order", DEFAULTS))

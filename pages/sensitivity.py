@@ -1,0 +1,112 @@
+"""What a parameter does: a map per value, and summaries over seeds."""
+
+from typing import Any
+
+import streamlit as st
+
+from ppu_core.base.declarations import Choice
+from ppu_core.experiments.landscapes import ScoreMap
+from ppu_core.experiments.settings import Settings, keys_of
+from ppu_core.experiments.sweeps import (
+    JUDGED_ROWS,
+    N_SEEDS,
+    SUMMARY,
+    Sweep,
+    run_sweep,
+    sweep_maps,
+    sweepable,
+    values_of,
+)
+from ppu_core.figures.small_maps import score_cells, small_maps
+from ppu_core.figures.sweeps import (
+    map_headings,
+    sweep_curves,
+    sweep_film,
+    sweep_table,
+    value_labels,
+)
+from ppu_core.ui.charts import picture_download, show
+from ppu_core.ui.link import Link
+from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
+from ppu_core.ui.sidebar import SHARED_SCALE, Sidebar
+from ppu_core.ui.text import reading_note
+
+DEFAULTS = {"resolution": 60, "n_members": 32}
+NO_SECOND = "none"
+
+
+def draw(link: Link) -> None:
+    sidebar = Sidebar(link)
+    with sidebar.front:
+        axes = _axes(link)
+        summary = link.control(SUMMARY) if len(axes) > 1 else None
+    sidebar.hidden = set(axes)
+    sidebar.model(sidebar.problem())
+    with sidebar.front:
+        shared, _ = link.control(SHARED_SCALE), link.control("percentile")
+    with sidebar.folded:
+        n_seeds = link.control(N_SEEDS)
+    sidebar.view()
+    link.publish()
+
+    sweep = Sweep(link.settings, axes, n_seeds)
+    seconds, labels, headings = sweep.check(), value_labels(sweep), map_headings(sweep)
+    top = st.container(horizontal=True, vertical_alignment="center")
+    with top:
+        counts = " × ".join(str(len(own)) for own in labels)
+        size = (
+            f"{counts} values × {n_seeds} seeds = {sweep.n_runs} runs, about {seconds + 0.5:.0f} s"
+        )
+        link.heading(sweep.settings.score_title(sweep.lines()[0][0].toy().n_classes), size)
+    figures = {}
+
+    def draw_maps(done: list[ScoreMap]) -> None:
+        cells = score_cells(done, headings[: len(done)], shared)
+        figures["maps"] = small_maps(cells, len(labels[0]), 185, len(headings))
+        show(figures["maps"], "sweep maps")
+
+    with progress_bar() as progress:
+        maps = as_they_finish(sweep_maps(sweep, SHARED_CACHE, progress), draw_maps)
+        runs = run_sweep(sweep, SHARED_CACHE, progress)
+    over = f"Summaries are over {JUDGED_ROWS:,} held-out rows"
+    if summary:
+        figures["summary"] = sweep_table(sweep, runs, summary)
+        show(figures["summary"], "sweep table")
+        reading_note(f"{over}, averaged over the seeds. Maps are the first seed's.")
+    else:
+        figures["summary"] = sweep_curves(sweep, runs)
+        film, curves = st.columns([3, 7])
+        with film:
+            show(sweep_film(maps, labels[0]), "sweep film")
+        with curves:
+            show(figures["summary"], "sweep curves")
+        reading_note(
+            f"{over}, and the band spans the seeds. Error AUROC is how well the score finds wrong "
+            "predictions; agreement is its rank correlation with the previous value's."
+        )
+    if not link.embedded:
+        with top.popover("Download", icon=":material/download:", type="tertiary"):
+            st.download_button(
+                "Numbers per seed (CSV)",
+                lambda: runs.to_csv(index=False),
+                "sweep.csv",
+                on_click="ignore",
+            )
+            picture_download(list(figures.values()), "sweep")
+
+
+def _axes(link: Link) -> dict[str, Any]:
+    """What can be swept depends on controls further down, so their values are read first."""
+    chosen = Settings({key: link.peek(key) for key in ("problem", "classifier", "method")})
+    own = [*keys_of(chosen.problem), *keys_of(chosen.method)]
+    options = sweepable(chosen | {key: link.peek(key) for key in own})
+    first = link.control(Choice("sweep", "Sweep", next(iter(options)), options))
+    axes = {first: link.control(values_of(first))}
+    others = {NO_SECOND: "Nothing"} | {key: label for key, label in options.items() if key != first}
+    if (second := link.control(Choice("against", "Against", NO_SECOND, others))) != NO_SECOND:
+        axes[second] = link.control(values_of(second))
+    return axes
+
+
+if __name__ == "__main__":
+    draw(Link("sensitivity", DEFAULTS))

@@ -1,0 +1,80 @@
+"""TracIn close up: its threshold, and one point's follow-up training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.declarations import Choice
+from ppu_core.base.progress import Progress, nth_of, silent
+from ppu_core.experiments.grids import Grid
+from ppu_core.experiments.landscapes import ScoreMap, score_map
+from ppu_core.experiments.learner import Learner
+from ppu_core.measures.follow_up import FollowUp
+
+HIGHEST_TRAINING_SCORES = 20
+
+THESIS_VALUES = {
+    "tracin.iterations": (1, 3, 5, 7),
+    "tracin.learning_rate": (0.1, 0.01, 0.001, 0.0001),
+    "tracin.batch_fraction": (0.01, 0.1, 0.25, 0.5),
+}
+VARIED = Choice(
+    "vary",
+    "Side by side",
+    "nothing",
+    {"nothing": "One setting"}
+    | dict(zip(THESIS_VALUES, ("Iterations", "Rates", "Batches"), strict=True)),
+)
+
+
+@dataclass(frozen=True)
+class Thresholded:
+    map: ScoreMap
+    training: Floats
+
+    @property
+    def threshold(self) -> float:
+        """The thesis's: the mean of the highest training scores."""
+        return float(np.sort(self.training)[-HIGHEST_TRAINING_SCORES:].mean())
+
+
+def thresholded(learner: Learner, grid: Grid, progress: Progress = silent) -> Thresholded:
+    shown = score_map(learner, grid, nth_of(progress, 0, 2))
+    return Thresholded(shown, learner.scores(learner.data.X, nth_of(progress, 1, 2)))
+
+
+@dataclass(frozen=True)
+class Watched:
+    """`losses` has a row per step, from 0. `before` and `after` are the grid's probabilities."""
+
+    point: tuple[float, float]
+    label: int
+    losses: pd.DataFrame
+    before: Floats
+    after: Floats
+
+
+def watch(learner: Learner, grid: Grid, point: tuple[float, float], label: int) -> Watched:
+    """Tell the network that the point has this label, exactly as TracIn does."""
+    plan = FollowUp.plan(learner.network(), learner.X, learner.data.y, 0, learner.method_options())
+    copies = plan.copies
+    own = copies.inputs(learner.data.scaling(np.array([point])))
+
+    def log_proba(parameters: torch.Tensor, inputs: torch.Tensor) -> torch.Tensor:
+        return copies.logits(parameters, inputs[None])[0].log_softmax(dim=0, dtype=torch.float64)
+
+    rows = []
+    # After a step, the batch that it used; before any, the first.
+    batches = [*plan.batches[:1], *plan.batches]
+    steps = plan.steps(own, torch.eye(learner.data.n_classes)[[label]])
+    for batch, parameters in zip(batches, steps, strict=False):
+        losses = -(log_proba(parameters, plan.inputs) * plan.labels).sum(dim=0)
+        point_loss = -log_proba(parameters, own)[label, 0]
+        rows.append([float(loss) for loss in (point_loss, losses[batch].mean(), losses.mean())])
+    inputs = copies.inputs(learner.data.scaling(grid.points))
+    before, after = (log_proba(p, inputs).exp().T.numpy() for p in (copies.start, parameters))
+    table = pd.DataFrame(rows, columns=["the point", "the batch", "the training set"])
+    return Watched(point, label, table, before, after)

@@ -1,0 +1,90 @@
+"""The thesis's figures and the lessons: text and links, read from `assets/`."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.paths import APP_ROOT, ASSETS
+
+LESSONS = ASSETS / "lessons"
+
+_NOT_SHOWN_IN_LESSONS = ("lessons", "score")
+
+
+@dataclass(frozen=True)
+class Preset:
+    """`link` is an address in the app, with or without the server's name."""
+
+    link: str
+
+    @property
+    def page(self) -> str:
+        """The page's script in `pages/`, without its ending."""
+        return urlsplit(self.link).path.rpartition("/")[2].replace("-", "_") or "explore"
+
+    @property
+    def query(self) -> dict[str, str]:
+        return dict(parse_qsl(urlsplit(self.link).query))
+
+    @property
+    def address(self) -> str:
+        """Without the server's name."""
+        parts = urlsplit(self.link)
+        return f"/{parts.path.rpartition('/')[2]}?{parts.query}"
+
+    @property
+    def script(self) -> Path:
+        path = APP_ROOT / "pages" / f"{self.page}.py"
+        if self.page in _NOT_SHOWN_IN_LESSONS or not path.is_file():
+            raise InputError(f"A lesson cannot show the page of the link {self.link}.")
+        return path
+
+
+@dataclass(frozen=True)
+class Figure(Preset):
+    number: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Step(Preset):
+    """`control` is the name, as in the link, of the one setting that the class may move."""
+
+    ask: str
+    control: str
+    explain: str
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    steps: tuple[Step, ...]
+
+
+def thesis_figures() -> list[Figure]:
+    return [Figure(**entry) for entry in _read(ASSETS / "figures.toml")["figure"]]
+
+
+def load_lessons() -> tuple[dict[str, Lesson], list[str]]:
+    """The lessons by name, in the order of their files, and what is wrong with any that fail."""
+    lessons, faults = {}, []
+    for path in sorted(LESSONS.glob("*.toml")):
+        try:
+            stored = _read(path)
+            steps = tuple(Step(**{k: str(v) for k, v in step.items()}) for step in stored["step"])
+            lessons[path.stem.lstrip("0123456789-") or path.stem] = Lesson(
+                str(stored["title"]), steps
+            )
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            faults.append(
+                f"The lesson {path.name} is left out ({error}). It needs a title, and each "
+                "[[step]] needs ask, link, control and explain."
+            )
+    return lessons, faults
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8-sig"))

@@ -1,0 +1,153 @@
+"""Labelled rows to hold a contest on, and ways of making some of them unfamiliar."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+
+from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
+from ppu_core.base.declarations import Choice
+from ppu_core.base.errors import InputError
+from ppu_core.data.tables.encoding import Encoder
+from ppu_core.data.tables.preparing import prepare_training
+from ppu_core.data.titanic import load_titanic
+from ppu_core.data.toys import PROBLEMS, Toy
+from ppu_core.experiments.datasets import Dataset
+from ppu_core.experiments.folds import deal_folds, join_groups
+
+MOST_ROWS_EACH = 500
+
+_MASKED_SHARE = 0.15
+_SHIFT, _SHIFTED_SHARE = 3.0, 0.25
+_TOY_ROWS = 4 * MOST_ROWS_EACH
+_MOST_TABLE_ROWS = 5000
+_FEWEST_EACH = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Rows of one unit stay on one side of a split. `group` is a natural one to mask."""
+
+    X: Floats
+    y: Ints
+    units: Ints | None = None
+    group: Bools | None = None
+    toy: Toy | None = None
+
+    @property
+    def n_classes(self) -> int:
+        return int(self.y.max()) + 1
+
+    def halves(self, seed: int, among: Bools | None = None) -> tuple[Ints, Ints]:
+        """Rows to train on and rows to test on, each in random order."""
+        rng = np.random.default_rng([seed, 4])
+        rows = rng.permutation(len(self.y) if among is None else np.flatnonzero(among))
+        units = rows if self.units is None else self.units[rows]
+        side = deal_folds(units, self.y[rows], 2, rng) if len(rows) else rows
+        train, test = rows[side == 0][:MOST_ROWS_EACH], rows[side == 1][:MOST_ROWS_EACH]
+        if min(len(train), len(test)) < _FEWEST_EACH:
+            raise InputError("Too few rows are left to train and test on. Use a longer table.")
+        return train, test
+
+    def dataset(self, rows: Ints, scaled_on: Ints | None = None) -> Dataset:
+        """With only the classes that the rows it is scaled on have, as a user would know."""
+        known = rows if scaled_on is None else scaled_on
+        classes = np.unique(self.y[known])
+        names = tuple(f"class {label}" for label in range(max(2, len(classes))))
+        codes = np.searchsorted(classes, self.y[rows])
+        return Dataset(self.X[rows], codes, names, scaling=Scaling.of(self.X[known]))
+
+
+def _toy(name: str, **options: int) -> Source:
+    toy = Toy(name, **options)
+    return Source(*toy.sample(_TOY_ROWS, random_state=0), toy=toy)
+
+
+def _titanic() -> Source:
+    titanic = load_titanic()
+    return Source(titanic.X, titanic.y, group=(titanic.passengers.age <= 16).to_numpy())
+
+
+def _bundled(name: str) -> Source:
+    return Source(*getattr(datasets, f"load_{name}")(return_X_y=True))
+
+
+_LOADERS: dict[str, tuple[str, Callable[[], Source]]] = {
+    **{name: (problem.label, partial(_toy, name)) for name, problem in PROBLEMS.items()},
+    "ring_blobs_3": ("Ring of blobs, three classes", partial(_toy, "ring_blobs", n_classes=3)),
+    "titanic": ("Titanic", _titanic),
+    **{
+        name: (name.replace("_", " ").capitalize(), partial(_bundled, name))
+        for name in ("iris", "wine", "breast_cancer", "digits")
+    },
+}
+SOURCE = Choice("data", "Data", "titanic", {name: label for name, (label, _) in _LOADERS.items()})
+
+
+@cache
+def load_source(name: str) -> Source:
+    return _LOADERS[name][1]()
+
+
+def table_source(frame: pd.DataFrame, target: str) -> Source:
+    table = prepare_training(frame, target)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(table.labels.labelled))
+    rows, units = rows[:_MOST_TABLE_ROWS], table.features.duplicate_ids()
+    if table.groups is not None:
+        units = join_groups(table.groups, units)
+    X = Encoder.fit(table.features, rows).dense(table.features, rows)
+    return Source(X.astype(np.float64), table.labels.codes[rows], units[rows])
+
+
+@dataclass(frozen=True)
+class Strangers:
+    """Rows to train on, unseen rows like them, and rows unlike them."""
+
+    data: Dataset
+    ordinary: Floats
+    unfamiliar: Floats
+
+
+def masked_group(source: Source, seed: int) -> Strangers:
+    """The source's own group, or else the rows that are highest in one measurement."""
+    group = source.group
+    if group is None:
+        values = source.X[:, np.random.default_rng([seed, 5]).choice(_measurements(source.X))]
+        order = np.lexsort((np.random.default_rng(seed).random(len(values)), values))
+        group = np.isin(np.arange(len(values)), order[-int(_MASKED_SHARE * len(values)) :])
+    return _without(source, group, seed)
+
+
+def held_out_class(source: Source, seed: int) -> Strangers:
+    sizeable = np.flatnonzero(np.bincount(source.y) >= _FEWEST_EACH)
+    if len(sizeable) < 3:
+        raise InputError(
+            "Holding a class out needs three or more. Choose other data or another task."
+        )
+    return _without(source, source.y == sizeable[seed % len(sizeable)], seed)
+
+
+def shifted_rows(source: Source, seed: int) -> Strangers:
+    """Test rows moved by three standard deviations in a quarter of the measurements."""
+    (train, test), rng = source.halves(seed), np.random.default_rng([seed, 6])
+    columns = rng.permutation(_measurements(source.X))
+    columns = columns[: int(np.ceil(_SHIFTED_SHARE * len(columns)))]
+    moved = source.X[test]
+    moved[:, columns] += (
+        _SHIFT * source.X[:, columns].std(axis=0) * rng.choice([-1, 1], len(columns))
+    )
+    return Strangers(source.dataset(train), source.X[test], moved)
+
+
+def _without(source: Source, hidden: Bools, seed: int) -> Strangers:
+    train, test = source.halves(seed, among=~hidden)
+    return Strangers(source.dataset(train), source.X[test], source.X[hidden][:MOST_ROWS_EACH])
+
+
+def _measurements(X: Floats) -> Ints:
+    """The columns with more than a few values, if any has."""
+    counts = np.array([len(np.unique(column)) for column in X.T])
+    return np.flatnonzero(counts >= min(6, counts.max()))

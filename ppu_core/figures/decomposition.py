@@ -1,0 +1,100 @@
+"""Noise, variance and bias as maps, as trends, and as a Jensen gap."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ppu_core.base.arrays import Floats
+from ppu_core.experiments.datasets import Dataset
+from ppu_core.experiments.grids import Grid
+from ppu_core.figures import layers
+from ppu_core.figures.lines import curve, guide
+from ppu_core.figures.panels import Panels
+from ppu_core.figures.small_maps import Cell, small_maps
+from ppu_core.figures.style import ACCENT, BLUE, GREY, PURPLE, Trace, axis, faded, figure
+from ppu_core.measures.decomposition import Decomposition
+from ppu_core.measures.families import Family
+
+TERM_COLOURS = {"noise": GREY, "variance": ACCENT, "bias": PURPLE}
+
+
+def term_maps(found: Decomposition, grid: Grid, data: Dataset, unit: str) -> go.Figure:
+    """On one scale, which ends where a few wild corners would otherwise darken all the rest."""
+    maps = {"Noise": found.noise, "+ Variance": found.variance, "+ Bias": found.bias}
+    top = float(min(found.total.max(), max(2 * found.noise.max(), np.median(found.total), 1e-6)))
+    bar = layers.colour_bar(unit + " (cut off)" * bool(top < found.total.max()), x=1.005)
+    cells = [
+        Cell(
+            f"<b>{heading}</b>",
+            [
+                layers.score_layer(
+                    grid, values, (0, top), colorbar=bar, showscale=heading == "Noise"
+                ),
+                layers.click_layer(grid, values, heading.strip("+= ")),
+            ],
+            grid,
+            data,
+        )
+        for heading, values in (maps | {"= Expected loss": found.total}).items()
+    ]
+    return small_maps(cells, 4, 225)
+
+
+def trend_bars(trends: Mapping[str, pd.DataFrame], unit: str, height: int = 270) -> go.Figure:
+    """A stacked panel per setting."""
+    panels = Panels(len(trends), len(trends), gaps=(0.04, 0))
+    for index, (label, means) in enumerate(trends.items()):
+        bars: list[Trace] = [
+            {"type": "bar", "x": means.index.tolist(), "y": means[name].to_numpy(), "name": name}
+            | {"marker": {"color": colour}, "legendgroup": name, "showlegend": not index}
+            for name, colour in TERM_COLOURS.items()
+        ]
+        yaxis = axis(matches="y", showticklabels=False) if index else axis(unit)
+        panels.add(f"<b>{label}</b>", bars, axis(type="category"), yaxis | {"hoverformat": ".3f"})
+    return panels.figure(height, barmode="stack")
+
+
+def jensen_figure(family: Family, members: Floats, truth: float, reach: float) -> go.Figure:
+    """The convex curve, the members on it, and the two gaps that are variance and bias."""
+    A, centre, theta = family.log_partition, members.mean(), np.linspace(-reach, reach, 200)
+    corners = np.append(np.sort(members), members.min())
+
+    def tangent(at: Floats | float) -> Floats:
+        return A(truth) + family.distribution(truth).mean() * (np.asarray(at) - truth)
+
+    def gap(low: float, high: float, name: str) -> Trace:
+        line = {"width": 6, "color": TERM_COLOURS[name]}
+        return curve([centre, centre], [low, high], name, GREY, line=line, hoverinfo="skip")
+
+    def dots(
+        x: Floats | list[float], y: Floats | list[float], name: str, colour: str, symbol: str
+    ) -> Trace:
+        return curve(
+            x,
+            y,
+            name,
+            colour,
+            mode="markers",
+            marker={"size": 13, "symbol": symbol, "color": colour},
+        )
+
+    hull = {"fill": "toself", "fillcolor": faded(BLUE, 0.12), "line": {"width": 1, "color": BLUE}}
+    traces = [
+        curve(theta, A(theta), "A(θ)", GREY, hoverinfo="skip"),
+        guide(theta, tangent(theta), "tangent at the truth"),
+        curve(corners, A(corners), "", BLUE, hoverinfo="skip", **hull),
+        gap(A(centre), A(members).mean(), "variance"),
+        gap(float(tangent(centre)), A(centre), "bias"),
+        dots(members, A(members), "members", BLUE, "circle"),
+        dots([centre], [A(members).mean()], "their mean", BLUE, "circle-open"),
+        dots([truth], [A(truth)], "truth", PURPLE, "diamond"),
+    ]
+    top = A(theta).max()
+    return figure(
+        traces,
+        470,
+        xaxis=axis("natural parameter θ"),
+        yaxis=axis("A(θ)", range=[-0.2 * top, 1.05 * top]),
+    )

@@ -1,0 +1,99 @@
+"""A contest's standings, its curves, and where each method bought its labels."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ppu_core.experiments.contests import ENTRANTS, ROUNDS, Result, Task
+from ppu_core.experiments.grids import data_grid
+from ppu_core.experiments.settings import Settings
+from ppu_core.experiments.sources import Source
+from ppu_core.figures import layers
+from ppu_core.figures.lines import band, curve, whiskers
+from ppu_core.figures.small_maps import Cell, small_maps
+from ppu_core.figures.style import (
+    BLUE,
+    CLASS_COLOURS,
+    GREY,
+    INK,
+    PURPLE,
+    Trace,
+    axis,
+    figure,
+    title,
+)
+
+HEIGHT = 440
+
+_COLOURS = (*CLASS_COLOURS[:6], PURPLE)
+
+
+def standings_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figure:
+    """From `standings`. Those that the intervals cannot tell from the best are in colour."""
+    places = np.arange(len(table))
+    traces = []
+    for colour, own in ((BLUE, table.leads), (GREY, ~table.leads)):
+        rows = table[own].replace([np.inf, -np.inf], np.nan)
+        dots = {"marker": {"size": 10}, "error_x": whiskers(rows["mean"], rows.low, rows.high)}
+        traces.append(
+            curve(
+                rows["mean"],
+                places[own],
+                "",
+                colour,
+                "solid",
+                mode="markers",
+                hoverinfo="x",
+                **dots,
+            )
+        )
+    names = [ENTRANTS[name].label for name in table.index]
+    return figure(
+        traces,
+        HEIGHT,
+        title=title(heading),
+        xaxis=axis(f"{better} is better", showgrid=True, hoverformat=".3f"),
+        yaxis=axis(tickvals=places, ticktext=names, range=[len(table) - 0.5, -0.5]),
+    )
+
+
+def contest_curves(task: Task, seeds: Sequence[Mapping[str, Result]], best: str) -> go.Figure:
+    """Each entrant's mean over the seeds. The best's band is one standard error wide each way."""
+    traces: list[Trace] = []
+    for at, name in enumerate(seeds[0]):
+        curves = np.array([run[name].curve for run in seeds])
+        (x, y), entrant = curves.mean(axis=0), ENTRANTS[name]
+        colour = GREY if entrant.is_baseline else _COLOURS[at % len(_COLOURS)]
+        dash = "dot" if entrant.is_random else "solid" if at < len(_COLOURS) else "dash"
+        traces.append(curve(x, y, entrant.label, colour, dash))
+        if name == best and len(seeds) > 1:
+            error = curves[:, 1].std(axis=0, ddof=1) / np.sqrt(len(seeds))
+            traces.insert(0, band(x, y - error, y + error, colour, entrant.label))
+    return figure(
+        traces,
+        HEIGHT,
+        title=title(task.label),
+        xaxis=axis(task.curve_axis),
+        yaxis=axis("accuracy", tickformat="~%", hoverformat=".1%"),
+    )
+
+
+def query_maps(source: Source, results: Mapping[str, Result]) -> go.Figure:
+    """On the true probabilities: hollow points were given, and filled ones bought."""
+    assert source.toy is not None
+    data = source.dataset(np.arange(len(source.y)))
+    grid = data_grid(data, Settings({"resolution": 40, "zoom": 1.2}))
+    truth = layers.probability_layers(
+        grid, source.toy.posterior(grid.points), data.class_names, False
+    )
+    cells = []
+    for name, result in results.items():
+        given, bought = np.split(source.X[result.bought], [len(result.bought) // ROUNDS])
+        points = [
+            layers.scatter(own, mode="markers", marker={"color": INK, "size": 5, "symbol": symbol})
+            for own, symbol in ((given, "circle-open"), (bought, "circle"))
+        ]
+        cells.append(Cell(ENTRANTS[name].label, truth + points, grid, data))
+    return small_maps(cells, 6, 170)
