@@ -4,14 +4,17 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import time
 import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+APP = [str(Path(sys.executable).with_name("ppu")), "app", "--port"]
 WINDOW: Any = {"width": 1366, "height": 768}
 
 _START_SECONDS = 120

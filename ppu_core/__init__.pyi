@@ -1,6 +1,10 @@
 from .base.errors import InputError as InputError
 from .data.tables.reading import read_table as read_table
 from .data.toys import Toy as Toy
+from .experiments.settings import Settings as Settings
+from .experiments.sweeps import Sweep as Sweep
+from .experiments.sweeps import run_sweep as run_sweep
+from .figures.own_maps import draw_map as draw_map
 from .measures.credal_sets import credal as credal
 from .measures.decomposition import decompose as decompose
 from .measures.distance import data_gap as data_gap

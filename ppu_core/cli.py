@@ -35,6 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     app = commands.add_parser("app", help="open the app in a browser (the default)")
     app.add_argument("--port", type=int, help="default: the first free one from 8501")
     app.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
+    app.add_argument("--device", help="where the networks run, such as cuda (default: cpu)")
     app.set_defaults(run=_run_app)
     _add_score(commands)
     return parser
@@ -113,4 +114,4 @@ def _run_score(options: argparse.Namespace) -> None:
 def _run_app(options: argparse.Namespace) -> None:
     from ppu_core.ui.server import serve
 
-    serve(options.host, options.port)
+    serve(options.host, options.port, options.device)

@@ -40,6 +40,15 @@ class StageCache:
         self._running: dict[Hashable, threading.Event] = {}
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        """A worker in another process starts with an empty one."""
+        return StageCache, (int(self._done.maxsize) // 2**20,)
+
+    def peek(self, key: Hashable) -> Any:
+        """The stored result, or None."""
+        with self._lock:
+            return self._done.get(key, (None,))[0]
+
     def get(
         self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent
     ) -> Result:

@@ -90,7 +90,7 @@ def study(
 def _trial(
     source: Coin | Toy, size: int, loss: str, seed: int, cache: StageCache, progress: Progress
 ) -> Trial:
-    hidden, n_starts, n_refits = ((4,), 5, 200) if isinstance(source, Coin) else ((32, 32), 2, 32)
+    hidden, n_starts, n_refits = ((16,), 5, 200) if isinstance(source, Coin) else ((32, 32), 2, 32)
     X, y = source.sample(size, random_state=seed)
 
     def train() -> EvidentialNetworks:

@@ -69,12 +69,12 @@ def watch(learner: Learner, grid: Grid, point: tuple[float, float], label: int) 
     rows = []
     # After a step, the batch that it used; before any, the first.
     batches = [*plan.batches[:1], *plan.batches]
-    steps = plan.steps(own, torch.eye(learner.data.n_classes)[[label]])
+    steps = plan.steps(own, torch.eye(learner.data.n_classes)[[label]].to(own))
     for batch, parameters in zip(batches, steps, strict=False):
         losses = -(log_proba(parameters, plan.inputs) * plan.labels).sum(dim=0)
         point_loss = -log_proba(parameters, own)[label, 0]
         rows.append([float(loss) for loss in (point_loss, losses[batch].mean(), losses.mean())])
     inputs = copies.inputs(learner.data.scaling(grid.points))
-    before, after = (log_proba(p, inputs).exp().T.numpy() for p in (copies.start, parameters))
+    before, after = (log_proba(p, inputs).exp().T.cpu().numpy() for p in (copies.start, parameters))
     table = pd.DataFrame(rows, columns=["the point", "the batch", "the training set"])
     return Watched(point, label, table, before, after)

@@ -1,5 +1,6 @@
 """The cached stages from training rows to scores. Every page gets a method's inputs from here."""
 
+import copy
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,7 @@ from ppu_core.experiments.datasets import Dataset, ordinary_rows, toy_dataset
 from ppu_core.experiments.settings import Settings, keys_of
 from ppu_core.measures.ranks import percentile
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
-from ppu_core.models.ensemble import Ensemble
+from ppu_core.models.ensemble import N_MEMBERS, Ensemble
 from ppu_core.models.neural_net import NeuralNet
 
 
@@ -46,7 +47,7 @@ class Learner:
         settings, data = self.settings, self.data
 
         def fit() -> Ensemble:
-            ensemble = Ensemble(
+            ensemble = self._trained_before() or Ensemble(
                 settings.classifier.name,
                 settings["n_members"],
                 sampling=self.sampling,
@@ -136,6 +137,14 @@ class Learner:
         scores = unscaled(points, portion(progress, 0, 0.9))
         ordinary = ordinary_rows(self.data, self.settings["seed"])
         return percentile(scores, unscaled(ordinary, portion(progress, 0.9, 1)))
+
+    def _trained_before(self) -> Ensemble | None:
+        """A cached ensemble that differs only in size, set to keep its members."""
+        wanted = self.settings["n_members"]
+        for count in sorted(N_MEMBERS.stops, key=lambda count: abs(count - wanted)):
+            if found := self.cache.peek(self.but({"n_members": count})._key("proba")):
+                return copy.copy(found).set_params(n_members=wanted, warm_start=True)
+        return None
 
     def _key(self, need: str) -> Hashable:
         """All that one of a method's inputs depends on, but for the points."""

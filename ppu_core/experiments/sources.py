@@ -95,7 +95,8 @@ def load_source(name: str) -> Source:
 def table_source(frame: pd.DataFrame, target: str) -> Source:
     table = prepare_training(frame, target)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(table.labels.labelled))
-    rows, units = rows[:_MOST_TABLE_ROWS], table.features.duplicate_ids()
+    rows = rows[:_MOST_TABLE_ROWS]
+    units: Ints = table.features.duplicate_ids()
     if table.groups is not None:
         units = join_groups(table.groups, units)
     X = Encoder.fit(table.features, rows).dense(table.features, rows)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed, effective_n_jobs
 
 from ppu_core.base.declarations import Choice, Flag, Number, Parameter, Several, Values
 from ppu_core.base.errors import InputError
@@ -121,20 +122,36 @@ def sweep_maps(sweep: Sweep, cache: StageCache, progress: Progress = silent) -> 
         yield score_map(Learner.on_toy(own, cache), grid, nth_of(progress, index, len(mapped)))
 
 
-def run_sweep(sweep: Sweep, cache: StageCache, progress: Progress = silent) -> pd.DataFrame:
-    """A row per run: every setting that it used, and its summaries over held-out rows."""
-    records: list[dict[str, Any]] = []
-    for seed in range(sweep.n_seeds):
-        for line in sweep.lines(seed):
-            previous = None
-            for own in line:
-                learner = Learner.on_toy(own, cache)
-                summaries = _summarise(
-                    learner, previous, nth_of(progress, len(records), sweep.n_runs)
-                )
-                records.append(_spelled(own, list(sweep.axes)) | summaries)
-                previous = learner
-    return pd.DataFrame(records)
+def run_sweep(
+    sweep: Sweep, cache: StageCache | None = None, progress: Progress = silent
+) -> pd.DataFrame:
+    """A row per run: every setting that it used, and its summaries over held-out rows.
+
+    Under `joblib.parallel_config`, each seed's line of values goes to a worker.
+    """
+    lines = [line for seed in range(sweep.n_seeds) for line in sweep.lines(seed)]
+    local = effective_n_jobs(None) == 1  # A callback cannot follow its work to another process.
+    done = Parallel()(
+        delayed(_run_line)(
+            line,
+            list(sweep.axes),
+            cache or StageCache(),
+            nth_of(progress, at, len(lines)) if local else silent,
+        )
+        for at, line in enumerate(lines)
+    )
+    return pd.DataFrame([record for records in done for record in records])
+
+
+def _run_line(
+    line: list[Settings], keys: list[str], cache: StageCache, progress: Progress
+) -> list[dict[str, Any]]:
+    learners = [Learner.on_toy(own, cache) for own in line]
+    return [
+        _spelled(learner.settings, keys)
+        | _summarise(learner, previous, nth_of(progress, at, len(line)))
+        for at, (learner, previous) in enumerate(zip(learners, [None, *learners], strict=False))
+    ]
 
 
 def _summarise(learner: Learner, previous: Learner | None, progress: Progress) -> dict[str, float]:

@@ -37,6 +37,8 @@ def score_cells(
 ) -> list[Cell]:
     """With one colour bar for all, or else each with its own range written underneath."""
     cells: list[Cell] = []
+    if not maps:
+        return cells
     units = {shown.settings.unit for shown in maps}
     common = shared_limits(*maps)
     cut = common != map_limits(*maps)

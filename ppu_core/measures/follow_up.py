@@ -94,10 +94,16 @@ class FollowUp:
 
     @classmethod
     def plan(
-        cls, network: Any, X: ArrayLike, y: ArrayLike, random_state: Any, options: dict[str, Any]
+        cls,
+        network: Any,
+        X: ArrayLike,
+        y: ArrayLike,
+        random_state: Any,
+        options: dict[str, Any],
+        device: str | None = None,
     ) -> "FollowUp":
         """`options` holds a checked value for each of `TRACIN_PARAMETERS`."""
-        copies = copies_of(network, X)
+        copies = copies_of(network, X, device)
         inputs, given = copies.inputs(X, "X"), np.asarray(y)
         if given.shape != (len(inputs),):
             raise InputError(f"y must hold one label per row of X, not shape {given.shape}.")
@@ -110,7 +116,7 @@ class FollowUp:
             len(inputs), options["iterations"], options["batch_fraction"], random_state
         )
         training = (options[name] for name in ("learning_rate", "weight", "optimizer"))
-        return cls(copies, inputs, torch.tensor(one_hot, dtype=inputs.dtype), batches, *training)
+        return cls(copies, inputs, inputs.new_tensor(one_hot), batches, *training)
 
     def steps(self, points: Tensor, labels: Tensor) -> Iterator[Tensor]:
         """The copies' parameters before training and after each step; one tensor, updated.
@@ -147,10 +153,10 @@ class FollowUp:
         gains = np.empty((len(self.batches) + 1, len(inputs), n_classes))
         for part in chunks(len(inputs), size, progress, "Follow-up training"):
             own = inputs[part].repeat_interleave(n_classes, dim=0)
-            labels = torch.eye(n_classes, dtype=own.dtype).repeat(len(own) // n_classes, 1)
+            labels = torch.eye(n_classes).to(own).repeat(len(own) // n_classes, 1)
             logits = [copies.logits(moved, own[:, None]) for moved in self.steps(own, labels)]
             log_proba = torch.cat(logits, dim=2).log_softmax(dim=1, dtype=torch.float64)
             wanted = labels[:, :, None] if gain == "loss" else log_proba.exp()
             reward = (wanted * log_proba).sum(dim=1).T
-            gains[:, part] = (reward - reward[0]).view(len(gains), -1, n_classes).numpy()
+            gains[:, part] = (reward - reward[0]).view(len(gains), -1, n_classes).cpu().numpy()
         return gains

@@ -34,6 +34,7 @@ def gradnorm(
     *,
     p: float = 1.0,
     temperature: float = 1.0,
+    device: str | None = None,
     progress: Progress = silent,
 ) -> Floats:
     """The p-norm of the gradient of KL(uniform ‖ softmax(logits / T)), one number per point.
@@ -43,7 +44,7 @@ def gradnorm(
     """
     given = {"layers": layers, "p": p, "temperature": temperature}
     check_options("gradnorm", GRADNORM_PARAMETERS, given)
-    copies = copies_of(network, points)
+    copies = copies_of(network, points, device)
     inputs, n_classes = copies.inputs(points), len(copies.classes)
 
     def norm(rows: torch.Tensor) -> torch.Tensor:
@@ -60,10 +61,10 @@ def gradnorm(
             gradient = copies.gradient(
                 parameters, rows[:, None], uniform, rows.new_ones(1), temperature
             )
-            scores[part] = norm(gradient[:, wanted]).numpy()
+            scores[part] = norm(gradient[:, wanted]).cpu().numpy()
         else:
             # The gradient is an outer product, whose norm is the product of two norms.
             hidden, logits = wanted
             slope = (logits.double() / temperature).softmax(dim=1) - 1 / n_classes
-            scores[part] = (norm(hidden) * norm(slope) / temperature).numpy()
+            scores[part] = (norm(hidden) * norm(slope) / temperature).cpu().numpy()
     return scores

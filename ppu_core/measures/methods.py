@@ -51,6 +51,13 @@ def _even_split(n_classes: int) -> float:
     return 1 - 1 / n_classes
 
 
+def _tracin_seconds(points: int, rows: int, size: int, automatic: bool, **options: Any) -> float:
+    steps, batch = options["iterations"], options["batch_fraction"] * rows
+    if automatic:
+        points, steps, batch = points + 5000, 7, min(rows / 3, 150)
+    return 1e-10 * points * size * steps * (20 + batch)
+
+
 METHODS = by_name(
     Method(
         name="bregman",
@@ -101,17 +108,15 @@ METHODS = by_name(
         score=tracin,
         per_label=True,
         tune=choose_follow_up,
-        seconds=lambda points, rows, size, iterations, batch_fraction, **options: (
-            1e-10 * points * size * iterations * (20 + batch_fraction * rows)
-        ),
+        seconds=_tracin_seconds,
     ),
     Method(
         name="flip",
         label="Flip risk",
         explanation="High where the members' margins straddle zero: the chance that a new member "
         "gives another label.",
-        formula=r"\sum_{\text{rivals}} T_{M-1}\Big(\frac{-\bar d}{s_d\sqrt{1 + 1/M}}\Big),"
-        r"\quad d_m = p_{m,\text{leader}} - p_{m,\text{rival}}",
+        formula=r"T_{M-1}\Big(\frac{-\bar d}{s_d\sqrt{1 + 1/M}}\Big),\quad "
+        r"d_m = p_{m,\text{leader}} - \max_{c \ne \text{leader}} p_{m,c}",
         unit="probability",
         score=flip,
         ceiling=_even_split,

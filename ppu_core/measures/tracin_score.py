@@ -1,5 +1,6 @@
 """TracIn: how much a network learns from being told a point's label."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,11 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, nth_of, portion, silent
 from ppu_core.measures.follow_up import TRACIN_PARAMETERS, FollowUp
 from ppu_core.measures.ranks import auroc
+
+_CHOSEN = ("iterations", "batch_fraction", "learning_rate")
+_RATES, _ITERATIONS = (0.001, 0.003, 0.01, 0.03), (1, 3, 7, 15)
+_BATCHES = ((0.1, 50), (0.5, 250))  # A share of the rows, but at most so many.
+_PROBES = 64
 
 
 def tracin(
@@ -26,6 +32,7 @@ def tracin(
     optimizer: str = "adam",
     gain: str = "loss",
     automatic: bool = False,
+    device: str | None = None,
     random_state: Any = 0,
     progress: Progress = silent,
 ) -> Floats:
@@ -38,16 +45,14 @@ def tracin(
     `choose_follow_up` sets the iterations, the batch and the rate.
     """
     fixed: dict[str, Any] = {"weight": weight, "optimizer": optimizer, "gain": gain}
-    chosen = {
-        "iterations": iterations,
-        "batch_fraction": batch_fraction,
-        "learning_rate": learning_rate,
-    }
+    chosen = dict(zip(_CHOSEN, (iterations, batch_fraction, learning_rate), strict=True))
     if automatic:
-        chosen = choose_follow_up(network, X, y, progress=portion(progress, 0, 0.2), **fixed)
+        chosen = choose_follow_up(
+            network, X, y, device=device, progress=portion(progress, 0, 0.2), **fixed
+        )
         progress = portion(progress, 0.2, 1)
     options = check_options("tracin", TRACIN_PARAMETERS, fixed | chosen)
-    follow_up = FollowUp.plan(network, X, y, random_state, options)
+    follow_up = FollowUp.plan(network, X, y, random_state, options, device)
     inputs = follow_up.copies.inputs(points)
     if inputs.shape[1:] != follow_up.inputs.shape[1:]:
         raise InputError("points must have the same features as X.")
@@ -57,28 +62,45 @@ def tracin(
     return gains
 
 
-_RATES, _BATCH_ROWS, _ITERATIONS = (0.003, 0.01, 0.03), (32, 128), (3, 7, 15)
-_PROBES = 64
-
-
 def choose_follow_up(
-    network: Any, X: ArrayLike, y: ArrayLike, *, progress: Progress = silent, **fixed: Any
+    network: Any,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    device: str | None = None,
+    progress: Progress = silent,
+    **fixed: Any,
 ) -> dict[str, Any]:
-    """TracIn's `iterations`, `batch_fraction` and `learning_rate`, from the training rows alone."""
-    rows, rng = as_floats(X, "X"), np.random.default_rng(0)
-    usual = rows[rng.permutation(len(rows))[:_PROBES]]
-    probes = np.concatenate([usual, usual + rows.std(axis=0) * rng.normal(size=usual.shape)])
-    trials = [(rate, min(1, size / len(rows))) for rate in _RATES for size in _BATCH_ROWS]
-    merits = {}
+    """TracIn's `iterations`, `batch_fraction` and `learning_rate`, from the training rows alone.
+
+    It keeps the setting that best tells some training rows from distorted copies of them, by
+    AUROC. One run per rate and batch serves every number of iterations.
+    """
+    rows = as_floats(X, "X")
+    if rows.ndim < 2 or not len(rows):
+        raise InputError("X must hold a row of numbers per training point.")
+    probes = _probes(rows)
+    fractions = [min(share, most / len(rows)) for share, most in _BATCHES]
+    trials, merits = list(product(_RATES, fractions)), {}
     for index, (rate, fraction) in enumerate(trials):
-        trial = {"iterations": _ITERATIONS[-1], "batch_fraction": fraction, "learning_rate": rate}
+        trial = dict(zip(_CHOSEN, (_ITERATIONS[-1], fraction, rate), strict=True))
         options = check_options("tracin", TRACIN_PARAMETERS, fixed | trial)
-        follow_up = FollowUp.plan(network, X, y, 0, options)
-        gains = follow_up.gains(
-            follow_up.copies.inputs(probes), options["gain"], nth_of(progress, index, len(trials))
+        plan = FollowUp.plan(network, X, y, 0, options, device)
+        gains = plan.gains(
+            plan.copies.inputs(probes), options["gain"], nth_of(progress, index, len(trials))
         )
         for steps in _ITERATIONS:
-            near, far = np.split(gains[steps].mean(axis=1), 2)
-            merits[steps, fraction, rate] = auroc(far, near)
-    best = max(merits, key=lambda trial: np.nan_to_num(merits[trial]))
-    return dict(zip(("iterations", "batch_fraction", "learning_rate"), best, strict=True))
+            usual, distorted = np.split(gains[steps].mean(axis=1), [_PROBES])
+            merits[steps, fraction, rate] = np.nan_to_num(auroc(distorted, usual))
+    return dict(zip(_CHOSEN, max(merits, key=merits.__getitem__), strict=True))
+
+
+def _probes(rows: Floats) -> Floats:
+    """`_PROBES` training rows, then rows that are jittered, stretched, or remixed by column."""
+    rng, centre = np.random.default_rng(0), rows.mean(axis=0)
+    usual = rows[np.resize(rng.permutation(len(rows)), _PROBES)]
+    some, others = np.split(usual, 2)
+    jittered = some + rows.std(axis=0) * rng.normal(size=some.shape)
+    stretched = centre + 2 * (others - centre)
+    remixed = centre + 1.5 * (rng.permuted(usual, axis=0)[: len(some)] - centre)
+    return np.concatenate([usual, jittered, stretched, remixed])

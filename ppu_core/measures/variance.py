@@ -75,8 +75,8 @@ def dirichlet(
 def flip(proba: ArrayLike) -> Floats:
     """The chance that a new member's margin for the leading class is negative.
 
-    A Student-t is fitted to the members' margins over each rival; the rivals' chances are summed
-    and capped at 1 − 1/C.
+    A Student-t is fitted to the members' margins, each over its own strongest rival. Where those
+    have no spread, or are bare votes, the share of dissenting votes says all there is to know.
 
     >>> flip([[[0.9, 0.1]], [[0.8, 0.2]], [[0.3, 0.7]]]).round(3)
     array([0.349])
@@ -85,13 +85,13 @@ def flip(proba: ArrayLike) -> Floats:
     def formula(p: Floats) -> Floats:
         n_members, n_points, n_classes = p.shape
         points, leader = np.arange(n_points), p.mean(axis=0).argmax(axis=1)
-        margins = p[:, points, leader, None] - p
-        mean = margins.mean(axis=0)
+        rivals = np.where(np.arange(n_classes) == leader[:, None], 0, p).max(axis=2)
+        margins = p[:, points, leader] - rivals
         spread = margins.std(axis=0, ddof=min(1, n_members - 1)) * np.sqrt(1 + 1 / n_members)
-        chance = np.where(mean > TIE, 0.0, 0.5)
-        varies = spread > TIE
-        chance[varies] = stdtr(n_members - 1, -mean[varies] / spread[varies])
-        chance[points, leader] = 0
-        return np.minimum(chance.sum(axis=1), 1 - 1 / n_classes)
+        graded = (spread > TIE) & (np.abs(margins).min(axis=0) < 1)
+        chance = np.empty(n_points)
+        chance[graded] = stdtr(n_members - 1, -margins.mean(axis=0)[graded] / spread[graded])
+        chance[~graded] = 1 - votes(p[:, ~graded]).max(axis=1) / n_members
+        return chance.clip(0, 1 - 1 / n_classes)
 
     return per_point(formula, proba)

@@ -16,6 +16,7 @@ from torch import Tensor
 
 from ppu_core.base.arrays import as_floats, as_points
 from ppu_core.base.errors import InputError
+from ppu_core.models.devices import find_device
 from ppu_core.models.networks import network_inputs
 from ppu_core.models.neural_net import NeuralNet
 from ppu_core.models.stack import backward, cross_entropy_slope, forward
@@ -46,9 +47,10 @@ class Copies(Protocol):
         """The last layer's inputs and logits, a row per point, or else where its weights lie."""
 
 
-def copies_of(network: Any, points: ArrayLike) -> Copies:
+def copies_of(network: Any, points: ArrayLike, device: str | None = None) -> Copies:
+    """On `device`, which for a `NeuralNet` is its own by default."""
     if isinstance(network, torch.nn.Module):
-        return _ModuleCopies(network, points)
+        return _ModuleCopies(network, points, find_device(device))
     if not isinstance(network, NeuralNet):
         raise InputError(
             f"network must be a NeuralNet or a torch module, not {type(network).__name__}."
@@ -57,18 +59,19 @@ def copies_of(network: Any, points: ArrayLike) -> Copies:
         check_is_fitted(network)
     except NotFittedError:
         raise InputError("The network is not trained. Call its fit method first.") from None
-    return _StackCopies(network)
+    return _StackCopies(network, find_device(device or network.network_.device))
 
 
 class _StackCopies:
-    def __init__(self, network: NeuralNet) -> None:
+    def __init__(self, network: NeuralNet, device: torch.device) -> None:
         self._scaling, self._architecture = network.network_.scaling, network.network_.architecture
-        self.start = torch.tensor(network.network_.parameters)
+        self.start = torch.tensor(network.network_.parameters, device=device)
         self.classes = network.classes_
         self.width = sum(self._architecture.widths)
 
     def inputs(self, points: ArrayLike, name: str = "points") -> Tensor:
-        return network_inputs(self._scaling, as_points(points, self._architecture.widths[0], name))
+        array = as_points(points, self._architecture.widths[0], name)
+        return network_inputs(self._scaling, array).to(self.start.device)
 
     def logits(self, parameters: Tensor, inputs: Tensor) -> Tensor:
         return forward(self._architecture.layers(parameters), inputs.mT)[-1]
@@ -94,9 +97,9 @@ class _StackCopies:
 class _ModuleCopies:
     """A user's module in evaluation mode. Its trainable parameters move; all, if none is."""
 
-    def __init__(self, module: torch.nn.Module, points: ArrayLike) -> None:
+    def __init__(self, module: torch.nn.Module, points: ArrayLike, device: torch.device) -> None:
         # functional_call swaps weights in place, which another thread could see.
-        self._module = copy.deepcopy(module).cpu().eval()
+        self._module = copy.deepcopy(module).to(device).eval()
         self._all = dict(self._module.named_parameters())
         if not self._all:
             raise InputError("The module has no parameters, so it has no gradient.")
@@ -111,7 +114,7 @@ class _ModuleCopies:
         array = as_floats(points, name)
         if array.ndim < 2 or not np.isfinite(array).all():
             raise InputError(f"{name} must hold a row of finite numbers per point.")
-        return torch.tensor(array, dtype=self.start.dtype)
+        return self.start.new_tensor(np.ascontiguousarray(array))
 
     def logits(self, parameters: Tensor, inputs: Tensor) -> Tensor:
         return torch.func.vmap(self._logits)(parameters, inputs)

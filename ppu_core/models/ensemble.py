@@ -10,13 +10,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.declarations import Choice, Number, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.estimators import fit_estimators
-from ppu_core.models.resamples import Resamples, member_seeds, resample
+from ppu_core.models.resamples import Joined, Members, Resamples, Some, member_seeds, resample
 from ppu_core.models.validation import as_input_errors, encode_labels
 
 N_MEMBERS = Number.at(
@@ -50,6 +50,9 @@ class Ensemble(ClassifierMixin, BaseEstimator):
     `classifier` is a declared name, with its `options`, or any scikit-learn classifier or
     pipeline. In `fit`, members differ by `sampling`: "bootstrap", or "seed" for the same rows.
     `fit_fresh` gives each a new sample. A class that a member's rows lack gets probability 0.
+
+    With `warm_start`, fitting again on the same data keeps the members that it has, and trains
+    only those that a higher `n_members` adds. `device` is where networks run.
     """
 
     def __init__(
@@ -59,12 +62,16 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         *,
         sampling: str = SAMPLING.default,
         options: Mapping[str, Any] | None = None,
+        device: str | None = None,
+        warm_start: bool = False,
         random_state: Any = None,
     ) -> None:
         self.classifier = classifier
         self.n_members = n_members
         self.sampling = sampling
         self.options = options
+        self.device = device
+        self.warm_start = warm_start
         self.random_state = random_state
 
     def fit(
@@ -136,20 +143,30 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         with as_input_errors():
             return member_seeds(self.random_state, N_MEMBERS.check(self.n_members))
 
-    def _train(self, resamples: Resamples, progress: Progress) -> Self:
+    def _fit_members(self, resamples: Resamples, progress: Progress) -> Members:
         if isinstance(self.classifier, str):
             declared = look_up("classifier", self.classifier, CLASSIFIERS)
-            self.members_ = declared.fit(resamples, progress, **declared.options(self.options))
-        elif not (isinstance(self.classifier, BaseEstimator) and is_classifier(self.classifier)):
+            place = {"device": self.device} if declared.name == NETWORK else {}
+            return declared.fit(resamples, progress, **declared.options(self.options), **place)
+        if not (isinstance(self.classifier, BaseEstimator) and is_classifier(self.classifier)):
             raise InputError(
                 f"classifier must be a scikit-learn classifier or one of {', '.join(CLASSIFIERS)}."
             )
-        elif self.options:
+        if self.options:
             raise InputError("options are for named classifiers. Set them on your own estimator.")
+        return fit_estimators(resamples, progress, self.classifier)
+
+    def _train(self, resamples: Resamples, progress: Progress) -> Self:
+        kept = len(self.has_class_) if self.warm_start and hasattr(self, "members_") else 0
+        if not kept:
+            self.members_: Members = self._fit_members(resamples, progress)
+        elif resamples.n_members <= kept:
+            self.members_ = Some(self.members_, slice(resamples.n_members))
         else:
-            self.members_ = fit_estimators(resamples, progress, self.classifier)
+            added = self._fit_members(resamples.of(np.r_[0, kept : resamples.n_members]), progress)
+            self.members_ = Joined([self.members_, Some(added, slice(1, None))])
         self.classes_ = resamples.classes
-        self.has_class_ = np.zeros((resamples.n_members, resamples.n_classes), dtype=bool)
+        self.has_class_: Bools = np.zeros((resamples.n_members, resamples.n_classes), dtype=bool)
         np.put_along_axis(self.has_class_, resamples.y[resamples.rows], True, axis=1)
         return self
 

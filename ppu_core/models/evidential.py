@@ -40,7 +40,7 @@ STRENGTH = Number.at(
 _LARGEST_LOGIT = 18.0
 _STEPS = 480
 # The slope shrinks as the evidence grows, and Adam's usual long memory would stall on it.
-_TRAINING: dict[str, Any] = {"learning_rate": 0.01, "betas": (0.9, 0.95)}
+_TRAINING: dict[str, Any] = {"learning_rate": 0.02, "betas": (0.9, 0.95)}
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def evidential_slope(loss: str, strengths: Tensor, logits: Tensor, labels: Tenso
     bend, total_bend = alpha.polygamma(1), total.polygamma(1)
     misfit = total_bend - labels * bend if loss == "outer" else 1 / total - labels / alpha
     pull = (alpha - 1) * bend - (total - n_classes) * total_bend
-    by_log_alpha = alpha * (misfit + strengths[:, None, None] * pull)
+    by_log_alpha = alpha * (misfit + strengths.to(pull.device)[:, None, None] * pull)
     by_log_total = by_log_alpha.sum(dim=1, keepdim=True)
     by_mean = by_log_alpha - alpha / total * by_log_total
     # Past the clamp, only a step back toward it changes anything.

@@ -14,6 +14,7 @@ from ppu_core.base.arrays import Floats, Ints, Scaling
 from ppu_core.base.declarations import Choice, Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks
+from ppu_core.models.devices import find_device
 from ppu_core.models.optimizers import BETAS, Adam
 from ppu_core.models.resamples import Resamples
 from ppu_core.models.stack import Architecture, backward, cross_entropy_slope, forward
@@ -72,16 +73,18 @@ class Networks:
     architecture: Architecture
     parameters: Floats
     scaling: Scaling
+    device: str | None = None
 
     def logits(self, points: Floats) -> Tensor:
         """(networks, classes, points)."""
-        inputs = network_inputs(self.scaling, points).T.contiguous()
-        layers = self.architecture.layers(torch.tensor(self.parameters))
+        device = find_device(self.device)
+        inputs = network_inputs(self.scaling, points).T.contiguous().to(device)
+        layers = self.architecture.layers(torch.tensor(self.parameters, device=device))
         count, widths = len(self.parameters), self.architecture.widths
-        logits = torch.empty(count, widths[-1], len(points))
+        logits = inputs.new_empty(count, widths[-1], len(points))
         for part in chunks(len(points), max(64, _CACHED_ACTIVATIONS // (count * max(widths)))):
             logits[:, :, part] = forward(layers, inputs[:, part].expand(count, -1, -1))[-1]
-        return logits
+        return logits.cpu()
 
     def proba(self, points: Floats) -> Floats:
         return self.logits(points).softmax(dim=1, dtype=torch.float64).mT.numpy()
@@ -102,21 +105,23 @@ def fit_networks(
     n_outputs: int | None = None,
     betas: tuple[float, float] = BETAS,
     scaling: Scaling | None = None,
+    device: str | None = None,
 ) -> Networks:
     """Train one network per member with Adam, all in the same batched steps.
 
     Unless `scaling` is given, inputs are standardised on the first sample.
     """
     scaling = scaling or Scaling.of(resamples.X[: resamples.n_rows])
-    inputs = network_inputs(scaling, resamples.X)
-    labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)]
+    where = find_device(device)
+    inputs = network_inputs(scaling, resamples.X).to(where)
+    labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)].to(where)
     architecture = Architecture((inputs.shape[1], *hidden, n_outputs or resamples.n_classes))
     rngs = [np.random.default_rng(seed) for seed in resamples.seeds]
-    parameters = torch.from_numpy(np.array([architecture.initial(rng) for rng in rngs]))
+    parameters = torch.from_numpy(np.array([architecture.initial(rng) for rng in rngs])).to(where)
     layers, optimizer = architecture.layers(parameters), Adam(parameters, betas)
 
     batch_size, steps = _batch_size(resamples.n_rows), epochs * batches_per_epoch(resamples.n_rows)
-    batches = _batches(resamples.rows, rngs, batch_size)
+    batches = _batches(resamples.rows, rngs, batch_size, where)
     for step, rows in zip(range(steps), batches, strict=False):
         progress(step / steps, "Training the networks")
         batch, targets = (
@@ -128,7 +133,7 @@ def fit_networks(
         # Ending at a rate of zero keeps the optimiser's own jitter out of the members' variance.
         rate = learning_rate * min(1, 2 * (1 - step / steps))
         optimizer.step(backward(layers, activations, slope), rate)
-    return Networks(architecture, parameters.numpy(), scaling)
+    return Networks(architecture, parameters.cpu().numpy(), scaling, device)
 
 
 def batches_per_epoch(n_rows: int) -> int:
@@ -140,11 +145,13 @@ def _batch_size(n_rows: int) -> int:
     return min(n_rows, int(np.clip(n_rows // 32, 64, 256)))
 
 
-def _batches(rows: Ints, rngs: list[np.random.Generator], size: int) -> Iterator[Tensor]:
+def _batches(
+    rows: Ints, rngs: list[np.random.Generator], size: int, device: torch.device
+) -> Iterator[Tensor]:
     """Endless (networks, size) batches of each network's own rows."""
     count = rows.shape[1]
     shuffled = np.array([rng.permutation(own) for own, rng in zip(rows, rngs, strict=True)])
     # The members' orders are already unrelated, so one reshuffle per epoch serves them all.
     while True:
         order = np.resize(rngs[0].permutation(count), math.ceil(count / size) * size)
-        yield from torch.from_numpy(shuffled[:, order]).split(size, dim=1)
+        yield from torch.from_numpy(shuffled[:, order]).to(device).split(size, dim=1)

@@ -31,11 +31,13 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         *,
         epochs: int = EPOCHS.default,
         learning_rate: float = LEARNING_RATE.default,
+        device: str | None = None,
         random_state: Any = None,
     ) -> None:
         self.hidden = hidden
         self.epochs = epochs
         self.learning_rate = learning_rate
+        self.device = device
         self.random_state = random_state
 
     def fit(
@@ -77,7 +79,7 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
 
     def _train(self, whole: Resamples, progress: Progress) -> Networks:
         options = {p.name: p.check(getattr(self, p.name)) for p in NETWORK_PARAMETERS}
-        return fit_networks(whole, progress, **options)
+        return fit_networks(whole, progress, device=self.device, **options)
 
     def _points(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)

@@ -1,7 +1,7 @@
 """What each member of an ensemble trains on, and what a classifier must give back."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -53,6 +53,16 @@ class Resamples:
     def n_rows(self) -> int:
         return self.rows.shape[1]
 
+    def of(self, members: Ints) -> "Resamples":
+        """Only some members, starting with the first, whose sample may set a scale or a kernel."""
+        if len(self.y) == self.n_rows:
+            return replace(self, rows=self.rows[members], seeds=self.seeds[members])
+        kept = self.rows[members]
+        rows = np.arange(kept.size).reshape(kept.shape)
+        return Resamples(
+            self.X[kept.ravel()], self.y[kept.ravel()], self.classes, rows, self.seeds[members]
+        )
+
     def samples(self) -> Iterator[Sample]:
         """The members grouped by the sample that they share, in order."""
         size = self.n_rows
@@ -72,6 +82,15 @@ class Joined:
     def proba(self, points: Any) -> Floats:
         parts = [group.proba(points) for group in self.groups]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+@dataclass(frozen=True)
+class Some:
+    members: Members
+    which: slice
+
+    def proba(self, points: Any) -> Floats:
+        return self.members.proba(points)[self.which]
 
 
 def member_seeds(random_state: Any, n_members: int) -> Ints:

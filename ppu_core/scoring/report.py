@@ -28,7 +28,7 @@ from ppu_core.scoring.queue import UNSURE_RISK, Queue, expectations
 from ppu_core.scoring.results import with_results
 from ppu_core.scoring.scorer import Scorer, Scores
 from ppu_core.scoring.shift import shift_warning
-from ppu_core.scoring.slices import grouping, slice_table
+from ppu_core.scoring.slices import grouping, has_ranges, slice_table
 from ppu_core.scoring.threshold import OFFERED_RATES
 
 
@@ -191,20 +191,29 @@ class Report:
         """The held-out error and the share accepted, by the groups or ranges of any column."""
         cells = named_columns(self.problem.frame)
         name = require_name(name, list(cells), "to break the evidence down by")
-        return self._by_column(name, cells[name])
+        return self._slices(self._parsed(name, cells[name]), cells[name])
 
     @cached_property
     def weak_groups(self) -> pd.DataFrame:
-        """Over all columns but the target, the groups whose accepted rows break the rate."""
-        cells = named_columns(self.problem.frame)
-        names = [entry.name for entry in self.columns if entry.role != "target"]
-        tables = {name: self._by_column(name, cells[name]) for name in names}
-        found = pd.concat(tables, names=["column", None]).reset_index(level=0)
-        return found[found.breaks].sort_values("accepted_error_low", ascending=False)
+        """Over all columns but the target, the groups whose accepted rows break the rate.
 
-    def _by_column(self, name: str, cells: pd.Series) -> pd.DataFrame:
-        parsed: dict[str, Column] = {column.name: column for column in self.problem.table.features}
-        if name not in parsed:
-            parsed, _ = parse_columns({name: cells}, self.problem.frame.attrs.get("separator"))
-        groups, names = grouping(parsed[name], cells, self.scorer.judged.rows)
+        A measurement's range near the boundary always holds the riskiest accepted rows, so a
+        range is listed only if it does worse than its risks said.
+        """
+        found = {}
+        for name, cells in named_columns(self.problem.frame).items():
+            if name != self.problem.table.target:
+                column = self._parsed(name, cells)
+                groups = self._slices(column, cells)
+                found[name] = groups[groups.surprising if has_ranges(column) else groups.breaks]
+        weak = pd.concat(found, names=["column", None]).reset_index(level=0)
+        return weak.sort_values("accepted_error_low", ascending=False)
+
+    def _parsed(self, name: str, cells: pd.Series) -> Column:
+        known = (column for column in self.problem.table.features if column.name == name)
+        separator = self.problem.frame.attrs.get("separator")
+        return next(known, None) or parse_columns({name: cells}, separator)[0][name]
+
+    def _slices(self, column: Column, cells: pd.Series) -> pd.DataFrame:
+        groups, names = grouping(column, cells, self.scorer.judged.rows)
         return slice_table(self.evidence, groups, names, len(self.columns))

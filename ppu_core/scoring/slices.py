@@ -18,6 +18,10 @@ MOST_GROUPS = 12
 _RANGES = 5
 
 
+def has_ranges(column: Column) -> bool:
+    return not column.is_categorical and column.codes().max() >= MOST_GROUPS
+
+
 def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, list[str]]:
     """A group per row, and the groups' names: the commonest values, or ranges of equal size."""
     values, blank = column.values[rows], column.missing()[rows]
@@ -29,7 +33,7 @@ def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, list[s
     def spell(place: int) -> str:
         return str(spelled.iloc[place]).strip()
 
-    if column.is_categorical or len(distinct) <= MOST_GROUPS:
+    if not has_ranges(column) or not len(distinct):
         kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_GROUPS])
         group_of = np.full(len(distinct), len(kept))
         group_of[kept] = np.arange(len(kept))
@@ -50,7 +54,8 @@ def slice_table(evidence: Evidence, groups: Ints, names: list[str], n_columns: i
     """A row per group, with 90% intervals.
 
     `breaks` marks a group whose accepted rows are wrong more often than the chosen rate, beyond
-    what chance explains when every group of all `n_columns` is looked at.
+    what chance explains when every group of all `n_columns` is looked at. `surprising` marks
+    one where they are also wrong more often than their own risks said.
     """
     present, rows = np.unique(groups), []
     for group in present:
@@ -68,8 +73,10 @@ def slice_table(evidence: Evidence, groups: Ints, names: list[str], n_columns: i
                 f"{name}_low": estimate.low,
                 f"{name}_high": estimate.high,
             }
-        miss = MISS / n_columns / len(present)
-        rows.append(row | {"breaks": _least_error(accepted, miss) > evidence.max_error})
+        least = _least_error(accepted, MISS / n_columns / len(present))
+        breaks = least > evidence.max_error
+        surprising = breaks and _least_error(accepted, MISS / n_columns) > accepted.risk.mean()
+        rows.append(row | {"breaks": breaks, "surprising": surprising})
     return pd.DataFrame(rows)
 
 

@@ -97,6 +97,6 @@ def edit_report(before: Learner, now: Learner, edits: tuple[Edit, ...]) -> str:
     if now.settings.classifier.memorises:
         text += (
             " This classifier follows single labels, so label noise shows as disagreement, and "
-            "more data does not remove it. Try the Gaussian process."
+            "more data does not remove it. Try logistic regression on the blobs."
         )
     return text + f" That is the limit of {MOST_EDITS} edits." * (len(edits) == MOST_EDITS)

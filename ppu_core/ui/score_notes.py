@@ -25,18 +25,10 @@ def scale_note(learner: Learner) -> str:
     if not learner.settings["percentile"]:
         return ""
     ordinary = ordinary_rows(learner.data, learner.settings["seed"])
-    ranks, ceiling = learner.scores(ordinary), learner.settings.method.ceiling
-    raw = learner.but({"percentile": False}).scores(ordinary)
     if 100 * len(ordinary) / (len(ordinary) + 1) <= UNUSUAL_PERCENTILE:
         return f"**{len(ordinary)} ordinary rows are too few for any score to rank above 95.**"
-    if (
-        ceiling
-        and ranks.max() <= UNUSUAL_PERCENTILE
-        and raw.max() >= ceiling(learner.data.n_classes) - 1e-9
-    ):
-        return (
-            "**Over 5% of ordinary rows tie at the highest score, so nothing can rank above 95.**"
-        )
+    if learner.scores(ordinary).max() <= UNUSUAL_PERCENTILE - 0.5:
+        return "**Over 5% of ordinary rows tie at the highest score, so it cannot rank above 95.**"
     return (
         f"Above 95 (the red line on a map) is unusual among {len(ordinary):,} unseen ordinary rows."
     )

@@ -13,9 +13,11 @@ def labels(app):
 @pytest.mark.parametrize(
     "query", [f"classifier={name}" for name in CLASSIFIERS] + [f"method={name}" for name in METHODS]
 )
-@pytest.mark.parametrize("page", ["explore", "titanic"])
+@pytest.mark.parametrize("page", ["explore", "titanic", "sensitivity"])
 def test_every_classifier_and_method_draws(open_page, page, query):
-    app = open_page(page, f"{SMALL}&{query}&point=0.5,0&add_back=0")
+    app = open_page(
+        page, f"{SMALL}&{query}&point=0.5,0&add_back=0&n_seeds=1&values.circular.separation=1,2"
+    )
     assert app.get("plotly_chart")
     assert not app.error
     assert not app.warning

@@ -46,3 +46,11 @@ def download(page, label):
     with page.expect_download(timeout=120_000) as started:
         page.get_by_role("button", name=label).click()
     return Path(started.value.path()).read_bytes()
+
+
+def upload(page, label, text, name="table.csv"):
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text=label)
+    uploader.locator("input[type=file]").set_input_files(file)
+    page.wait_for_timeout(500)
+    settle(page)

@@ -1,12 +1,10 @@
 import os
-import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import Error, expect
 
-from benchmarks.driving import WINDOW, chromium, server
+from benchmarks.driving import APP, WINDOW, chromium, server
 
 expect.set_options(timeout=60_000)
 
@@ -26,8 +24,7 @@ def browser():
 @pytest.fixture(scope="session")
 def url(browser, tmp_path_factory):
     """Started away from the checkout, so that the command must find its own files."""
-    command = [str(Path(sys.executable).with_name("ppu")), "app", "--port"]
-    with server(command, cwd=tmp_path_factory.mktemp("elsewhere")) as (address, _):
+    with server(APP, cwd=tmp_path_factory.mktemp("elsewhere")) as (address, _):
         yield address
 
 

@@ -6,18 +6,10 @@ from playwright.sync_api import expect
 from benchmarks import simulated
 from benchmarks.driving import WINDOW, settle
 from ppu_core import read_table, score_table
-from tests.browser.actions import choose, download, visit
+from tests.browser.actions import choose, download, upload, visit
 
 TABLE = simulated.plain(600, 0).assign(id=[f"{row:05d}" for row in range(600)]).to_csv(index=False)
 NEW = simulated.plain(77, 1).drop(columns="y").to_csv(index=False, sep=";", decimal=",")
-
-
-def upload(page, label, text, name="table.csv"):
-    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
-    uploader = page.get_by_test_id("stFileUploader").filter(has_text=label)
-    uploader.locator("input[type=file]").set_input_files(file)
-    page.wait_for_timeout(500)
-    settle(page)
 
 
 def scored_rows(page):

@@ -43,6 +43,14 @@ def test_flip_is_a_student_t_prediction():
     assert uncertainty("flip", binary(0.9, 0.6, 0.4, 0.7)) == pytest.approx(chance)
 
 
+def test_flip_takes_each_members_strongest_rival_and_counts_bare_votes():
+    three = np.array([[[0.6, 0.3, 0.1]], [[0.4, 0.1, 0.5]], [[0.7, 0.1, 0.2]]])
+    assert uncertainty("flip", three) == pytest.approx(
+        uncertainty("flip", binary(0.65, 0.45, 0.75))
+    )
+    assert uncertainty("flip", binary(1, 1, 1, 0)) == 0.25
+
+
 def test_flip_without_spread_is_zero_or_a_coin():
     assert uncertainty("flip", binary(0.7, 0.7, 0.7)) == 0
     assert uncertainty("flip", binary(0.5, 0.5)) == 0.5

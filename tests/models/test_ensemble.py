@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier
@@ -10,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from ppu_core import Ensemble, InputError, NeuralNet, Toy
+from ppu_core import Ensemble, InputError, NeuralNet, Toy, gradnorm, tracin
 from ppu_core.models.classifiers import CLASSIFIERS
 
 TOY = Toy("moons")
@@ -126,3 +127,37 @@ def test_a_raising_callback_stops_the_fit(name):
 def test_mistakes_are_named(ensemble, labels, message):
     with pytest.raises(InputError, match=message):
         ensemble.fit(X, labels)
+
+
+@pytest.mark.parametrize("sampling", ["bootstrap", "fresh"])
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_a_warm_start_keeps_its_members_and_matches_a_direct_fit(name, sampling):
+    ensemble = fitted(name, 3, sampling)
+    first, before = ensemble.members_, ensemble.member_proba(POINTS)
+    for count in (6, 2):
+        ensemble.set_params(n_members=count, warm_start=True)
+        ensemble.fit_fresh(TOY, 120) if sampling == "fresh" else ensemble.fit(X, y)
+        proba = ensemble.member_proba(POINTS)
+        assert np.array_equal(proba[:3], before[:count])
+        assert proba == pytest.approx(fitted(name, count, sampling).member_proba(POINTS), abs=1e-4)
+    assert ensemble.members_.members.groups[0] is first
+
+
+def test_a_device_that_is_not_there_is_named():
+    with pytest.raises(InputError, match="'cuda:99' cannot be used"):
+        Ensemble(device="cuda:99").fit(X, y)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_a_gpu_agrees_with_the_cpu():
+    def results(device):
+        network = NeuralNet(device=device, random_state=0).fit(X, y)
+        members = Ensemble(n_members=4, device=device, random_state=0).fit(X, y)
+        return (
+            members.member_proba(POINTS),
+            gradnorm(network, POINTS),
+            tracin(network, X, y, POINTS),
+        )
+
+    for on_gpu, on_cpu in zip(results("cuda"), results("cpu"), strict=True):
+        assert on_gpu == pytest.approx(on_cpu, rel=0.02, abs=0.02)

@@ -122,7 +122,7 @@ def test_with_time_the_evidence_is_closer_to_later_rows():
 def test_a_planted_group_is_pointed_out_and_a_clean_table_has_none(report):
     planted = score_table(simulated.with_noisy_region(simulated.plain(4000, 5), 5), "y")
     assert planted.weak_groups[["column", "group"]].values.tolist()[0] == ["region", "A"]
-    assert not report.by_column("region").breaks.any()
+    assert report.weak_groups.empty
 
 
 def test_groups_and_ranges_count_the_right_rows(report):

@@ -1,0 +1,54 @@
+"""A claim, and the pieces that measure one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ppu_core.base.arrays import Floats
+from ppu_core.experiments.cache import StageCache
+from ppu_core.experiments.datasets import held_out
+from ppu_core.experiments.grids import toy_grid
+from ppu_core.experiments.learner import Learner
+from ppu_core.experiments.presets import thesis_figures
+from ppu_core.experiments.settings import Settings
+
+CACHE = StageCache(1500)
+FIGURES = {figure.number: figure.link for figure in thesis_figures()}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`measure(seed)` gives the number that `what` describes, and `holds` judges one seed's.
+
+    `where` is a figure's number or a link.
+    """
+
+    text: str
+    where: str
+    what: str
+    measure: Callable[[int], float]
+    holds: Callable[[float], bool]
+
+
+def learner(seed: int, changes: Mapping[str, Any] | None = None, **plain: Any) -> Learner:
+    return Learner.on_toy(
+        Settings({"seed": seed, "resolution": 50, **(changes or {}), **plain}), CACHE
+    )
+
+
+def on_map(own: Learner) -> Floats:
+    return toy_grid(own.settings).points
+
+
+def on_rows(own: Learner) -> Floats:
+    return held_out(own.settings.toy(), own.settings["seed"], 1000)[0]
+
+
+def near_boundary(own: Learner, points: Floats, within: float = 0.1) -> np.ndarray:
+    return own.predictive(points).max(axis=1) < 0.5 + within
+
+
+def ratio(scores: Floats, inside: np.ndarray) -> float:
+    return float(scores[inside].mean() / scores[~inside].mean())

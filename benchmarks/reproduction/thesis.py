@@ -1,0 +1,422 @@
+"""The thesis's claims."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import ppu_core as ppu
+from benchmarks.reproduction.claims import (
+    CACHE,
+    Claim,
+    learner,
+    near_boundary,
+    on_map,
+    on_rows,
+    ratio,
+)
+from ppu_core.data.shapes import on_circle
+from ppu_core.experiments.follow_ups import thresholded, watch
+from ppu_core.experiments.grids import toy_grid
+from ppu_core.experiments.masking import mask_passengers, split_passengers
+from ppu_core.experiments.settings import Settings
+from ppu_core.measures.ranks import rank_agreement
+from ppu_core.models.classifiers import CLASSIFIERS
+
+FAR = 6 * on_circle(np.linspace(0, 2 * np.pi, 24, endpoint=False))
+ONE_STEP = {"tracin.iterations": 1, "tracin.batch_fraction": 0}
+NEIGHBOURS: dict[str, Any] = {"classifier": "knn", "knn.n_neighbors": 15}
+RING_LINK = "/?n_samples=10000&sampling=fresh&zoom=1.5&classifier=knn&knn.n_neighbors=15"
+THESIS_CLASSIFIERS = [name for name in CLASSIFIERS if name != "logistic"]
+
+
+def boundary_ratio(seed: int, **changes: Any) -> float:
+    own = learner(seed, **changes)
+    return ratio(own.scores(on_map(own)), near_boundary(own, on_map(own)))
+
+
+def classifier_range(seed: int) -> float:
+    own = [learner(seed, classifier=name, sampling="fresh") for name in THESIS_CLASSIFIERS]
+    peaks = [one.scores(on_map(one)).max() for one in own]
+    return max(peaks) / min(peaks)
+
+
+def far_probability(classifier: str, seed: int) -> float:
+    return learner(seed, classifier=classifier).predictive(FAR).max(axis=1).mean()
+
+
+def bootstrap_agreement(seed: int, n_samples: int = 500, **changes: Any) -> float:
+    fresh, boot = (
+        learner(seed, sampling=way, n_samples=n_samples, **changes)
+        for way in ("fresh", "bootstrap")
+    )
+    return float(np.corrcoef(fresh.scores(on_rows(fresh)), boot.scores(on_rows(fresh)))[0, 1])
+
+
+def bright_area(seed: int, key: str, low: float, high: float) -> float:
+    own = [learner(seed, {key: value}, sampling="fresh") for value in (low, high)]
+    points = toy_grid(*(one.settings for one in own)).points
+    before, after = ((one.scores(points) > 0.01).mean() for one in own)
+    return after / before
+
+
+def unevenness(seed: int) -> float:
+    own = learner(seed, {"circular.separation": 0}, sampling="fresh")
+    low, high = np.quantile(own.scores(on_rows(own)), [0.1, 0.9])
+    return high / low
+
+
+def ring_depth(method: str, seed: int, **changes: Any) -> float:
+    """Along the radius: the score on the mean boundary, over the lower of its two flanks' peaks."""
+    own = learner(seed, n_samples=10_000, sampling="fresh", n_members=32, method=method, **changes)
+    radii, angles = np.linspace(0.35, 0.9, 56), np.linspace(0, 2 * np.pi, 60, endpoint=False)
+    points = (radii[:, None, None] * on_circle(angles)).reshape(-1, 2)
+    scores, outer = (
+        v.reshape(56, -1).mean(axis=1) for v in (own.scores(points), own.predictive(points)[:, 1])
+    )
+    edge = int(np.abs(outer - 0.5).argmin())
+    return scores[edge] / min(scores[: edge - 2].max(), scores[edge + 3 :].max())
+
+
+def titanic(method: str, seed: int, mask: str = "age", added: int = 0) -> float:
+    settings = Settings({"method": method, "seed": seed})
+    [result] = mask_passengers(settings, split_passengers(mask, seed=seed), [added], CACHE)
+    return result.auroc_against("training")
+
+
+def distance_agreement(seed: int, changes: dict[str, Any]) -> float:
+    own = learner(seed, changes)
+    points = on_map(own)
+    return rank_agreement(own.scores(points), ppu.data_gap(own.data.X, points))
+
+
+def last_layer_gain(seed: int) -> float:
+    each = (
+        {"problem": "moons", "method": "gradnorm", "gradnorm.layers": own}
+        for own in ("last", "all")
+    )
+    last, every = (distance_agreement(seed, changes) for changes in each)
+    return last - every
+
+
+def seed_agreement(seed: int, separation: float) -> float:
+    first, second = (
+        learner(own, {"moons.separation": separation}, problem="moons", method="gradnorm")
+        for own in (seed, seed + 50)
+    )
+    return rank_agreement(first.scores(on_map(first)), second.scores(on_map(first)))
+
+
+def confidence_agreement(seed: int) -> float:
+    own = learner(seed, problem="ring_blobs", method="gradnorm")
+    return rank_agreement(own.scores(on_map(own)), own.predictive(on_map(own)).max(axis=1))
+
+
+def map_agreement(seed: int, first: dict[str, Any], second: dict[str, Any], **both: Any) -> float:
+    one, other = learner(seed, first, **both), learner(seed, second, **both)
+    return rank_agreement(one.scores(on_map(one)), other.scores(on_map(one)))
+
+
+def at_rate(rate: float, seed: int) -> np.ndarray:
+    own = learner(seed, {"tracin.learning_rate": rate}, problem="ring_blobs", method="tracin")
+    return toy_grid(own.settings).image(own.scores(on_map(own)))
+
+
+def roughness(image: np.ndarray) -> float:
+    return float(np.abs(np.diff(image, 2)).mean() / image.std())
+
+
+def training_scores(fraction: float, seed: int) -> np.ndarray:
+    own = learner(seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000)
+    return own.scores(own.data.X)
+
+
+def left_outside(fraction: float, seed: int) -> float:
+    """Of the map's places among the data, the share above the thesis's threshold."""
+    own = learner(
+        seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000, resolution=30
+    )
+    found = thresholded(own, toy_grid(own.settings))
+    return (found.map.scores[np.hypot(*on_map(own).T) < 1.5] > found.threshold).mean()
+
+
+def dead_zone_rank(seed: int) -> float:
+    own = learner(seed, {"circular.dead_zone": 0.25}, method="tracin", percentile=True)
+    return own.scores(np.zeros((1, 2)))[0]
+
+
+def steps_to_learn(seed: int) -> float:
+    changes = {"circular.dead_zone": 0.25, "tracin.weight": 250, "tracin.iterations": 75}
+    own = learner(seed, changes, method="tracin", n_samples=2000, resolution=20)
+    learned = watch(own, toy_grid(own.settings), (0, 0), 1).losses["the point"] < np.log(2)
+    return learned.idxmax() if learned.any() else len(learned)
+
+
+CLAIMS = [
+    Claim(
+        "Bregman information lights up the decision boundary.",
+        "4.1",
+        "Network: mean score near the boundary over that elsewhere (holds above 2)",
+        partial(boundary_ratio, sampling="fresh"),
+        lambda x: x > 2,
+    ),
+    Claim(
+        "Its range depends strongly on the classifier.",
+        "4.1",
+        "Highest peak over lowest, among eight classifiers (above 5)",
+        classifier_range,
+        lambda x: x > 5,
+    ),
+    Claim(
+        "The Gaussian process returns to one half far from the data.",
+        "4.1",
+        "Top probability at radius 6 (below 0.55)",
+        partial(far_probability, "gaussian_process"),
+        lambda x: x < 0.55,
+    ),
+    Claim(
+        "Other models stay confident there.",
+        "4.1",
+        "The same for the network (above 0.95)",
+        partial(far_probability, "neural_net"),
+        lambda x: x > 0.95,
+    ),
+    Claim(
+        "Bootstrapping approximates fresh sampling.",
+        "4.2",
+        "Correlation of the two scores over held-out rows (above 0.7)",
+        bootstrap_agreement,
+        lambda x: x > 0.7,
+    ),
+    Claim(
+        "It approaches fresh sampling as the sample grows.",
+        "4.2",
+        "That correlation at 2,000 rows minus that at 50 (above 0)",
+        lambda s: bootstrap_agreement(s, 2000) - bootstrap_agreement(s, 50),
+        lambda x: x > 0,
+    ),
+    Claim(
+        "More separation widens the uncertain region.",
+        "4.3",
+        "Area above 0.01 nats at separation 2 over that at 1 (above 1)",
+        partial(bright_area, key="circular.separation", low=1, high=2),
+        lambda x: x > 1,
+    ),
+    Claim(
+        "At separation 0 the score is almost uniform.",
+        "4.3",
+        "90th over 10th percentile on held-out rows (below 2)",
+        unevenness,
+        lambda x: x < 2,
+    ),
+    Claim(
+        "More variance widens the uncertain region.",
+        "4.4",
+        "Area above 0.01 nats at σ = 0.6 over that at 0.2 (above 1)",
+        partial(bright_area, key="circular.noise", low=0.2, high=0.6),
+        lambda x: x > 1,
+    ),
+    Claim(
+        "At 10,000 rows a dark ring lies on the boundary.",
+        "4.5",
+        "Network: score on the boundary over its flanks' peaks (below 0.9)",
+        partial(ring_depth, "bregman"),
+        lambda x: x < 0.9,
+    ),
+    Claim(
+        "The ring appears with the thesis's own layers.",
+        "/?n_samples=10000&sampling=fresh&zoom=1.5&neural_net.hidden=30-100-50",
+        "The same for hidden layers 30, 100, 50 (below 0.9)",
+        lambda s: ring_depth("bregman", s, **{"neural_net.hidden": (30, 100, 50)}),
+        lambda x: x < 0.9,
+    ),
+    Claim(
+        "It appears with another classifier.",
+        RING_LINK,
+        "The same for 15 nearest neighbours (below 0.9)",
+        partial(ring_depth, "bregman", **NEIGHBOURS),
+        lambda x: x < 0.9,
+    ),
+    Claim(
+        "Beta shows no ring there.",
+        f"{RING_LINK}&method=dirichlet",
+        "The same for Beta (above 1)",
+        partial(ring_depth, "dirichlet", **NEIGHBOURS),
+        lambda x: x > 1,
+    ),
+    Claim(
+        "Nor does Beta for the network.",
+        "4.8",
+        "The same ratio for Beta (above 1)",
+        partial(ring_depth, "dirichlet"),
+        lambda x: x > 1,
+    ),
+    Claim(
+        "Bregman information does not separate the Titanic's children.",
+        "4.6",
+        "AUROC against training rows (below 0.6)",
+        partial(titanic, "bregman"),
+        lambda x: x < 0.6,
+    ),
+    Claim(
+        "Beta is confined to the boundary.",
+        "4.7",
+        "Moons: mean score near the boundary over that elsewhere (above 2)",
+        partial(boundary_ratio, problem="moons", method="dirichlet"),
+        lambda x: x > 2,
+    ),
+    Claim(
+        "Dirichlet separates the children better than Bregman information.",
+        "4.9",
+        "Difference in AUROC (above 0)",
+        lambda s: titanic("dirichlet", s) - titanic("bregman", s),
+        lambda x: x > 0,
+    ),
+    Claim(
+        "GradNorm grows away from the data.",
+        "5.1",
+        "Moons: rank correlation with the data gap over the map (above 0.3)",
+        partial(distance_agreement, changes={"problem": "moons", "method": "gradnorm"}),
+        lambda x: x > 0.3,
+    ),
+    Claim(
+        "GradNorm is dark on the boundary.",
+        "5.1",
+        "Mean score near the boundary over that elsewhere (below 0.5)",
+        partial(boundary_ratio, problem="moons", method="gradnorm"),
+        lambda x: x < 0.5,
+    ),
+    Claim(
+        "The last layer does better than all layers.",
+        "5.1",
+        "Difference in that rank correlation (above 0)",
+        last_layer_gain,
+        lambda x: x > 0,
+    ),
+    Claim(
+        "Wide separation makes GradNorm unstable.",
+        "5.2",
+        "Rank correlation of two seeds' maps at separation 8 minus that at 0 (below 0)",
+        lambda s: seed_agreement(s, 8) - seed_agreement(s, 0),
+        lambda x: x < 0,
+    ),
+    Claim(
+        "GradNorm resembles the probability map.",
+        "5.3",
+        "Rank correlation with the top probability (above 0.7)",
+        confidence_agreement,
+        lambda x: x > 0.7,
+    ),
+    Claim(
+        "One-step TracIn resembles GradNorm.",
+        "5.4",
+        "Rank correlation of the maps (above 0.7)",
+        partial(
+            map_agreement,
+            first={"method": "tracin"} | ONE_STEP,
+            second={"method": "gradnorm"},
+            problem="blobs",
+        ),
+        lambda x: x > 0.7,
+    ),
+    Claim(
+        "Three steps with a batch follow the data's shape better.",
+        "5.5",
+        "Rank correlation with the data gap, minus that of one step (above 0)",
+        lambda s: (
+            distance_agreement(s, {"problem": "blobs", "method": "tracin"})
+            - distance_agreement(s, {"problem": "blobs", "method": "tracin"} | ONE_STEP)
+        ),
+        lambda x: x > 0,
+    ),
+    Claim(
+        "TracIn grows with the distance from the data.",
+        "5.6",
+        "Zoomed out: rank correlation with the data gap (above 0.3)",
+        partial(distance_agreement, changes={"problem": "blobs", "method": "tracin", "zoom": 0.2}),
+        lambda x: x > 0.3,
+    ),
+    Claim(
+        "The map settles by about five iterations.",
+        "5.7",
+        "Rank correlation of the maps at 5 and 7 (above 0.95)",
+        partial(
+            map_agreement,
+            first={"tracin.iterations": 5},
+            second={"tracin.iterations": 7},
+            problem="moons",
+            method="tracin",
+        ),
+        lambda x: x > 0.95,
+    ),
+    Claim(
+        "A high rate makes the map jagged.",
+        "5.8",
+        "Second differences, relative to the map's spread, at 0.1 over 0.01 (above 1.5)",
+        lambda s: roughness(at_rate(0.1, s)) / roughness(at_rate(0.01, s)),
+        lambda x: x > 1.5,
+    ),
+    Claim(
+        "A low rate makes the scores tiny.",
+        "5.8",
+        "Mean score at 0.0001 over that at 0.01 (below 0.1)",
+        lambda s: at_rate(0.0001, s).mean() / at_rate(0.01, s).mean(),
+        lambda x: x < 0.1,
+    ),
+    Claim(
+        "With a small batch the contour fails to enclose the data.",
+        "5.9",
+        "Share of the data's disc outside it at 1% minus that at 25% (above 0.01)",
+        lambda s: left_outside(0.01, s) - left_outside(0.25, s),
+        lambda x: x > 0.01,
+    ),
+    Claim(
+        "A large batch gives negative scores.",
+        "5.9",
+        "Share of training rows below zero at 50% (above 0.01)",
+        lambda s: (training_scores(0.5, s) < 0).mean(),
+        lambda x: x > 0.01,
+    ),
+    Claim(
+        "TracIn misses the dead zone.",
+        "5.11",
+        "Percentile of its centre (below 95)",
+        dead_zone_rank,
+        lambda x: x < 95,
+    ),
+    Claim(
+        "Even at weight 250, the centre takes some 60 steps to be learned.",
+        "5.13",
+        "Steps until its label leads (above 30)",
+        steps_to_learn,
+        lambda x: x > 30,
+    ),
+    Claim(
+        "TracIn clearly separates the children.",
+        "5.14",
+        "AUROC against training rows with one added back (above 0.75)",
+        partial(titanic, "tracin", added=1),
+        lambda x: x > 0.75,
+    ),
+    Claim(
+        "Adding 100 back weakens that.",
+        "5.14",
+        "AUROC with 100 added back minus that with one (below 0)",
+        lambda s: titanic("tracin", s, added=100) - titanic("tracin", s, added=1),
+        lambda x: x < 0,
+    ),
+    Claim(
+        "Adding 100 back weakens Bregman information's.",
+        "/titanic",
+        "AUROC with 100 added back minus that with none (below 0)",
+        lambda s: titanic("bregman", s, added=100) - titanic("bregman", s),
+        lambda x: x < 0,
+    ),
+    Claim(
+        "A random 30% does not stand out.",
+        "5.15",
+        "AUROC (0.45 to 0.55)",
+        partial(titanic, "tracin", mask="random"),
+        lambda x: 0.45 < x < 0.55,
+    ),
+]

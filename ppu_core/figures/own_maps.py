@@ -1,0 +1,54 @@
+"""The app's maps, for anyone's own model."""
+
+from collections.abc import Callable
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from ppu_core.base.arrays import Floats, as_floats, as_points
+from ppu_core.base.errors import InputError
+from ppu_core.experiments.datasets import Dataset
+from ppu_core.experiments.grids import data_grid
+from ppu_core.experiments.settings import Settings
+from ppu_core.figures import layers
+from ppu_core.figures.maps import map_figure, score_limits
+from ppu_core.figures.style import plain
+
+
+def draw_map(
+    function: Callable[[Floats], ArrayLike],
+    X: ArrayLike,
+    y: ArrayLike,
+    title: str = "",
+    *,
+    unit: str = "",
+    resolution: int = 100,
+    zoom: float = 1.0,
+) -> go.Figure:
+    """A map of `function` around two-column rows `X`, which are drawn on it with their labels.
+
+    `function` takes (points, 2). If it gives (points, classes), in the order of the sorted
+    labels, those are drawn as probabilities; if one number per point, as an uncertainty.
+    """
+    classes, codes = np.unique(np.asarray(y), return_inverse=True)
+    axes = [str(name) for name in getattr(X, "columns", ("x₁", "x₂"))]
+    data = Dataset(as_points(X, 2, "X"), codes, tuple(map(str, classes)), None, (axes[0], axes[1]))
+    if codes.shape != (len(data.X),):
+        raise InputError("y must hold one label per row of X.")
+    grid = data_grid(data, Settings({"resolution": resolution, "zoom": zoom}))
+    values = as_floats(function(grid.points), "The function's result")
+    if values.shape == (len(grid.points), len(classes)):
+        under = layers.probability_layers(grid, values, data.class_names)
+        over = layers.boundary_layers(grid, values, "boundary")
+    elif values.shape == (len(grid.points),):
+        bar = layers.colour_bar(plain(unit))
+        under = [layers.score_layer(grid, values, score_limits(values), colorbar=bar)]
+        over = [layers.click_layer(grid, values, "score")]
+    else:
+        raise InputError(
+            f"The function must give one number, or {len(classes)} probabilities, per point; "
+            f"it gave shape {values.shape}."
+        )
+    drawn = map_figure(plain(title), [*under, *layers.point_layers(data), *over], grid, data)
+    return drawn.update_layout(template="plotly_white", width=540)

@@ -1,0 +1,122 @@
+import pytest
+
+from ppu_core.experiments import presets
+from ppu_core.experiments.contests import TASKS
+from ppu_core.experiments.splits import SPLITS
+
+SMALL = "n_members=4&resolution=20&n_samples=50"
+LESSONS, FAULTS = presets.load_lessons()
+
+
+def assert_draws(app):
+    assert not app.error
+    assert not app.warning
+    assert app.get("plotly_chart")
+
+
+def test_every_figure_of_the_thesis_has_a_link_in_the_index(open_page):
+    numbers = ["1.2", "1.3", *(f"4.{n}" for n in range(1, 10)), *(f"5.{n}" for n in range(1, 16))]
+    assert [figure.number for figure in presets.thesis_figures()] == numbers
+    index = " ".join(text.value for text in open_page("lessons", "lesson=figures").markdown)
+    assert index.count("](./") == len(numbers)
+
+
+@pytest.mark.parametrize("figure", presets.thesis_figures(), ids=lambda figure: figure.number)
+def test_every_figure_opens_with_all_its_settings(open_page, figure):
+    app = open_page(figure.page, figure.link.partition("?")[2])
+    assert_draws(app)
+    assert {key: app.query_params.get(key) for key in figure.query} == figure.query
+
+
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [(name, n) for name, lesson in LESSONS.items() for n in range(1, len(lesson.steps) + 1)],
+)
+def test_every_lesson_step_opens_with_its_one_control(open_page, name, number):
+    app = open_page("lessons", f"lesson={name}&{name}.step={number}")
+    assert_draws(app)
+    prefix = f"lessons:{name}:{number}:"
+    keys = [getattr(element, "key", None) or "" for element in app.sidebar]
+    controls = [key for key in keys if key.startswith(prefix) and key != f"{prefix}why"]
+    assert controls == [prefix + LESSONS[name].steps[number - 1].control]
+    assert set(app.query_params) == {"lesson", f"{name}.step"}
+
+
+def test_a_teachers_own_lesson_is_found_and_a_broken_one_named(open_page, tmp_path, monkeypatch):
+    monkeypatch.setattr(presets, "LESSONS", tmp_path)
+    step = (
+        f'ask = "Why?"\nlink = "http://localhost:8501/?{SMALL}"\ncontrol = "seed"\nexplain = "So."'
+    )
+    (tmp_path / "1-mine.toml").write_text(f'title = "Mine"\n[[step]]\n{step}')
+    (tmp_path / "2-broken.toml").write_text('title = "No steps"')
+    app = open_page("lessons")
+    assert not FAULTS
+    assert app.get("plotly_chart")
+    assert "broken" in app.warning[0].value
+
+
+@pytest.mark.parametrize(
+    ("page", "query"),
+    [
+        *(("second_order", f"family={name}&point=0,0&percentile=true") for name in SPLITS),
+        ("second_order", "problem=ring_blobs&ring_blobs.n_classes=3&point=3,2&classifier=knn"),
+        ("second_order", "view=sandbox&classes=3&start=opposed&placed=0.2_0.3_0.5"),
+        ("second_order", "view=sandbox&classes=3&start=point"),
+        ("second_order", "view=sandbox&start=empty"),
+        ("evidential", "view=toy&loss=inner&size=10&problem=ring_blobs&ring_blobs.n_classes=3"),
+        ("decomposition", "classifier=naive_bayes&circular.separation=0"),
+        *(("decomposition", f"view=jensen&family={name}") for name in ("normal", "poisson")),
+        ("tracin", "point=0,0&tracin.batch_fraction=0&percentile=true&view=threshold"),
+        ("tracin", "problem=ring_blobs&ring_blobs.n_classes=3&point=1,1&label=2&percentile=true"),
+        ("compare", "across=sampling&down=method&methods=flip,credal&percentile=true"),
+        ("sensitivity", "method=dirichlet&sweep=n_members&values.n_members=2,4"),
+        ("sensitivity", "sweep=neural_net.hidden&against=circular.dead_zone&n_seeds=1"),
+        ("sensitivity", "sweep=circular.dead_zone&values.circular.dead_zone=0,0.3&percentile=true"),
+        ("explore", "trust=true&method=gradnorm&edits=erase_0_0_0.4~1_0_0_0.2&mode=erase"),
+        ("explore", "percentile=true&edits=true_0_0_0.3&sampling=fresh&point=0,0"),
+        *(("scoreboard", f"task={name}&data=ring_blobs_3&n_seeds=2") for name in TASKS),
+        ("score", ""),
+    ],
+)
+def test_other_views_draw(open_page, page, query):
+    assert_draws(open_page(page, f"{SMALL}&{query}"))
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "message"),
+    [
+        (
+            "sensitivity",
+            "against=n_samples&n_seeds=10&values.n_samples=20,21,22,23,24,25,26",
+            "300",
+        ),
+        ("sensitivity", "n_samples=10000&classifier=svm", "limit is 120"),
+        ("compare", "method=tracin", "needs the network"),
+        ("explore", "edits=erase_0_0_99", "Undo"),
+        ("scoreboard", "task=new_class&data=moons", "three or more"),
+    ],
+)
+def test_impossible_work_is_refused_with_the_mend(open_page, page, query, message):
+    app = open_page(page, query)
+    assert message in app.error[0].value
+    assert not app.get("plotly_chart")
+
+
+def test_edited_data_hides_what_needs_the_generator(open_page):
+    app = open_page("explore", f"{SMALL}&edits=0_1_1_0.2&mode=add&classifier=knn")
+    assert "best possible" not in " ".join(text.value for text in app.markdown)
+    assert len(app.selectbox(key="explore:sampling").options) == 2
+    assert "more data does not remove it" in app.info[0].value
+
+
+def test_ties_that_prevent_any_flag_are_mentioned(open_page):
+    app = open_page("explore", f"{SMALL}&classifier=decision_tree&method=credal&percentile=true")
+    assert any("tie at the highest" in caption.value for caption in app.caption)
+
+
+def test_a_typed_value_out_of_range_is_explained(open_page):
+    app = open_page("sensitivity", f"{SMALL}&n_seeds=1")
+    app.text_input[0].set_value("1, 99").run()
+    assert "from 0 to 3" in app.warning[0].value
+    app.selectbox(key="sensitivity:problem").set_value("moons").run()
+    assert_draws(app)

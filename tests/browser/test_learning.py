@@ -1,0 +1,97 @@
+import io
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks import simulated
+from benchmarks.driving import settle
+from tests.browser.actions import choose, click_map, download, nudge, pictures, upload, visit
+
+
+def test_a_sweep_plays_without_the_server_and_downloads(page, url):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", sent.append))
+    visit(page, f"{url}/sensitivity?classifier=knn&n_seeds=2")
+    choose(page, "Sweep", "Sample size")
+    page.get_by_role("textbox", name="Values").fill("30, 100, 400")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("3 values × 2 seeds = 6 runs")).to_be_visible()
+    settle(page)
+    *maps, film = pictures(page)
+    assert film == maps[0] != maps[2]
+
+    before = len(sent)
+    page.get_by_text("Play", exact=True).click(force=True)
+    page.wait_for_function(
+        "last => [...document.querySelectorAll('.hm image')].at(-1).href.baseVal == last",
+        arg=maps[2],
+    )
+    assert len(sent) == before
+
+    page.get_by_role("button", name="Download").first.click()
+    runs = pd.read_csv(io.BytesIO(download(page, "Numbers per seed")))
+    assert runs[["n_samples", "seed"]].values.tolist() == [
+        [n, s] for s in (0, 1) for n in (30, 100, 400)
+    ]
+    assert set(runs["knn.n_neighbors"]) == {5}
+
+
+def test_edits_undo_and_travel_in_the_link(page, url):
+    visit(page, f"{url}/?problem=blobs&classifier=logistic&n_samples=50")
+    page.get_by_role("radio", name="Add").click()
+    settle(page)
+    for total in (70, 90):
+        click_map(page, 0, 0.5, 0.5)
+        expect(page.get_by_text(f"on {total} points")).to_be_visible()
+    added = pictures(page)
+    before, after = map(
+        float,
+        re.search(r"([\d.]+) → ([\d.]+)", page.get_by_test_id("stAlert").inner_text()).groups(),
+    )
+    assert after < before
+
+    page.get_by_role("radio", name="Erase").click()
+    settle(page)
+    click_map(page, 1, 0.5, 0.5)
+    assert pictures(page) != added
+    page.get_by_role("button", name="Undo").click()
+    settle(page)
+    assert pictures(page) == added
+    visit(page, page.url)
+    assert pictures(page) == added
+
+
+def test_two_columns_of_an_upload_stand_in_for_a_toy(page, url):
+    visit(page, f"{url}/?point=0,0")
+    page.get_by_text("Use your own table").click()
+    upload(page, "Two numeric columns", simulated.plain(123, 0).to_csv(index=False))
+    expect(page.get_by_text("on 123 points")).to_be_visible()
+    expect(page.get_by_role("slider", name="Separation")).to_have_count(0)
+    assert "point=" not in page.url
+    choose(page, "Up", "x3")
+    click_map(page, 0, 0.9, 0.5)
+    expect(page.get_by_text("yes with mean probability")).to_be_visible()
+
+
+def test_a_lesson_moves_its_one_control_and_explains(page, url):
+    visit(page, f"{url}/lessons")
+    first = pictures(page)
+    expect(page.get_by_role("slider")).to_have_count(1)
+    nudge(page, "Sample size")
+    assert pictures(page) != first
+    page.get_by_text("Why?").click()
+    expect(page.get_by_text("The epistemic map fades")).to_be_visible()
+    page.get_by_role("radio", name="2").click()
+    expect(page.get_by_role("slider", name="Variance")).to_be_visible()
+
+
+def test_clicks_on_the_tracin_and_second_order_pages(page, url):
+    visit(page, f"{url}/tracin?resolution=30")
+    click_map(page, 0, 0.2, 0.2)
+    expect(page.get_by_text("The point's loss goes from")).to_be_visible()
+    visit(page, f"{url}/second-order?view=sandbox&classes=3&start=empty")
+    for across in (0.3, 0.7):
+        click_map(page, 0, across, 0.75)
+    assert page.url.count("~") + page.url.count("%7E") == 1
+    expect(page.get_by_text("Credal, by Hartley")).to_be_visible()

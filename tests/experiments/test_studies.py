@@ -1,0 +1,176 @@
+"""Sweeps, edits, follow-ups, trust maps and the rest, against direct calculations."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
+
+import ppu_core as ppu
+from ppu_core.data.tables.columns import Column
+from ppu_core.experiments.cache import StageCache
+from ppu_core.experiments.datasets import held_out, setting_aside, table_dataset, toy_dataset
+from ppu_core.experiments.edits import EDITS, Edit, edited
+from ppu_core.experiments.evidence_networks import expected_outer_loss
+from ppu_core.experiments.follow_ups import thresholded, watch
+from ppu_core.experiments.grids import data_grid, toy_grid
+from ppu_core.experiments.landscapes import landscape
+from ppu_core.experiments.learner import Learner
+from ppu_core.experiments.recipes import recipe
+from ppu_core.experiments.settings import Settings
+from ppu_core.experiments.sweeps import Sweep, run_sweep, sweepable, values_of
+from ppu_core.experiments.trust_maps import trust_map
+from ppu_core.experiments.truth import trend
+from ppu_core.figures.simplex import placed, proba_at
+from ppu_core.measures.methods import METHODS
+from ppu_core.measures.trust import STATES
+from ppu_core.models.classifiers import CLASSIFIERS
+
+SMALL = Settings({"n_members": 6, "n_samples": 100, "resolution": 20})
+CACHE = StageCache()
+
+
+def test_a_sweeps_summaries_match_scikit_learn_on_held_out_rows():
+    runs = run_sweep(
+        Sweep(SMALL | {"classifier": "logistic", "problem": "moons"}, {"n_samples": (50, 200)}, 2),
+        CACHE,
+    )
+    assert runs[["n_samples", "seed"]].values.tolist() == [
+        ["50", "0"],
+        ["200", "0"],
+        ["50", "1"],
+        ["200", "1"],
+    ]
+    toy = ppu.Toy("moons")
+    X, y = held_out(toy, 1, 1000)
+    before, proba = (
+        ppu.Ensemble("logistic", 6, random_state=1).fit(*toy.sample(n, 1)).member_proba(X)
+        for n in (50, 200)
+    )
+    scores, mean = ppu.bregman(proba), proba.mean(axis=0)
+    assert runs.iloc[3, -5:].tolist() == pytest.approx(
+        [
+            scores.mean(),
+            accuracy_score(y, mean.argmax(1)),
+            log_loss(y, mean),
+            roc_auc_score(mean.argmax(1) != y, scores),
+            stats.spearmanr(scores, ppu.bregman(before)).statistic,
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    "choice", [{"classifier": n} for n in CLASSIFIERS] + [{"method": n} for n in METHODS], ids=str
+)
+def test_every_parameter_suggests_values_that_its_link_reads_back(choice):
+    for key in sweepable(Settings(choice)):
+        values = values_of(key)
+        assert len(values.default) > 1
+        assert values.parse(values.spell(values.default)) == values.default
+
+
+def test_betas_floor_is_its_score_when_all_agree():
+    unanimous = np.tile([1.0, 0, 0], (7, 1, 1))
+    assert METHODS["dirichlet"].floor(7, 3, alpha=0.5) == pytest.approx(ppu.dirichlet(unanimous)[0])
+
+
+def test_more_rows_lower_the_variance_and_leave_the_noise():
+    means = trend(SMALL | {"sampling": "fresh"}, "n_samples", (30, 1000), "brier", CACHE)
+    assert means.noise.nunique() == 1
+    assert means.variance.iloc[1] < means.variance.iloc[0] / 5
+
+
+def test_edits_survive_the_link_and_do_what_they_say():
+    data = toy_dataset(SMALL)
+    edits = Edit("erase", 0, 0, 0.5), Edit("0", 1.5, -1.5, 0.2), Edit("true", 0, 0, 0.1)
+    assert EDITS.parse(EDITS.spell(edits)) == edits
+    after = edited(data, edits)
+    outside = np.hypot(*data.X.T) > 0.5
+    assert np.array_equal(after.X[:-40], data.X[outside])
+    assert np.hypot(*(after.X[-40:-20] - (1.5, -1.5)).T).max() <= 0.2
+    assert not after.y[-40:].any()
+    assert after.toy is None
+    assert np.array_equal(edited(data, edits[:2]).X, after.X[:-20])
+
+
+@pytest.mark.parametrize("text", ["1_2", "add_0_0_1", "0_nan_0_1", "0_0_0_-1", "0_0_0_1~" * 101])
+def test_a_mangled_edit_is_refused(text):
+    with pytest.raises(ppu.InputError):
+        EDITS.parse(text)
+
+
+@pytest.mark.parametrize("method", ["bregman", "tracin"])
+def test_a_tables_columns_stand_in_whatever_their_units(method):
+    settings, (X, y) = (
+        SMALL | {"classifier": "knn", "method": method, "percentile": True},
+        ppu.Toy("moons").sample(200, 0),
+    )
+
+    def run(stretch):
+        columns = (
+            Column(name, "number", values)
+            for name, values in zip("ab", (X * stretch).T, strict=True)
+        )
+        data = setting_aside(table_dataset(*columns, pd.Series(y, name="y")), 0)
+        return landscape(Learner(settings, data, StageCache()), data_grid(data, settings))
+
+    shown, names = run([1024, 1]), {}
+    assert shown.scores == pytest.approx(run([1, 1]).scores)
+    exec(recipe(shown, "bootstrap"), names)
+    assert names["scores"] == pytest.approx(shown.scores)
+
+
+def test_a_watched_points_loss_drops_by_its_tracin_score():
+    learner, grid = Learner.on_toy(SMALL | {"method": "tracin"}, CACHE), toy_grid(SMALL)
+    watched = watch(learner, grid, tuple(grid.points[33]), 0)
+    losses, score = watched.losses["the point"], learner.scores(grid.points, label=0)[33]
+    assert losses[0] - losses[3] == pytest.approx(score, rel=1e-3)
+    assert np.log(watched.after[33, 0] / watched.before[33, 0]) == pytest.approx(score, rel=1e-3)
+    trained = log_loss(learner.data.y, learner.predictive(learner.data.X))
+    assert watched.losses["the training set"][0] == pytest.approx(trained, rel=1e-4)
+    found = thresholded(learner, grid)
+    assert 1 <= (found.training > found.threshold).sum() < 20
+
+
+def test_automatic_tracin_is_tracin_at_what_it_chose():
+    learner = Learner.on_toy(SMALL | {"method": "tracin", "tracin.automatic": True}, CACHE)
+    inputs = learner.network(), learner.X, learner.data.y
+    chosen = ppu.choose_follow_up(*inputs)
+    assert chosen.items() <= learner.method_options().items()
+    automatic = ppu.tracin(*inputs, learner.X[:5], automatic=True)
+    assert np.array_equal(automatic, ppu.tracin(*inputs, learner.X[:5], **chosen))
+
+
+@pytest.mark.parametrize(
+    ("changes", "point", "state"),
+    [
+        ({}, (0, 0), "safe"),
+        ({"circular.dead_zone": 0.25}, (0, 0), "unfamiliar"),
+        ({}, (5, 5), "unfamiliar"),
+        ({"problem": "blobs", "classifier": "logistic", "n_samples": 3000}, (0, 0), "noisy"),
+    ],
+)
+def test_the_trust_map_names_each_cause(changes, point, state):
+    learner = Learner.on_toy(Settings(changes | {"n_members": 32}), CACHE)
+    assert STATES[trust_map(learner, np.array([point], float), 0.1)[0]].name == state
+
+
+def test_more_data_is_the_remedy_for_unstable_places():
+    def unstable(n_samples):
+        learner = Learner.on_toy(SMALL | {"n_members": 16, "n_samples": n_samples}, CACHE)
+        states = trust_map(learner, toy_grid(SMALL).points, 0.1)
+        return sum(STATES[state].name == "unstable" for state in states)
+
+    assert unstable(50) > 3 * unstable(3000)
+
+
+def test_the_expected_outer_loss_matches_a_simulation():
+    rng = np.random.default_rng(0)
+    heads, reported = rng.random(400_000) < rng.beta(7, 3, 400_000), rng.beta(14, 6, 400_000)
+    simulated = -np.log(np.where(heads, reported, 1 - reported)).mean()
+    assert expected_outer_loss(0.7, np.array(20.0), 0) == pytest.approx(simulated, abs=0.003)
+
+
+@pytest.mark.parametrize("proba", [(0.3, 0.7), (0.2, 0.5, 0.3), (0, 0, 1)])
+def test_a_click_in_the_sandbox_is_the_member_drawn_there(proba):
+    assert proba_at(tuple(placed(np.array(proba))), len(proba)) == pytest.approx(proba)
