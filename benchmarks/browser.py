@@ -1,6 +1,6 @@
 """From key press to painted chart, against a bare Streamlit page in the same run.
 
-python -m benchmarks.browser
+python -m benchmarks.browser [PAGE, CLASSIFIER or METHOD ...]
 """
 
 import statistics
@@ -72,12 +72,15 @@ def opened(browser: Browser, address: str) -> tuple[Page, float]:
 
 
 def main() -> None:
+    only = sys.argv[1:]
+
     def report(what: str, seconds: float, floor: float) -> None:
         print_row([what, f"{seconds:.2f} s", f"{seconds / floor:.1f}×"])
 
     print_header("what", "time", "of the bare page's")
-    with chromium() as browser, server(BARE) as (bare, _), server(APP) as (app, _):
-        opened(browser, bare)[0].close()  # The browser's own first page is slow.
+    with chromium() as browser, server(APP) as (app, _):
+        with server(BARE) as (bare, _):
+            opened(browser, bare)[0].close()  # The browser's own first page is slow.
         with server(BARE) as (cold, _):
             page, first_visit = opened(browser, cold)
             floor = slider_moves(page, "Variance", "ArrowRight", 9)
@@ -90,6 +93,8 @@ def main() -> None:
 
         for group, pages in PAGES.items():
             for title, slider in pages.items():
+                if only and title not in only:
+                    continue
                 page.get_by_test_id("stTopNavSection").filter(has_text=group).click()
                 link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
                 report(f"{title}: opening", to_paint(page, link.click, 1), floor)
@@ -102,6 +107,8 @@ def main() -> None:
         page.close()
         for kind, declared in (("classifier", CLASSIFIERS), ("method", METHODS)):
             for seed, (name, entry) in enumerate(declared.items(), 1):
+                if only and name not in only:
+                    continue
                 page, _ = opened(
                     browser,
                     f"{app}/?{kind}={name}&seed={seed}&n_samples={500 + (kind == 'method')}",

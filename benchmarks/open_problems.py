@@ -116,8 +116,10 @@ def tracin_aurocs(task: str, seed: int) -> dict[object, float]:
         options = {p.name: p.default for p in TRACIN_PARAMETERS}
         options |= {"iterations": ITERATIONS[-1], "batch_fraction": batch, "learning_rate": rate}
         plan = FollowUp.plan(network, X, y, 0, options)
-        gains = plan.gains(plan.copies.inputs(points), "loss")
-        found |= {(rate, batch, steps): merit(gains[steps]) for steps in ITERATIONS}
+        gains = plan.gains(plan.copies.inputs(points), "loss", ITERATIONS)
+        found |= {
+            (rate, batch, steps): merit(own) for steps, own in zip(ITERATIONS, gains, strict=True)
+        }
     return found
 
 

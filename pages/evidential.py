@@ -5,8 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from ppu_core.base.declarations import Choice, Number, Steps
+from ppu_core.base.progress import portion
 from ppu_core.experiments.datasets import toy_dataset
-from ppu_core.experiments.evidence_networks import HEADS, SIZES, STRENGTHS, Coin, study
+from ppu_core.experiments.evidence_networks import HEADS, SIZES, STRENGTHS, Coin, run_trial, study
 from ppu_core.experiments.grids import toy_grid
 from ppu_core.figures.evidential import coin_densities, honesty_figure, spread_curves, spread_maps
 from ppu_core.models.evidential import EVIDENTIAL_LOSS, STRENGTH
@@ -57,16 +58,18 @@ def _trained(link: Link, on_coin: bool) -> None:
 
     settings = link.settings | {"n_samples": max(size, 20)}
     link.heading("Evidential networks", "does the reported spread follow the evidence?")
+    source = Coin(heads) if on_coin else settings.toy()
     with progress_bar() as progress:
-        source = Coin(heads) if on_coin else settings.toy()
-        found = study(source, loss, settings["seed"], SHARED_CACHE, progress)
-    trial = found.trials[SIZES.index(size)]
-    if on_coin:
-        show(coin_densities(trial, strength), "coin")
-    else:
-        sample = toy_dataset(settings)
-        data = replace(sample, X=sample.X[:size], y=sample.y[:size])
-        show(spread_maps(trial, strength, toy_grid(settings), data), "spread maps")
+        trial = run_trial(
+            source, size, loss, settings["seed"], SHARED_CACHE, portion(progress, 0, 0.2)
+        )
+        if on_coin:
+            show(coin_densities(trial, strength), "coin")
+        else:
+            sample = toy_dataset(settings)
+            data = replace(sample, X=sample.X[:size], y=sample.y[:size])
+            show(spread_maps(trial, strength, toy_grid(settings), data), "spread maps")
+        found = study(source, loss, settings["seed"], SHARED_CACHE, portion(progress, 0.2, 1))
     show(spread_curves(found, size, strength), "spreads")
     reading_note(
         "Spread is the standard deviation of the probability. An honest one would follow the blue "

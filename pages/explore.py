@@ -2,25 +2,27 @@
 
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from ppu_core.base.declarations import Flag
+from ppu_core.base.progress import Progress, portion
 from ppu_core.experiments.budget import check_budget
 from ppu_core.experiments.datasets import Dataset, setting_aside, toy_dataset
 from ppu_core.experiments.edits import EDITS, edited
-from ppu_core.experiments.grids import data_grid, toy_grid
+from ppu_core.experiments.grids import Grid, data_grid, toy_grid
 from ppu_core.experiments.inspection import inspect
-from ppu_core.experiments.landscapes import Landscape, accuracy, landscape, landscape_work
+from ppu_core.experiments.landscapes import Landscape, accuracy, draft_of, landscape, landscape_work
 from ppu_core.experiments.learner import Learner
 from ppu_core.experiments.recipes import recipe
 from ppu_core.experiments.trust_maps import TOLERATED_RISK, trust_map
-from ppu_core.figures.maps import probability_map, trust_figure, uncertainty_map
+from ppu_core.figures.maps import as_draft, probability_map, trust_figure, uncertainty_map
 from ppu_core.ui.charts import POINT, picture_download
 from ppu_core.ui.editing import edit_report, is_editing, toolbar, two_columns
 from ppu_core.ui.inspector import inspector
 from ppu_core.ui.link import Link
 from ppu_core.ui.map_pair import map_pair
-from ppu_core.ui.running import SHARED_CACHE, progress_bar
+from ppu_core.ui.running import SHARED_CACHE, one_place, progress_bar
 from ppu_core.ui.sidebar import Sidebar
 from ppu_core.ui.uploads import private_cache, table_uploader
 
@@ -57,19 +59,28 @@ def draw(link: Link) -> None:
         settings, setting_aside(data, settings["seed"]) if settings["percentile"] else data, cache
     )
     check_budget([landscape_work(learner, grid)])
+
+    def pictures(own: Learner, on: Grid, progress: Progress) -> tuple[Landscape, list[go.Figure]]:
+        shown = landscape(own, on, progress)
+        if trust:
+            right = trust_figure(shown, trust_map(own, on.points, tolerated), point)
+        else:
+            right = uncertainty_map(shown, point)
+        return shown, [probability_map(shown, point, boundaries), right]
+
+    place = one_place()
     with progress_bar() as progress:
-        shown = landscape(learner, grid, progress)
-        line.markdown(_accuracy_line(learner))
-        right = (
-            trust_figure(shown, trust_map(learner, grid.points, tolerated), point)
-            if trust
-            else uncertainty_map(shown, point)
-        )
-    maps = probability_map(shown, point, boundaries), right
+        if draft := draft_of(learner, grid):
+            _, maps = pictures(*draft, portion(progress, 0, 0.1))
+            with place():
+                map_pair(draft[0], [as_draft(one) for one in maps], boundaries, None, trust)
+        shown, maps = pictures(learner, grid, portion(progress, 0.1 * bool(draft), 1))
+    with place():
+        map_pair(learner, maps, boundaries, on_click, trust)
+    line.markdown(_accuracy_line(learner))
     with tools.popover("Download", icon=":material/download:", type="tertiary"):
         picture_download(maps, "landscape")
         _data_downloads(shown, learner.sampling)
-    map_pair(learner, maps, boundaries, on_click, trust)
     if is_editing(link):
         before = Learner(settings | {"sampling": learner.sampling}, original, cache)
         st.info(edit_report(before, learner, edits))

@@ -94,7 +94,7 @@ def _labels(
     maps = [replace(mean, scores=learner.scores(grid.points, label=label)) for label in labels]
     headings = [f"<b>If told class {label}</b>" for label in labels] + ["<b>Their mean: TracIn</b>"]
     cells = score_cells([*maps, mean], headings, point=point, clickable=True)
-    cells[-1].traces[1:1] = point_layers(learner.data, size=2.5, legend=False)
+    cells[-1].traces[1:1] = point_layers(grid, learner.data, legend=False)
     show(small_maps(cells, len(cells), 270), "tracin", on_click)
     score_note(learner)
 

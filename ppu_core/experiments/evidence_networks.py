@@ -74,7 +74,7 @@ def study(
     source: Coin | Toy, loss: str, seed: int, cache: StageCache, progress: Progress = silent
 ) -> Study:
     trials = [
-        _trial(source, size, loss, seed, cache, nth_of(progress, index, len(SIZES)))
+        run_trial(source, size, loss, seed, cache, nth_of(progress, index, len(SIZES)))
         for index, size in enumerate(SIZES)
     ]
     points = np.zeros((1, 1)) if isinstance(source, Coin) else held_out(source, seed, 500)[0]
@@ -87,8 +87,13 @@ def study(
     )
 
 
-def _trial(
-    source: Coin | Toy, size: int, loss: str, seed: int, cache: StageCache, progress: Progress
+def run_trial(
+    source: Coin | Toy,
+    size: int,
+    loss: str,
+    seed: int,
+    cache: StageCache,
+    progress: Progress = silent,
 ) -> Trial:
     hidden, n_starts, n_refits = ((16,), 5, 200) if isinstance(source, Coin) else ((32, 32), 2, 32)
     X, y = source.sample(size, random_state=seed)

@@ -1,6 +1,6 @@
 """A classifier's probabilities and a method's scores over a map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,9 @@ from ppu_core.experiments.datasets import HELD_OUT_ROWS, Dataset, held_out
 from ppu_core.experiments.grids import Grid
 from ppu_core.experiments.learner import Learner
 from ppu_core.experiments.settings import Settings
+
+_WORTH_A_DRAFT_SECONDS = 0.45
+_DRAFT_MEMBERS, _DRAFT_RESOLUTION = 8, 25
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,21 @@ def landscape(learner: Learner, grid: Grid, progress: Progress = silent) -> Land
     truth = true_proba(learner, grid.points)
     return Landscape(
         learner.settings, learner.data, grid, scores, members, members.mean(axis=0), truth
+    )
+
+
+def draft_of(learner: Learner, grid: Grid) -> tuple[Learner, Grid] | None:
+    """A much cheaper version to show first, if the full one is slow and not ready yet."""
+    training, scoring = landscape_work(learner, grid).seconds().values()
+    slow_members = training > _WORTH_A_DRAFT_SECONDS and not learner.has_proba(grid.points)
+    slow_scores = scoring > _WORTH_A_DRAFT_SECONDS and not learner.has_scores(grid.points)
+    fewer = slow_members and learner.settings["n_members"] > 2 * _DRAFT_MEMBERS
+    coarser = slow_scores and grid.resolution > 1.5 * _DRAFT_RESOLUTION
+    if not (fewer or coarser):
+        return None
+    return (
+        learner.but({"n_members": _DRAFT_MEMBERS}) if fewer else learner,
+        replace(grid, resolution=_DRAFT_RESOLUTION) if coarser else grid,
     )
 
 

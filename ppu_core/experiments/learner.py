@@ -117,9 +117,7 @@ class Learner:
         def score() -> Floats:
             return method.score(**{need: supply[need]() for need in method.needs}, **options)
 
-        inputs = tuple(self._key(need) for need in method.needs)
-        key = method.name, tuple(options.items()), inputs, digest(points)
-        return self.cache.get(key, score, progress)
+        return self.cache.get(self._score_key(points), score, progress)
 
     def scores(
         self, points: Floats, progress: Progress = silent, label: int | None = None
@@ -137,6 +135,17 @@ class Learner:
         scores = unscaled(points, portion(progress, 0, 0.9))
         ordinary = ordinary_rows(self.data, self.settings["seed"])
         return percentile(scores, unscaled(ordinary, portion(progress, 0.9, 1)))
+
+    def has_proba(self, points: Floats) -> bool:
+        return self.cache.peek((self._key("proba"), digest(points))) is not None
+
+    def has_scores(self, points: Floats) -> bool:
+        return self.cache.peek(self._score_key(points)) is not None
+
+    def _score_key(self, points: Floats) -> Hashable:
+        method = self.settings.method
+        inputs = tuple(self._key(need) for need in method.needs)
+        return method.name, self.settings.pick(keys_of(method)), inputs, digest(points)
 
     def _trained_before(self) -> Ensemble | None:
         """A cached ensemble that differs only in size, set to keep its members."""

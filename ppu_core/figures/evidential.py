@@ -70,7 +70,7 @@ def spread_maps(trial: Trial, strength: float, grid: Grid, data: Dataset) -> go.
         *layers.probability_layers(
             grid, alpha / alpha.sum(axis=1, keepdims=True), data.class_names, False
         ),
-        *layers.point_layers(data, 3, False),
+        *layers.point_layers(grid, data, 1.2, False),
     ]
     cells = [Cell("<b>The evidential mean</b>", sample, grid, data)] + [
         Cell(

@@ -25,7 +25,7 @@ def threshold_maps(
     for cell, result in zip(
         score_cells(maps, headings, shared, point=point, clickable=True), results, strict=True
     ):
-        added = layers.point_layers(cell.data, size=2.5, legend=False)
+        added = layers.point_layers(cell.grid, cell.data, legend=False)
         if not result.map.settings["percentile"]:
             added.append(layers.level_layer(cell.grid, result.map.scores, result.threshold))
         cells.append(replace(cell, traces=[cell.traces[0], *added, *cell.traces[1:]]))
@@ -70,7 +70,7 @@ def before_and_after(watched: Watched, grid: Grid, data: Dataset) -> go.Figure:
             f"<b>{heading}</b>",
             [
                 *layers.probability_layers(grid, proba, data.class_names, bars=False),
-                *layers.point_layers(data, size=2.5, legend=False),
+                *layers.point_layers(grid, data, legend=False),
                 *layers.boundary_layers(grid, proba, ""),
                 layers.marker_layer(watched.point),
             ],

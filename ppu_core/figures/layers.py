@@ -8,6 +8,7 @@ import numpy as np
 from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb
 
 from ppu_core.base.arrays import Floats, Ints
+from ppu_core.data.shapes import on_circle
 from ppu_core.experiments.datasets import Dataset
 from ppu_core.experiments.grids import Grid
 from ppu_core.figures.style import (
@@ -25,7 +26,8 @@ from ppu_core.figures.style import (
 
 MOST_POINTS_DRAWN = 1500
 
-_TARGETS_PER_SIDE = 25
+_TARGETS_PER_SIDE = 35
+_POINT_RADIUS = 0.0068  # Of the map's width.
 _FULL_TINT = 0.62  # Lighter than the points, so that they stand out.
 _TIE_BREAK = 1e-9
 NOWHERE = np.full((1, 2), np.nan)
@@ -95,24 +97,34 @@ def _tint(label: int) -> str:
     return find_intermediate_color(*ends, _FULL_TINT, colortype="rgb")
 
 
-def point_layers(data: Dataset, size: float = 5, legend: bool = True) -> list[Trace]:
-    """The training points; of a large sample, the last `MOST_POINTS_DRAWN`."""
+def point_layers(grid: Grid, data: Dataset, size: float = 1, legend: bool = True) -> list[Trace]:
+    """The training points; of a large sample, the last `MOST_POINTS_DRAWN`.
+
+    Each class is one filled path of small polygons, which draws far quicker than a marker each.
+    """
     X, y = data.X[-MOST_POINTS_DRAWN:], data.y[-MOST_POINTS_DRAWN:]
-    size *= float(np.clip((500 / max(len(y), 1)) ** 0.2, 0.8, 1.6))
-    return [
-        scatter(
-            X[y == label],
-            mode="markers",
-            name=plain(name),
-            showlegend=legend,
-            marker={
-                "color": class_colour(label),
-                "size": size,
-                "line": {"color": INK, "width": 0.4},
-            },
-        )
-        for label, name in enumerate(data.class_names)
-    ]
+    radius = _POINT_RADIUS * size * np.clip((500 / max(len(y), 1)) ** 0.2, 0.8, 1.6)
+    corners = 8 if len(y) <= 200 else 6
+    outline = on_circle(np.arange(corners) * 2 * np.pi / corners) * np.ptp(
+        [grid.x_range, grid.y_range], axis=1
+    )
+
+    def dots(points: Floats, reach: float, colour: str) -> Trace:
+        path = (points[:, None] + np.vstack([reach * outline, NOWHERE])).reshape(-1, 2)
+        style = {"fill": "toself", "fillcolor": colour, "line": {"simplify": False}}
+        return scatter(path, mode="none", showlegend=False, **style)
+
+    traces = [dots(X, 1.25 * radius, faded(INK, 0.7))] if legend else []
+    for label, name in enumerate(data.class_names):
+        colour = class_colour(label)
+        traces.append(dots(X[y == label], radius, colour))
+        if legend:
+            traces.append(
+                scatter(
+                    NOWHERE, mode="markers", name=plain(name), marker={"color": colour, "size": 9}
+                )
+            )
+    return traces
 
 
 def scatter(points: Floats, **style: Any) -> Trace:
@@ -178,9 +190,12 @@ def marker_layer(point: tuple[float, float]) -> Trace:
 def targets(points: Floats, **hover: Any) -> Trace:
     """Invisible points that take the hover and the click, since a heatmap reports no clicks."""
     hidden = {"marker": {"opacity": 0}}
-    style = hidden | {"selected": hidden, "unselected": hidden, "showlegend": False}
+    # Plotly finds points that it has not drawn, and drawing them is most of a redraw's time.
+    style = {"marker": {"opacity": 0, "maxdisplayed": 1}, "selected": hidden, "unselected": hidden}
     x, y = points.T  # In full precision, since a click reports them back.
-    return {"type": "scatter", "mode": "markers", "x": x, "y": y} | style | hover
+    return (
+        {"type": "scatter", "mode": "markers", "x": x, "y": y, "showlegend": False} | style | hover
+    )
 
 
 def click_layer(grid: Grid, values: Floats, name: str) -> Trace:

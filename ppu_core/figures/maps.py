@@ -46,7 +46,7 @@ def probability_traces(
     """`full` adds the legend and colour bars, which a small panel has no room for."""
     grid, data = shown.grid, shown.data
     traces = layers.probability_layers(grid, shown.proba, data.class_names, bars=full)
-    traces += layers.point_layers(data, size=5 if full else 3, legend=full)
+    traces += layers.point_layers(grid, data, size=1 if full else 1.2, legend=full)
     if boundaries:
         each = [layers.boundary_lines(grid, member) for member in shown.members[:MOST_BOUNDARIES]]
         # A trace per few members, so that lines darken where they coincide.
@@ -138,3 +138,7 @@ def trust_figure(shown: Landscape, states: Ints, point: Point | None = None) -> 
     ]
     traces = [layers.heatmap(grid, states, zsmooth=False, **style), *keys, hover]
     return map_figure("Trust map", traces, grid, shown.data, point)
+
+
+def as_draft(drawn: go.Figure) -> go.Figure:
+    return drawn.update_layout(title_text=f"{drawn.layout.title.text} (rough draft…)")

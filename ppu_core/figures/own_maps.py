@@ -50,5 +50,5 @@ def draw_map(
             f"The function must give one number, or {len(classes)} probabilities, per point; "
             f"it gave shape {values.shape}."
         )
-    drawn = map_figure(plain(title), [*under, *layers.point_layers(data), *over], grid, data)
+    drawn = map_figure(plain(title), [*under, *layers.point_layers(grid, data), *over], grid, data)
     return drawn.update_layout(template="plotly_white", width=540)

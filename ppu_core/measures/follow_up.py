@@ -1,6 +1,6 @@
 """Follow-up training: many copies of a network, each told one point's label."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -143,20 +143,24 @@ class FollowUp:
             optimizer.step(gradient, self.learning_rate)
             yield parameters
 
-    def gains(self, inputs: Tensor, gain: str, progress: Progress = silent) -> Floats:
-        """What each point and label has gained after each step, (steps, points, classes)."""
+    def gains(
+        self, inputs: Tensor, gain: str, after: Sequence[int], progress: Progress = silent
+    ) -> Floats:
+        """Each point and label's gain `after` so many steps, (len(after), points, classes)."""
         copies, n_classes = self.copies, len(self.copies.classes)
-        per_copy = copies.start.numel() + copies.width * (
-            1 + max(map(len, self.batches), default=0)
-        )
+        longest = max(map(len, self.batches), default=0)
+        per_copy = copies.start.numel() + copies.width * (1 + longest)
         size = max(2, _NUMBERS_PER_CHUNK // (per_copy * n_classes))
-        gains = np.empty((len(self.batches) + 1, len(inputs), n_classes))
+        gains = np.empty((len(after), len(inputs), n_classes))
         for part in chunks(len(inputs), size, progress, "Follow-up training"):
             own = inputs[part].repeat_interleave(n_classes, dim=0)
             labels = torch.eye(n_classes).to(own).repeat(len(own) // n_classes, 1)
-            logits = [copies.logits(moved, own[:, None]) for moved in self.steps(own, labels)]
+            logits = [copies.logits(copies.start, own[None]).permute(2, 1, 0)]
+            for step, moved in enumerate(self.steps(own, labels)):
+                if step in after:
+                    logits.append(copies.logits(moved, own[:, None]))
             log_proba = torch.cat(logits, dim=2).log_softmax(dim=1, dtype=torch.float64)
             wanted = labels[:, :, None] if gain == "loss" else log_proba.exp()
             reward = (wanted * log_proba).sum(dim=1).T
-            gains[:, part] = (reward - reward[0]).view(len(gains), -1, n_classes).cpu().numpy()
+            gains[:, part] = (reward[1:] - reward[0]).view(len(after), -1, n_classes).cpu().numpy()
         return gains

@@ -56,7 +56,7 @@ def tracin(
     inputs = follow_up.copies.inputs(points)
     if inputs.shape[1:] != follow_up.inputs.shape[1:]:
         raise InputError("points must have the same features as X.")
-    gains = follow_up.gains(inputs, gain, progress)[-1].copy()
+    [gains] = follow_up.gains(inputs, gain, [options["iterations"]], progress)
     if not np.isfinite(gains).all():
         raise InputError("Follow-up training diverged. Lower its learning rate, or use Adam.")
     return gains
@@ -87,10 +87,13 @@ def choose_follow_up(
         options = check_options("tracin", TRACIN_PARAMETERS, fixed | trial)
         plan = FollowUp.plan(network, X, y, 0, options, device)
         gains = plan.gains(
-            plan.copies.inputs(probes), options["gain"], nth_of(progress, index, len(trials))
+            plan.copies.inputs(probes),
+            options["gain"],
+            _ITERATIONS,
+            nth_of(progress, index, len(trials)),
         )
-        for steps in _ITERATIONS:
-            usual, distorted = np.split(gains[steps].mean(axis=1), [_PROBES])
+        for steps, own in zip(_ITERATIONS, gains, strict=True):
+            usual, distorted = np.split(own.mean(axis=1), [_PROBES])
             merits[steps, fraction, rate] = np.nan_to_num(auroc(distorted, usual))
     return dict(zip(_CHOSEN, max(merits, key=merits.__getitem__), strict=True))
 

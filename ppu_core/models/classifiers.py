@@ -28,7 +28,7 @@ class Classifier(Declaration):
     """
 
     fit: Callable[..., Members]
-    seconds: Callable[..., float] = lambda rows, **options: 0.005 + 2e-6 * rows
+    seconds: Callable[..., float] = lambda rows, **options: 0.001 + 2e-6 * rows
     seeded: bool = False
     memorises: bool = False
     complexity: tuple[str, tuple[Any, ...]] | None = None
@@ -88,7 +88,7 @@ CLASSIFIERS = by_name(
         ),
         fit=fit_gaussian_processes,
         complexity=("length_scale", (10.0, 2.0, 1.0, 0.5, 0.2)),
-        seconds=lambda rows, **options: 0.01 + 1e-5 * rows,
+        seconds=lambda rows, **options: 0.001 + 5e-6 * rows,
     ),
     Classifier(
         name="decision_tree",

@@ -1,6 +1,8 @@
 """What surrounds every page."""
 
+import gc
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -25,6 +27,14 @@ def run_page(page: Any) -> None:
 @asynccontextmanager
 async def warm_up(app: object) -> AsyncIterator[None]:
     """Import torch and draw the opening picture before the first visitor has to wait for it."""
+    # On a thread that ends: OpenMP slows down for everyone while an idle team of threads exists.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(_draw_opening_picture).result()
+    gc.freeze()  # What is loaded by now is here to stay, so collections need not walk it.
+    yield
+
+
+def _draw_opening_picture() -> None:
     from ppu_core.experiments.grids import toy_grid
     from ppu_core.experiments.landscapes import landscape
     from ppu_core.experiments.learner import Learner
@@ -35,4 +45,3 @@ async def warm_up(app: object) -> AsyncIterator[None]:
     settings = Settings()
     learner = Learner.on_toy(settings, SHARED_CACHE)
     probability_map(landscape(learner, toy_grid(settings))).to_json()
-    yield

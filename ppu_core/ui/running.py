@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ppu_core.base.progress import Progress
 from ppu_core.experiments.cache import StageCache
@@ -39,23 +41,25 @@ def progress_bar() -> Iterator[Progress]:
     slot.empty()
 
 
+def one_place() -> Callable[[], DeltaGenerator]:
+    """Each call gives a container that replaces the last. The old picture stays until the first."""
+    area = st.container()
+    slot = cache(area.empty)
+    return lambda: slot().container(gap="xsmall")
+
+
 def as_they_finish(results: Iterable[Result], draw: Callable[[list[Result]], None]) -> list[Result]:
-    """Collect results, drawing those so far in one place whenever the wait grows noticeable."""
-    area, slot = st.container(), None
+    """Collect results, drawing those so far whenever the wait grows noticeable."""
+    place = one_place()
     done: list[Result] = []
     drawn, next_draw = 0, time.monotonic() + _QUIET_SECONDS
-
-    def redraw() -> None:
-        nonlocal slot, drawn, next_draw
-        slot = slot or area.empty()  # Not sooner, or the old picture would go before its time.
-        with slot:
-            draw(done)
-        drawn, next_draw = len(done), time.monotonic() + _QUIET_SECONDS
-
     for result in results:
         done.append(result)
         if time.monotonic() >= next_draw:
-            redraw()
+            with place():
+                draw(done)
+            drawn, next_draw = len(done), time.monotonic() + _QUIET_SECONDS
     if drawn < len(done):
-        redraw()
+        with place():
+            draw(done)
     return done

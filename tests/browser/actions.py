@@ -14,7 +14,7 @@ def visit(page, address):
 def choose(page, label, option):
     menu = page.get_by_role("combobox", name=label)
     menu.scroll_into_view_if_needed()
-    settle(page)  # Scrolling closes an open menu.
+    page.wait_for_timeout(500)  # Scrolling closes an open menu.
     menu.click()
     page.keyboard.type(option)
     page.get_by_role("option", name=option, exact=True).click()

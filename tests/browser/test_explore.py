@@ -54,20 +54,32 @@ def test_the_back_button_restores_the_picture(page, url):
     assert pictures(page) == opening
 
 
-def test_slow_work_shows_progress_over_the_old_picture_and_is_abandoned(page, url):
+def test_slow_work_shows_a_marked_draft_and_progress_and_is_abandoned(page, url):
+    def ask_for_tracin():
+        page.get_by_role("combobox", name="Method").click()
+        page.get_by_role("option", name="TracIn").click()
+
     visit(page, f"{url}/?tracin.iterations=75&tracin.batch_fraction=0.5")
-    opening = pictures(page)
-    page.get_by_role("combobox", name="Method").click()
-    page.get_by_role("option", name="TracIn").click()
-    expect(page.get_by_text("Follow-up training")).to_be_visible()
+    opening, progress = pictures(page), page.locator(".st-key-ppu-progress")
+    ask_for_tracin()
+    expect(progress).to_contain_text("Follow-up training")
     assert pictures(page) == opening
+    expect(page.get_by_text("TracIn (rough draft…)")).to_be_visible()
     choose(page, "Method", "Beta")
     expect(page.get_by_role("progressbar")).to_have_count(0)
     # Had the run gone on, asking for it again would wait for it instead of starting over.
-    page.get_by_role("combobox", name="Method").click()
-    page.get_by_role("option", name="TracIn").click()
-    expect(page.locator(".st-key-ppu-progress")).to_contain_text("Follow-up training")
+    ask_for_tracin()
+    expect(progress).to_contain_text("Follow-up training")
     choose(page, "Method", "Beta")
+
+
+def test_a_draft_sharpens_to_the_direct_result(page, url):
+    visit(page, f"{url}/?classifier=svm&seed=77")
+    expect(page.get_by_text("rough draft")).to_have_count(0)
+    page.get_by_role("button", name="Download").first.click()
+    grid, names = pd.read_csv(io.BytesIO(download(page, "Grid (CSV)"))), {}
+    exec(download(page, "Code (Python)"), names)
+    assert grid.bregman.to_numpy() == pytest.approx(names["scores"], abs=1e-12)
 
 
 def test_quick_moves_end_on_the_last_ones_picture(page, url):
