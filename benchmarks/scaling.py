@@ -17,7 +17,13 @@ from pyarrow import csv
 
 from benchmarks.timing import print_header, print_row, timed
 
-SHAPES = ["1000,0,20,2", "20000,100000,20,10", "20000,1000000,20,10", "100000,0,20,2"]
+SHAPES = [
+    "1000,0,20,2",
+    "1000,0,2000,2",
+    "100000,0,20,2",
+    "20000,100000,20,10",
+    "20000,1000000,20,10",
+]
 
 
 def write_table(path: Path, n_rows: int, n_columns: int, n_classes: int, seed: int) -> None:
