@@ -11,10 +11,12 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks.library
+	for name in library measures browser classroom tables scaling; do \
+		$(BIN)/python -m benchmarks.$$name || exit; \
+	done
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

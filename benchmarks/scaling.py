@@ -19,7 +19,7 @@ from benchmarks.timing import print_header, print_row, timed
 
 SHAPES = [
     "1000,0,20,2",
-    "1000,0,2000,2",
+    "1000,0,1999,2",
     "100000,0,20,2",
     "20000,100000,20,10",
     "20000,1000000,20,10",

@@ -14,6 +14,8 @@ from ppu_core.base.progress import Progress, silent
 
 Result = TypeVar("Result")
 
+SHARING = "Waiting for the same work, already under way"
+
 _POLL_SECONDS = 0.05
 _ENTRY_OVERHEAD_BYTES = 2000
 
@@ -62,7 +64,7 @@ class StageCache:
                     finished = self._running[key] = threading.Event()
                     break
             while not running.wait(_POLL_SECONDS):
-                progress(0, "Waiting for the same work, already under way")
+                progress(0, SHARING)
         try:
             result = compute()
             size = _bytes_held(result)

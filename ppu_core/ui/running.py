@@ -10,8 +10,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ppu_core.base.progress import Progress
-from ppu_core.experiments.cache import StageCache
+from ppu_core.experiments.cache import SHARING, StageCache
 from ppu_core.ui.text import plain
+from ppu_core.ui.turns import Turn
 
 Result = TypeVar("Result")
 
@@ -27,9 +28,9 @@ def progress_bar() -> Iterator[Progress]:
     """A callback that floats a bar over the page once work is slow, and stops outdated work."""
     with st.container(key="ppu-progress"):
         slot = st.empty()
-    next_draw = time.monotonic() + _QUIET_SECONDS
+    turn, next_draw = Turn(), time.monotonic() + _QUIET_SECONDS
 
-    def report(share: float, task: str) -> None:
+    def show(share: float, task: str) -> None:
         nonlocal next_draw
         # Reading the session is where Streamlit raises to end a run that a newer one replaced.
         st.session_state.get("ppu-progress")
@@ -37,7 +38,17 @@ def progress_bar() -> Iterator[Progress]:
             slot.progress(min(max(share, 0.0), 1.0), plain(task))
             next_draw = time.monotonic() + _REDRAW_SECONDS
 
-    yield report
+    def report(share: float, task: str) -> None:
+        show(share, task)
+        if task == SHARING:
+            turn.leave()
+        else:
+            turn.take(lambda: show(share, "Waiting for other visitors"))
+
+    try:
+        yield report
+    finally:
+        turn.leave()
     slot.empty()
 
 

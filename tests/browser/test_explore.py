@@ -104,3 +104,15 @@ def test_downloads_agree_with_each_other(page, url, tmp_path):
     saved.write_bytes(download(page, "Picture (HTML)"))
     page.goto(saved.as_uri())
     expect(page.locator(".hm image")).to_have_count(2)
+
+
+def test_a_reload_or_a_closed_tab_in_the_middle_of_a_fit_harms_nobody(page, browser, url):
+    address = f"{url}/?n_samples=10000&seed=5"
+    leaver = browser.new_page()
+    leaver.goto(address)
+    expect(leaver.get_by_text("Training the networks")).to_be_visible()
+    leaver.reload()
+    page.goto(address)
+    leaver.close()
+    expect(page.get_by_text("held-out accuracy")).to_be_visible()
+    expect(page.get_by_text("1,500 of 10,000 points")).to_be_visible()

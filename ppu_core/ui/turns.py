@@ -1,0 +1,43 @@
+"""Visitors take turns at computing. All at once would be slower for each, and need more memory."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+
+_AT_ONCE = max(2, (os.cpu_count() or 2) // 2)
+_TURN_SECONDS = 1.0
+_POLL_SECONDS = 0.1
+
+_line: deque["Turn"] = deque()
+_line_moved = threading.Condition()
+
+
+class Turn:
+    """One run's place in the line, whose first few may compute."""
+
+    def __init__(self) -> None:
+        self._until: float | None = None
+
+    def take(self, while_waiting: Callable[[], None]) -> None:
+        """Return when this run may compute. After a full turn, it goes to the back of the line."""
+        if self._until is not None and time.monotonic() < self._until:
+            return
+        self.leave()
+        with _line_moved:
+            _line.append(self)
+        while not self._is_near_the_front():
+            while_waiting()
+        self._until = time.monotonic() + _TURN_SECONDS
+
+    def leave(self) -> None:
+        self._until = None
+        with _line_moved:
+            if self in _line:
+                _line.remove(self)
+                _line_moved.notify_all()
+
+    def _is_near_the_front(self) -> bool:
+        with _line_moved:
+            return _line_moved.wait_for(lambda: _line.index(self) < _AT_ONCE, _POLL_SECONDS)
