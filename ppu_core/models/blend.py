@@ -7,7 +7,7 @@ Each member trains on its own rows in its own encoding, and gives one opinion pe
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.special import softmax
@@ -49,7 +49,7 @@ _FEWEST_TREES, _MOST_TREES, _ROWS_IN_A_FOREST = 12, 36, 100_000
 _MOST_BOOSTED_ROWS, _MOST_BOOSTED_NUMBERS = 100_000, 1_000_000
 _MOST_DENSE_ROWS, _MOST_NAMED_ROWS = 20_000, 10_000
 _MOST_NETWORK_NUMBERS = 40_000_000
-_MOST_TREE_NUMBERS = 150_000
+_MOST_TREE_NUMBERS = 70_000
 
 
 class Encoded(Protocol):
@@ -157,9 +157,10 @@ class _Blend:
         X, y = own.X.dense(_MOST_DENSE_ROWS), own.y[:_MOST_DENSE_ROWS]
         self._linear = softmax_regression(X, y, n_classes, 0.5, tolerance=1e-3).astype(np.float32)
 
-        # A node holds a share per class, so the rows that a tree may tell apart are limited.
-        leaf = math.ceil(len(y) * (n_classes + 8) / _MOST_TREE_NUMBERS / 2)
-        shared = {"min_samples_leaf": leaf, "random_state": np.random.RandomState(own.seed)}
+        # A node holds a share per class, so memory limits the leaves.
+        leaves = _MOST_TREE_NUMBERS // (n_classes + 8)
+        shared: dict[str, Any] = {"max_leaf_nodes": leaves if len(y) > leaves else None}
+        shared["random_state"] = np.random.RandomState(own.seed)
         tried = int(np.clip(0.4 * X.shape[1], 1, 24))
         count = int(np.clip(_ROWS_IN_A_FOREST / len(y), _FEWEST_TREES, _MOST_TREES))
         models = [
