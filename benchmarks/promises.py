@@ -72,7 +72,7 @@ def named_regions(seed: int) -> list[bool]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=20)
+    parser.add_argument("--repeats", type=int, default=10)
     seeds = range(500, 500 + parser.parse_args().repeats)
     print_header("table", "accepted", "their error", "rate broken", "for a class", "risk is off by")
     for name, (make, options) in CASES.items():

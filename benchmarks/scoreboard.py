@@ -17,20 +17,20 @@ from ppu_core.experiments.sources import SOURCE, load_source
 from ppu_core.experiments.standings import figures_of, standings, verdict
 
 SEEDS = range(100, 105)
+# Automatic TracIn would take most of the run; benchmarks.open_problems measures it.
+NAMES = [name for name in ENTRANTS if name != "tracin_automatic"]
 SETTINGS = Settings({"n_members": 16})
 
 
 def over_sources(task: Task) -> dict[str, pd.DataFrame]:
     """Per metric: a row per seed, holding the mean over the sources that the task fits."""
     cache, runs = StageCache(), []
-    # Tuning again in each round of active learning would take most of the whole run.
-    entrants = [name for name in ENTRANTS if task.fits == 1 or name != "tracin_automatic"]
     for name in SOURCE.options:
         with suppress(InputError):  # Two classes leave none to hold out.
             runs.append(
                 [
                     contest(
-                        task, load_source(name), entrants, SETTINGS | {"seed": seed}, cache, silent
+                        task, load_source(name), NAMES, SETTINGS | {"seed": seed}, cache, silent
                     )
                     for seed in SEEDS
                 ]
@@ -54,7 +54,7 @@ def main() -> None:
             )
             if not index:
                 verdicts.append(f"- {task.label}. {verdict(table)}")
-    board = pd.DataFrame(columns).loc[list(ENTRANTS)].fillna("")
+    board = pd.DataFrame(columns).loc[NAMES]
     board = board.rename(index=lambda name: ENTRANTS[name].label)
     publish(
         "choosing.md",

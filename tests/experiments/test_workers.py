@@ -1,3 +1,6 @@
+import sys
+from types import ModuleType
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +17,9 @@ def results():
     return [ensemble.fit(X, y).member_proba(X) for ensemble in ensembles], ppu.run_sweep(SWEEP)
 
 
-def test_a_dask_cluster_takes_members_and_sweeps_and_changes_no_result():
+def test_a_dask_cluster_takes_members_and_sweeps_and_changes_no_result(monkeypatch):
+    # New processes import the main module, which Streamlit's AppTest leaves as a page.
+    monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
     distributed = pytest.importorskip("distributed")
     members, runs = results()
     cluster = {

@@ -103,7 +103,8 @@ def prepare_new(frame: pd.DataFrame, training: TrainingTable) -> NewTable:
     exact = {entry.name for entry in training.profile} & set(series)
     spare = [name for name in series if name not in exact]
     found = match_names([*wanted, training.target], spare) | {name: name for name in exact}
-    if absent := [name for name in wanted if name not in found]:
+    missing = set(wanted) - set(found)
+    if absent := [entry.name for entry in training.profile if entry.name in missing]:
         raise InputError(
             f"The new table lacks the column{'s' * (len(absent) > 1)} {listed(absent, 20)}."
             f"{suggestion(absent[0], spare)} Add what is missing, or ignore it in training."
