@@ -49,7 +49,7 @@ st.caption(source + plain(" ".join([*summary.findings(report), summary.promise(r
 views.rate_buttons(report, controls.set_rate)
 with st.container():
     if cautions := summary.cautions(report):
-        st.warning("  \n".join(map(plain, cautions[:8])))
+        st.warning("  \n".join(map(plain, cautions)))
 
 notes = summary.notes(report)
 names = ["Rows", "Evidence", "Queue", "Where it fails", "What was read"]

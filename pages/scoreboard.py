@@ -114,7 +114,7 @@ def _standings(task: Task, seeds: list[dict[str, Result]], n_seeds: int) -> None
                 show(chart, "scoreboard")
         reading_note(
             f"{task.explanation} Bars are {CONFIDENCE:.0%} intervals over seeds; blue ones "
-            "overlap the best's."
+            "overlap the best's. GradNorm and TracIn are judged on their one network."
         )
 
 

@@ -4,6 +4,8 @@ from ppu_core.data.tables.wording import counted, listed, quoted
 from ppu_core.scoring.evidence import Evidence
 from ppu_core.scoring.report import Report
 
+_MOST_GIVEAWAYS = 3
+
 
 def percent(rate: float) -> str:
     return f"{100 * rate:.3g}%"
@@ -55,7 +57,10 @@ def findings(report: Report) -> list[str]:
 
 def cautions(report: Report) -> list[str]:
     """What could make the result mislead."""
-    found = [entry.warning for entry in report.columns if entry.warning]
+    warned = [entry for entry in report.columns if entry.warning]
+    found = [str(entry.warning) for entry in warned[:_MOST_GIVEAWAYS]]
+    if rest := [entry.name for entry in warned[_MOST_GIVEAWAYS:]]:
+        found.append(f"These nearly give the target away too: {listed(rest)}.")
     if report.shift:
         found.append(report.shift)
     if blank := report.problem.blank:
