@@ -7,6 +7,7 @@ import argparse
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ from benchmarks.timing import print_header, print_row, timed
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.measures.probabilities import floored
 from ppu_core.models.gaussian_process import choose_kernel
-from ppu_core.models.resamples import Sample
+from ppu_core.models.resamples import Resamples, Sample, fresh_samples, member_seeds, resample
 
 MEMBERS, POINTS, SEED = 64, 10_000, 11
 LOOP_SECONDS = 6  # A slower loop is stopped here and scaled up, and marked with ~.
@@ -104,12 +105,12 @@ def compare_classifier(name: str, case: Case) -> list[str]:
         ensemble.member_proba(case.points)
         return ensemble
 
-    model, rng, n_rows = USUAL[name](case), np.random.default_rng(SEED), len(case.y)
+    model, drawn = USUAL[name](case), member_rows(case)
 
-    def one_member() -> None:
-        rows = rng.integers(n_rows, size=n_rows)
-        sample = case.fresh_from and case.fresh_from.sample(n_rows, rng)
-        model.fit(*sample or (case.X[rows], case.y[rows])).predict_proba(case.points)
+    def one_member(index: int) -> None:
+        # The loop is not charged for drawing its rows, though ours is.
+        rows = drawn.rows[index]
+        model.fit(drawn.X[rows], drawn.y[rows]).predict_proba(case.points)
 
     first, ensemble = timed(ours)
     seconds = timed(ours, 5)[0] if first < 2 else first
@@ -118,11 +119,19 @@ def compare_classifier(name: str, case: Case) -> list[str]:
     while len(theirs) < MEMBERS and spent < LOOP_SECONDS:
         if "random_state" in model.get_params():
             model.set_params(random_state=len(theirs))
-        spent += timed(one_member)[0]
+        spent += timed(partial(one_member, len(theirs)))[0]
         theirs.append(model.predict_proba(case.test[0]))
     own = ensemble.member_proba(case.test[0])[: len(theirs)]
     change = log_loss(own, case.test[1]) / log_loss(np.array(theirs), case.test[1]) - 1
     return [*times(seconds, spent, len(theirs) / MEMBERS), f"{change:+.1%}"]
+
+
+def member_rows(case: Case) -> Resamples:
+    """The very rows that our members train on."""
+    seeds = member_seeds(SEED, MEMBERS)
+    if case.fresh_from:
+        return fresh_samples(case.fresh_from, len(case.y), SEED, seeds)
+    return resample(case.X, case.y, np.unique(case.y), seeds, bootstrap=True)
 
 
 def compare_network_method(name: str, case: Case) -> list[str]:

@@ -22,7 +22,7 @@ from ppu_core.models.linear import softmax_regression
 from ppu_core.models.networks import Networks, batches_per_epoch, fit_networks
 from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import Resamples
-from ppu_core.models.trees import grow_tree, train_booster
+from ppu_core.models.trees import grow_tree, proba_from_margins, train_booster
 
 TABLE_CLASSIFIER = Choice(
     "classifier",
@@ -179,8 +179,7 @@ class _Blend:
             margins = self._booster.inplace_predict(
                 trees, iteration_range=stage, predict_type="margin", base_margin=margins
             )
-            logits = margins.T if margins.ndim == 2 else np.array([0 * margins, margins])
-            boosted.append(softmax(np.ascontiguousarray(logits), axis=0))
+            boosted.append(proba_from_margins(margins))
         forest = sum(tree.proba(dense) for tree in self._forest) / np.float32(len(self._forest))
         linear = softmax(self._linear[:, 1:] @ dense.T + self._linear[:, :1], axis=0)
         return np.array([*boosted, np.transpose(forest), linear, self._network.of_dense(dense)])

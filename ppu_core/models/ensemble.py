@@ -1,7 +1,7 @@
 """Many retrainings of one classifier."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,22 @@ from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ppu_core.base.arrays import Bools, Floats, Ints
+from ppu_core.base.arrays import Bools, Floats
 from ppu_core.base.declarations import Choice, Number, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.estimators import fit_estimators
-from ppu_core.models.resamples import Joined, Members, Resamples, Some, member_seeds, resample
+from ppu_core.models.resamples import (
+    Generator,
+    Joined,
+    Members,
+    Resamples,
+    Some,
+    fresh_samples,
+    member_seeds,
+    resample,
+)
 from ppu_core.models.validation import as_input_errors, encode_labels
 
 N_MEMBERS = Number.at(
@@ -35,13 +44,7 @@ SAMPLING = Choice(
 )
 
 _NUMBERS_PER_CHUNK = 2**21
-
-
-class Generator(Protocol):
-    @property
-    def n_classes(self) -> int: ...
-
-    def sample(self, n_samples: int, random_state: Any = None) -> tuple[Floats, Ints]: ...
+_ASKING = "Asking the members"
 
 
 class Ensemble(ClassifierMixin, BaseEstimator):
@@ -97,18 +100,17 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         self, toy: Generator, n_samples: int = 500, *, progress: Progress = silent
     ) -> Self:
         """Train each member on its own sample. The first's is `toy.sample(n, random_state)`."""
-        seeds = self._seeds()
-        sample_seeds = [self.random_state, *([seed, 1] for seed in seeds[1:])]
-        samples = [toy.sample(n_samples, random_state=seed) for seed in sample_seeds]
-        X, y = (np.concatenate(parts) for parts in zip(*samples, strict=True))
-        rows = np.arange(len(y)).reshape(len(seeds), -1)
-        X = validate_data(self, X)
-        return self._train(Resamples(X, y, np.arange(toy.n_classes), rows, seeds), progress)
+        resamples = fresh_samples(toy, n_samples, self.random_state, self._seeds())
+        validate_data(self, resamples.X)
+        return self._train(resamples, progress)
 
     def member_proba(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
         """Every member's probabilities, (members, points, classes)."""
         points = self._points(X)
         # Points are contiguous in memory, so that sums over a few classes vectorise.
+        if points.shape[0] * self.has_class_.size <= _NUMBERS_PER_CHUNK:
+            progress(0, _ASKING)
+            return np.ascontiguousarray(self._chunk_proba(points).mT, np.float64).mT
         proba = np.empty((*self.has_class_.shape, points.shape[0])).transpose(0, 2, 1)
         for part in self._chunks(points, progress):
             proba[:, part] = self._chunk_proba(_safe_indexing(points, part))
@@ -177,7 +179,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):
 
     def _chunks(self, points: Any, progress: Progress) -> Any:
         size = _NUMBERS_PER_CHUNK // self.has_class_.size
-        return chunks(points.shape[0], size, progress, "Asking the members")
+        return chunks(points.shape[0], size, progress, _ASKING)
 
     def _chunk_proba(self, points: Any) -> Floats:
         proba = self.members_.proba(points)

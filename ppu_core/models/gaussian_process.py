@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from scipy.special import logit, ndtr
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import AUTO
@@ -21,6 +22,9 @@ _SELECTION_ROWS = 500
 _LENGTHS = 2.0 ** np.arange(1.5, -3.1, -0.5)  # In units of the rows' spread, longest first.
 _AMPLITUDES = np.array([1.0, 2.0, 4.0, 8.0, 16.0])
 _MEMBERS_PER_STEP = 16
+# The sigmoid as a mixture of normal distribution functions, which a Gaussian averages exactly.
+_MIXTURE = np.array([0.25220, 0.58523, 0.16257])
+_SLOPES = np.array([0.90793, 0.57779, 0.36404])
 
 
 @dataclass(frozen=True)
@@ -68,9 +72,14 @@ class _Posteriors:
         for fit in np.ndindex(self.means.shape[:2]):
             spread = single @ self.roots[fit].T
             variance = np.einsum("pr,pr->p", spread, spread) + outside_basis
-            # MacKay's closed form for a sigmoid averaged over a Gaussian.
-            log_odds[fit] /= np.sqrt(1 + np.pi / 8 * variance)
+            log_odds[fit] = averaged_log_odds(log_odds[fit], variance)
         return proba_from_tasks(log_odds)
+
+
+def averaged_log_odds(mean: Floats, variance: Floats) -> Floats:
+    """The log odds of a sigmoid's average over a Gaussian."""
+    smaller = _MIXTURE @ ndtr(-np.abs(mean) / np.sqrt(_SLOPES[:, None] ** -2 + variance))
+    return -np.sign(mean) * logit(smaller.clip(1e-300))
 
 
 def fit_gaussian_processes(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from ppu_core.base.arrays import Floats, Ints, Scaling
 from ppu_core.base.progress import Progress, chunks
@@ -56,11 +56,9 @@ def fit_logistic(resamples: Resamples, progress: Progress, *, C: float) -> Polyn
     Z, ridge = scaling(resamples.X), 1 / (C * scaling.scale**2)
     weights: list[Floats] = []
     for part in chunks(resamples.n_members, 1, progress, "Training the members"):
-        [rows] = resamples.rows[part]
-        start = weights[0] if weights else None
-        weights.append(
-            softmax_regression(Z[rows], resamples.y[rows], resamples.n_classes, ridge, start)
-        )
+        rows, copies = np.unique(resamples.rows[part], return_counts=True)
+        X, y, start = Z[rows], resamples.y[rows], weights[0] if weights else None
+        weights.append(softmax_regression(X, y, resamples.n_classes, ridge, copies, start))
     return Polynomials(scaling, np.array(weights))
 
 
@@ -69,27 +67,35 @@ def softmax_regression(
     y: Ints,
     n_classes: int,
     ridge: float | Floats,
+    copies: Ints | None = None,
     start: Floats | None = None,
     tolerance: float = 1e-5,
 ) -> Floats:
     """Weights (classes, 1 + features) that minimise Σ cross-entropy + Σ ridge · weight² / 2.
 
-    The first column holds the intercepts. With two classes the penalty is on the log odds.
-    This skips the estimator's checks, which take longer than a small fit.
+    A row counts `copies` times. The first column holds the intercepts. With two classes the
+    penalty is on the log odds. This skips the estimator's checks, which outlast a small fit.
     """
-    n_rows = len(y)
-    terms = np.vstack([np.ones(n_rows, X.dtype), X.T])
-    penalty = np.append(0, np.broadcast_to(ridge, X.shape[1])) * (2 if n_classes == 2 else 1)
+    copies = np.ones(len(y), int) if copies is None else copies
+    shares = (copies / copies.sum()).astype(X.dtype)
+    terms = np.ones((1 + X.shape[1], len(y)), X.dtype)
+    terms[1:] = X.T
+    penalty = np.append(0, np.broadcast_to(ridge, X.shape[1])) / copies.sum()
+    penalty *= 2 if n_classes == 2 else 1
     # In these units the loss curves about equally along each weight.
-    unit = 1 / np.sqrt(0.1 * np.mean(terms**2, axis=1) + penalty / n_rows)
-    wanted = y == np.arange(n_classes)[:, None]
+    unit = 1 / np.sqrt(0.1 * (terms**2 @ shares) + penalty)
+    wanted = (y == np.arange(n_classes)[:, None]) * shares
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(n_classes, -1) * unit
-        log_proba = log_softmax(weights.astype(X.dtype) @ terms, axis=0)
-        value = np.sum(penalty * weights**2) / 2 - log_proba[wanted].sum(dtype=np.float64)
-        gradient = (np.exp(log_proba) - wanted) @ terms.T + penalty * weights
-        return value / n_rows, (gradient * unit).ravel() / n_rows
+        logits = weights.astype(X.dtype) @ terms
+        logits -= logits.max(axis=0)
+        odds = np.exp(logits)
+        total = odds.sum(axis=0)
+        misfit = shares * np.log(total) - np.einsum("cr,cr->r", wanted, logits)
+        gradient = (odds * (shares / total) - wanted) @ terms.T + penalty * weights
+        value = misfit.sum(dtype=np.float64) + np.sum(penalty * weights**2) / 2
+        return value, (gradient * unit).ravel()
 
     first = np.zeros((n_classes, len(terms))) if start is None else start / unit
     options = {"maxiter": _MOST_ITERATIONS, "gtol": tolerance, "ftol": tolerance / 100}

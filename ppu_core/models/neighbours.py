@@ -1,11 +1,14 @@
 """Nearest neighbours. Members that share their rows share one neighbour search."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import Progress
-from ppu_core.models.resamples import Joined, Resamples, Sample
+from ppu_core.models.parallel import map_members
+from ppu_core.models.resamples import Resamples, Sample
 
 
 class Neighbours:
@@ -37,5 +40,15 @@ class Neighbours:
         return votes
 
 
-def fit_neighbours(resamples: Resamples, progress: Progress, *, n_neighbors: int) -> Joined:
-    return Joined([Neighbours(s, resamples.n_classes, n_neighbors) for s in resamples.samples()])
+@dataclass(frozen=True)
+class Searches:
+    """One per sample. Fresh members have many, which run side by side."""
+
+    searches: list[Neighbours]
+
+    def proba(self, points: Floats) -> Floats:
+        return np.concatenate(map_members(lambda search: search.proba(points), self.searches))
+
+
+def fit_neighbours(resamples: Resamples, progress: Progress, *, n_neighbors: int) -> Searches:
+    return Searches([Neighbours(s, resamples.n_classes, n_neighbors) for s in resamples.samples()])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -11,7 +12,7 @@ import torch
 from torch import Tensor
 
 from ppu_core.base.arrays import Floats, Ints, Scaling
-from ppu_core.base.declarations import Choice, Number
+from ppu_core.base.declarations import AUTO, Choice, Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks
 from ppu_core.models.devices import find_device
@@ -63,7 +64,14 @@ LEARNING_RATE = Number.at(
     least=0,
     help="Adam's step size. It falls to zero over the last part of training.",
 )
-NETWORK_PARAMETERS = (HIDDEN, EPOCHS, LEARNING_RATE)
+WEIGHT_DECAY = Number.at(
+    "weight_decay",
+    "Weight decay",
+    AUTO,
+    *(0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+    help="Pulls the weights toward zero. Auto is 10 × features / rows, and at most 1.",
+)
+NETWORK_PARAMETERS = (HIDDEN, EPOCHS, LEARNING_RATE, WEIGHT_DECAY)
 
 
 @dataclass(frozen=True)
@@ -77,23 +85,31 @@ class Networks:
 
     def logits(self, points: Floats) -> Tensor:
         """(networks, classes, points)."""
+        return self._run(points, lambda logits: logits, torch.float32)
+
+    def proba(self, points: Floats) -> Floats:
+        softmax = partial(torch.softmax, dim=1, dtype=torch.float64)
+        return self._run(points, softmax, torch.float64).mT.numpy()
+
+    @torch.inference_mode()
+    def _run(self, points: Floats, finish: Callable[[Tensor], Tensor], kind: torch.dtype) -> Tensor:
+        """In chunks that stay in the processor's cache from the inputs to the `finish`."""
         device = find_device(self.device)
         inputs = network_inputs(self.scaling, points).T.contiguous().to(device)
         layers = self.architecture.layers(torch.tensor(self.parameters, device=device))
         count, widths = len(self.parameters), self.architecture.widths
-        logits = inputs.new_empty(count, widths[-1], len(points))
+        result = torch.empty(count, widths[-1], len(points), dtype=kind)
         for part in chunks(len(points), max(64, _CACHED_ACTIVATIONS // (count * max(widths)))):
-            logits[:, :, part] = forward(layers, inputs[:, part].expand(count, -1, -1))[-1]
-        return logits.cpu()
-
-    def proba(self, points: Floats) -> Floats:
-        return self.logits(points).softmax(dim=1, dtype=torch.float64).mT.numpy()
+            logits = forward(layers, inputs[:, part].expand(count, -1, -1))[-1]
+            result[:, :, part] = finish(logits.cpu())
+        return result
 
 
 def network_inputs(scaling: Scaling, points: Floats) -> Tensor:
     return torch.from_numpy(scaling(points).clip(-_LARGEST_INPUT, _LARGEST_INPUT)).float()
 
 
+@torch.inference_mode()
 def fit_networks(
     resamples: Resamples,
     progress: Progress,
@@ -101,6 +117,7 @@ def fit_networks(
     hidden: tuple[int, ...],
     epochs: int,
     learning_rate: float,
+    weight_decay: float | str = 0.0,
     loss_slope: LossSlope = cross_entropy_slope,
     n_outputs: int | None = None,
     betas: tuple[float, float] = BETAS,
@@ -113,23 +130,24 @@ def fit_networks(
     """
     scaling = scaling or Scaling.of(resamples.X[: resamples.n_rows])
     where = find_device(device)
-    inputs = network_inputs(scaling, resamples.X).to(where)
-    labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)].to(where)
-    architecture = Architecture((inputs.shape[1], *hidden, n_outputs or resamples.n_classes))
+    n_features = resamples.X.shape[1]
+    labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)]
+    # A column per row, with its inputs above its label, so that one gather fetches a batch.
+    table = torch.hstack([network_inputs(scaling, resamples.X), labels]).T.contiguous().to(where)
+    architecture = Architecture((n_features, *hidden, n_outputs or resamples.n_classes))
     rngs = [np.random.default_rng(seed) for seed in resamples.seeds]
     parameters = torch.from_numpy(np.array([architecture.initial(rng) for rng in rngs])).to(where)
-    layers, optimizer = architecture.layers(parameters), Adam(parameters, betas)
+    automatic = min(1, 10 * n_features / resamples.n_rows)
+    optimizer = Adam(parameters, betas, automatic if weight_decay == AUTO else float(weight_decay))
+    layers = architecture.layers(parameters)
 
     batch_size, steps = _batch_size(resamples.n_rows), epochs * batches_per_epoch(resamples.n_rows)
     batches = _batches(resamples.rows, rngs, batch_size, where)
     for step, rows in zip(range(steps), batches, strict=False):
         progress(step / steps, "Training the networks")
-        batch, targets = (
-            table.index_select(0, rows.flatten()).view(*rows.shape, -1).mT.contiguous()
-            for table in (inputs, labels)
-        )
-        activations = forward(layers, batch)
-        slope = loss_slope(activations[-1], targets).div_(batch_size)
+        batch = table.index_select(1, rows.flatten()).view(-1, *rows.shape).transpose(0, 1)
+        activations = forward(layers, batch[:, :n_features])
+        slope = loss_slope(activations[-1], batch[:, n_features:]).div_(batch_size)
         # Ending at a rate of zero keeps the optimiser's own jitter out of the members' variance.
         rate = learning_rate * min(1, 2 * (1 - step / steps))
         optimizer.step(backward(layers, activations, slope), rate)

@@ -15,6 +15,7 @@ from ppu_core.models.networks import (
     HIDDEN,
     LEARNING_RATE,
     NETWORK_PARAMETERS,
+    WEIGHT_DECAY,
     Networks,
     fit_networks,
 )
@@ -31,12 +32,14 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         *,
         epochs: int = EPOCHS.default,
         learning_rate: float = LEARNING_RATE.default,
+        weight_decay: float | str = WEIGHT_DECAY.default,
         device: str | None = None,
         random_state: Any = None,
     ) -> None:
         self.hidden = hidden
         self.epochs = epochs
         self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
         self.device = device
         self.random_state = random_state
 

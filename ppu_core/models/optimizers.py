@@ -19,15 +19,19 @@ class SGD:
 
 
 class Adam(SGD):
-    def __init__(self, parameters: Tensor, betas: tuple[float, float] = BETAS) -> None:
+    """With `decay`, it is AdamW."""
+
+    def __init__(
+        self, parameters: Tensor, betas: tuple[float, float] = BETAS, decay: float = 0.0
+    ) -> None:
         super().__init__(parameters)
-        self._betas = betas
+        self._betas, self._decay = betas, decay
         self._mean, self._square = torch.zeros_like(parameters), torch.zeros_like(parameters)
         self._steps = torch.zeros((), device=parameters.device)
 
     def step(self, gradient: Tensor, rate: float) -> None:
         self._steps += 1
-        torch._fused_adam_(
+        torch._fused_adamw_(
             [self.parameters],
             [gradient],
             [self._mean],
@@ -38,7 +42,7 @@ class Adam(SGD):
             beta1=self._betas[0],
             beta2=self._betas[1],
             eps=_EPSILON,
-            weight_decay=0.0,
+            weight_decay=self._decay,
             amsgrad=False,
             maximize=False,
         )

@@ -17,6 +17,13 @@ class Members(Protocol):
         """(members, points, classes)."""
 
 
+class Generator(Protocol):
+    @property
+    def n_classes(self) -> int: ...
+
+    def sample(self, n_samples: int, random_state: Any = None) -> tuple[Floats, Ints]: ...
+
+
 @dataclass(frozen=True)
 class Sample:
     """Rows that one or more members share. `counts`, (members, rows), is each one's copies."""
@@ -110,3 +117,12 @@ def resample(
     else:
         rows = np.broadcast_to(np.arange(n_rows), (len(seeds), n_rows))
     return Resamples(X, y, classes, rows, seeds)
+
+
+def fresh_samples(toy: Generator, n_rows: int, random_state: Any, seeds: Ints) -> Resamples:
+    """A sample per member. The first's is `toy.sample(n_rows, random_state)`."""
+    sample_seeds = [random_state, *([seed, 1] for seed in seeds[1:])]
+    samples = [toy.sample(n_rows, random_state=seed) for seed in sample_seeds]
+    X, y = (np.concatenate(parts) for parts in zip(*samples, strict=True))
+    rows = np.arange(len(y)).reshape(len(seeds), -1)
+    return Resamples(X, y, np.arange(toy.n_classes), rows, seeds)

@@ -16,6 +16,8 @@ from ppu_core.base.arrays import Floats
 
 Layers = list[tuple[Tensor, Tensor]]
 
+_THROUGH_RELU = torch.ops.aten.threshold_backward.grad_input
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -49,7 +51,7 @@ def forward(layers: Layers, inputs: Tensor) -> list[Tensor]:
     """The inputs, each hidden layer's activations, and the logits."""
     activations = [inputs]
     for depth, (weights, biases) in enumerate(layers, start=1):
-        output = torch.bmm(weights, activations[-1]).add_(biases)
+        output = torch.baddbmm(biases, weights, activations[-1])
         activations.append(output.relu_() if depth < len(layers) else output)
     return activations
 
@@ -58,14 +60,14 @@ def backward(layers: Layers, activations: list[Tensor], slope: Tensor) -> Tensor
     """Each network's gradient, (networks, size), from its loss's `slope` at the logits.
 
     Written out because autograd's bookkeeping takes longer than the arithmetic of nets so small.
-    It overwrites the hidden activations.
     """
     parts: list[Tensor] = []
     for depth in reversed(range(len(layers))):
         below = activations[depth]
         parts[:0] = [torch.bmm(slope, below.mT).flatten(1), slope.sum(dim=2)]
         if depth:
-            slope = torch.bmm(layers[depth][0].mT, slope).mul_(below.sign_())
+            slope = torch.bmm(layers[depth][0].mT, slope)
+            _THROUGH_RELU(slope, below, 0, grad_input=slope)
     return torch.cat(parts, dim=1)
 
 

@@ -6,8 +6,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, softmax
 from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.base import ClassifierMixin
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.declarations import AUTO
@@ -17,6 +19,7 @@ from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import Resamples
 
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
+_SMALL_TREE_NUMBERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Tree:
 
     def proba(self, points: Floats) -> Floats:
         """For float32 points."""
-        own = self.nodes.predict(points)
+        own = self.nodes.predict(points).reshape(len(points), -1)
         if len(self.classes) == self.n_classes:
             return own
         proba = np.zeros((len(points), self.n_classes))
@@ -38,10 +41,11 @@ class Tree:
 
 
 def grow_tree(model: Any, X: Floats, y: Ints, n_classes: int, weights: Ints | None = None) -> Tree:
-    """`X` is float32 and finite."""
+    """`X` is float32 and finite. A regressor is fitted to one-hot labels."""
+    classifies = isinstance(model, ClassifierMixin)
     with config_context(skip_parameter_validation=True, assume_finite=True):
-        model.fit(X, y, sample_weight=weights, check_input=False)
-    return Tree(model.tree_, model.classes_, n_classes)
+        model.fit(X, y if classifies else np.eye(n_classes)[y], weights, check_input=False)
+    return Tree(model.tree_, model.classes_ if classifies else np.arange(n_classes), n_classes)
 
 
 @dataclass(frozen=True)
@@ -77,9 +81,13 @@ def _grow(
     X, y = _float32(resamples.X[rows]), resamples.y[rows]
     rng = np.random.RandomState(resamples.seeds[member])
     total, forest = int(copies.sum()), []
+    # Squared error on one-hot labels is Gini impurity. The regressor skips checks of the labels
+    # that take longer than growing a small tree, but is slower per row.
+    small = X.size * resamples.n_classes <= _SMALL_TREE_NUMBERS
+    kind = DecisionTreeRegressor if small else DecisionTreeClassifier
     for _ in range(n_trees or 1):
         weights = rng.multinomial(total, copies / total) if n_trees else copies
-        model = DecisionTreeClassifier(
+        model = kind(
             max_depth=None if max_depth == AUTO else max_depth,
             max_features="sqrt" if n_trees else None,
             random_state=rng,
@@ -94,10 +102,20 @@ class Boosters:
 
     def proba(self, points: Floats) -> Floats:
         inputs = _float32(points)
-        raw = np.array(map_members(lambda one: one.inplace_predict(inputs), self.boosters), float)
-        if raw.ndim == 2:
-            return np.stack([1 - raw, raw], axis=2)
-        return raw / raw.sum(axis=2, keepdims=True)
+
+        def ask(booster: Any) -> Floats:
+            margins = booster.inplace_predict(inputs, predict_type="margin")
+            return proba_from_margins(margins.astype(np.float64))
+
+        return np.array(map_members(ask, self.boosters)).mT
+
+
+def proba_from_margins(margins: Floats) -> Floats:
+    """From a booster's (points,) or (points, classes), to (classes, points)."""
+    if margins.ndim == 2:
+        return softmax(np.ascontiguousarray(margins.T), axis=0)
+    positive = expit(margins)
+    return np.array([1 - positive, positive])
 
 
 def fit_xgboost(
@@ -132,7 +150,10 @@ def train_booster(
         task = {"objective": "multi:softprob", "num_class": n_classes}
     kinds = None if categorical is None else ["c" if flag else "q" for flag in categorical]
     data = xgboost.DMatrix(X, y, nthread=1, feature_types=kinds, enable_categorical=True)
-    return xgboost.train({"nthread": 1, **task, **options}, data, n_rounds)
+    booster = xgboost.Booster({"nthread": 1, **task, **options}, [data])
+    for index in range(n_rounds):  # Without `xgboost.train`, whose callbacks hold the interpreter.
+        booster.update(data, index)
+    return booster.reset()
 
 
 def _float32(X: Floats) -> Floats:

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 import torch
+from scipy.special import expit, softmax
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -16,8 +18,9 @@ from xgboost import XGBClassifier
 
 from ppu_core import Ensemble, NeuralNet, Toy
 from ppu_core.data.toys import PROBLEMS
+from ppu_core.models.gaussian_process import averaged_log_odds
 from ppu_core.models.newton import logistic_newton
-from ppu_core.models.optimizers import OPTIMIZERS
+from ppu_core.models.optimizers import OPTIMIZERS, Adam
 from ppu_core.models.stack import Architecture, backward, cross_entropy_slope, forward
 
 TOYS = [Toy("moons"), Toy("ring_blobs", separation=1.5, noise=0.4, n_classes=3)]
@@ -46,7 +49,7 @@ def difference(toy, name, usual, n_members=4, **options):
             "gaussian_process",
             GaussianProcessClassifier(4 * RBF(0.7), optimizer=None),
             {"length_scale": 0.7, "amplitude": 2},
-            0.015,
+            0.01,
         ),
     ],
 )
@@ -135,3 +138,40 @@ def test_newton_matches_scikit_learn():
     for found, own in zip(logistic_newton(X, y, weights, 0.5).coefficients, weights, strict=True):
         usual = LogisticRegression(C=2, fit_intercept=False, tol=1e-10).fit(X, y, own)
         assert found == pytest.approx(usual.coef_[0], abs=1e-4)
+
+
+def test_weight_decay_matches_torch():
+    ours, theirs = torch.ones(2, 5), torch.ones(2, 5)
+    own, reference = Adam(ours, decay=0.3), torch.optim.AdamW([theirs], lr=0.1, weight_decay=0.3)
+    for gradient in torch.randn(4, 2, 5, generator=torch.Generator().manual_seed(0)):
+        theirs.grad = gradient.clone()
+        reference.step()
+        own.step(gradient, 0.1)
+    assert torch.allclose(ours, theirs, atol=1e-6)
+
+
+def test_weight_decay_tempers_networks_on_a_small_sample():
+    toy = Toy("circular")
+    points, labels = toy.sample(2000, 1)
+
+    def loss(decay):
+        ensemble = Ensemble(n_members=16, options={"weight_decay": decay}, random_state=0)
+        return log_loss(labels, ensemble.fit(*toy.sample(50, 0)).predict_proba(points))
+
+    assert loss("auto") == loss(10 * 2 / 50) < loss(0)
+
+
+def test_the_sigmoid_averaged_over_a_gaussian_matches_quadrature():
+    rng = np.random.default_rng(0)
+    mean, deviation = rng.normal(0, 5, 200), rng.uniform(0, 16, 200)
+    z = np.linspace(-8, 8, 20_001)
+    exact = expit(mean[:, None] + deviation[:, None] * z) @ softmax(-(z**2) / 2)
+    assert expit(averaged_log_odds(mean, deviation**2)) == pytest.approx(exact, abs=1e-4)
+
+
+@pytest.mark.parametrize("n_rows", [300, 20_000])
+def test_small_and_large_trees_match_scikit_learn(n_rows):
+    X, y = Toy("ring_blobs", n_classes=3).sample(n_rows, 0)
+    ours = Ensemble("decision_tree", 1, sampling="seed", options={"max_depth": 3}).fit(X, y)
+    theirs = DecisionTreeClassifier(max_depth=3).fit(X, y)
+    assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X))
