@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
@@ -57,9 +58,8 @@ def to_paint(page: Page, act: Callable[[], object], charts: int) -> float:
     return seconds
 
 
-def slider_moves(page: Page, label: str, key: str, count: int, charts: int = 2) -> float:
-    press = partial(page.get_by_role("slider", name=label).press, key)
-    return statistics.median(to_paint(page, press, charts) for _ in range(count))
+def slider_move(page: Page, label: str, key: str, charts: int = 2) -> float:
+    return to_paint(page, partial(page.get_by_role("slider", name=label).press, key), charts)
 
 
 def opened(browser: Browser, address: str) -> tuple[Page, float]:
@@ -71,50 +71,61 @@ def opened(browser: Browser, address: str) -> tuple[Page, float]:
     return page, seconds
 
 
+def report(what: str, seconds: float, floor: float) -> None:
+    print_row([what, f"{seconds:.2f} s", f"{floor:.2f} s", f"{seconds / floor:.1f}×"])
+
+
+def beside(bare: Page, what: str, act: Callable[[], float], count: int) -> None:
+    """The two pages take turns, since the machine's speed drifts."""
+    keys = islice(cycle(("ArrowRight", "ArrowLeft")), max(count, 3))
+    ours, floors = [], []
+    for index, key in enumerate(keys):
+        floors.append(slider_move(bare, "Variance", key))
+        ours += [act()] if index < count else []
+    report(what, statistics.median(ours), statistics.median(floors))
+
+
+def time_pages(page: Page, bare: Page, only: list[str]) -> None:
+    for group, pages in PAGES.items():
+        for title, slider in pages.items():
+            if only and title not in only:
+                continue
+            page.get_by_test_id("stTopNavSection").filter(has_text=group).click()
+            link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
+            beside(bare, f"{title}: opening", partial(to_paint, page, link.click, 1), 1)
+            if slider:
+                move = partial(slider_move, page, slider, "ArrowRight", 1)
+                beside(bare, f"{title}: a slider move", move, 3)
+
+
+def time_declared(browser: Browser, app: str, bare: Page, only: list[str]) -> None:
+    for kind, declared in (("classifier", CLASSIFIERS), ("method", METHODS)):
+        for seed, (name, entry) in enumerate(declared.items(), 1 + 100 * (kind == "method")):
+            if not only or name in only:
+                page, _ = opened(browser, f"{app}/?{kind}={name}&seed={seed}")
+                beside(bare, entry.label, partial(slider_move, page, "Variance", "PageUp"), 3)
+                page.close()
+
+
 def main() -> None:
     only = sys.argv[1:]
-
-    def report(what: str, seconds: float, floor: float) -> None:
-        print_row([what, f"{seconds:.2f} s", f"{seconds / floor:.1f}×"])
-
-    print_header("what", "time", "of the bare page's")
+    print_header("what", "time", "the bare page", "ratio")
     with chromium() as browser, server(APP) as (app, _):
-        with server(BARE) as (bare, _):
-            opened(browser, bare)[0].close()  # The browser's own first page is slow.
-        with server(BARE) as (cold, _):
-            page, first_visit = opened(browser, cold)
-            floor = slider_moves(page, "Variance", "ArrowRight", 9)
+        with server(BARE) as (address, _):
+            opened(browser, address)[0].close()  # The browser's own first page is slow.
+        with server(BARE) as (address, _):
+            (bare, floor), (page, seconds) = opened(browser, address), opened(browser, app)
+            report("first visit to a new server", seconds, floor)
+            # After one step the server works out the next, which a jump cannot profit from.
+            for what, key, count in (
+                ("a slider, step by step", "ArrowRight", 15),
+                ("settings seen before", "ArrowLeft", 15),
+                ("a slider's jump", "PageUp", 5),
+            ):
+                beside(bare, what, partial(slider_move, page, "Variance", key), count)
+            time_pages(page, bare, only)
             page.close()
-        report("the bare page: a slider move", floor, floor)
-        page, seconds = opened(browser, app)
-        report("first visit to a new server", seconds, first_visit)
-        report("a slider move", slider_moves(page, "Variance", "ArrowRight", 9), floor)
-        report("settings seen before", slider_moves(page, "Variance", "ArrowLeft", 9), floor)
-
-        for group, pages in PAGES.items():
-            for title, slider in pages.items():
-                if only and title not in only:
-                    continue
-                page.get_by_test_id("stTopNavSection").filter(has_text=group).click()
-                link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
-                report(f"{title}: opening", to_paint(page, link.click, 1), floor)
-                if slider:
-                    report(
-                        f"{title}: a slider move",
-                        slider_moves(page, slider, "ArrowRight", 3, 1),
-                        floor,
-                    )
-        page.close()
-        for kind, declared in (("classifier", CLASSIFIERS), ("method", METHODS)):
-            for seed, (name, entry) in enumerate(declared.items(), 1):
-                if only and name not in only:
-                    continue
-                page, _ = opened(
-                    browser,
-                    f"{app}/?{kind}={name}&seed={seed}&n_samples={500 + (kind == 'method')}",
-                )
-                report(entry.label, slider_moves(page, "Variance", "ArrowRight", 3), floor)
-                page.close()
+            time_declared(browser, app, bare, only)
 
 
 if __name__ == "__main__":

@@ -17,11 +17,13 @@ from ppu_core.experiments.learner import Learner
 from ppu_core.experiments.recipes import recipe
 from ppu_core.experiments.trust_maps import TOLERATED_RISK, trust_map
 from ppu_core.figures.maps import as_draft, probability_map, trust_figure, uncertainty_map
-from ppu_core.ui.charts import POINT, picture_download
+from ppu_core.ui.ahead import prepare_next_step
+from ppu_core.ui.charts import picture_download
 from ppu_core.ui.editing import edit_report, is_editing, toolbar, two_columns
 from ppu_core.ui.inspector import inspector
 from ppu_core.ui.link import Link
 from ppu_core.ui.map_pair import map_pair
+from ppu_core.ui.pointing import POINT, point_entry
 from ppu_core.ui.running import SHARED_CACHE, one_place, progress_bar
 from ppu_core.ui.sidebar import Sidebar
 from ppu_core.ui.uploads import private_cache, table_uploader
@@ -86,8 +88,11 @@ def draw(link: Link) -> None:
         st.info(edit_report(before, learner, edits))
     elif point:
         inspector(inspect(learner, shown, point), shown)
-    elif not link.embedded:
+    else:
         st.info("Click either map to inspect a point.", icon=":material/ads_click:")
+    point_entry(on_click)
+    if not (own or edits):
+        prepare_next_step(settings)
 
 
 def _own_table(link: Link, sidebar: Sidebar) -> Dataset | None:

@@ -1,6 +1,7 @@
 """Guided lessons, each step another page with one control, and the index of figures."""
 
 import importlib.util
+from collections.abc import Mapping
 
 import streamlit as st
 
@@ -11,32 +12,54 @@ from ppu_core.ui.text import heading, plain
 
 INDEX = "figures"
 
+Lessons = Mapping[str, Lesson]
+
 
 def draw(link: Link) -> None:
     lessons, faults = load_lessons()
     titles = {name: lesson.title for name, lesson in lessons.items()}
     titles[INDEX] = "Index of the thesis's figures"
+    choice = Choice("lesson", "Lesson", next(iter(titles)), titles)
     with st.sidebar.container(gap="xsmall"):
-        name = link.control(Choice("lesson", "Lesson", next(iter(titles)), titles))
+        name = link.control(choice)
         for fault in faults:
             st.warning(plain(fault))
     if name == INDEX:
         link.publish()
         _index()
     else:
-        _step(link, name, lessons[name])
+        _step(link, choice, lessons, name)
 
 
-def _step(link: Link, name: str, lesson: Lesson) -> None:
+def _step_choice(name: str, lesson: Lesson) -> Choice:
     numbers = {number: str(number) for number in range(1, len(lesson.steps) + 1)}
+    return Choice(f"{name}.step", "Step", 1, numbers)
+
+
+def _back_and_next(link: Link, choice: Choice, lessons: Lessons, here: tuple[str, int]) -> None:
+    order = [(name, n + 1) for name, lesson in lessons.items() for n in range(len(lesson.steps))]
+
+    def go(place: int) -> None:
+        name, number = order[place]
+        link.keep(choice, name), link.keep(_step_choice(name, lessons[name]), number)
+
+    for label, place in (("Back", order.index(here) - 1), ("Next", order.index(here) + 1)):
+        st.button(label, on_click=go, args=(place,), disabled=not 0 <= place < len(order))
+
+
+def _step(link: Link, choice: Choice, lessons: Lessons, name: str) -> None:
     with st.sidebar:
-        number = link.control(Choice(f"{name}.step", "Step", 1, numbers), segmented=True)
-        area = st.container(border=True)
+        number = link.control(_step_choice(name, lessons[name]), segmented=True)
     link.publish()
-    step, key = lesson.steps[number - 1], f"lessons:{name}:{number}"
-    st.markdown(f"##### {step.ask}", anchors=False)
-    with st.sidebar.expander("Why?", key=f"{key}:why"):
-        st.markdown(step.explain)
+    step, key = lessons[name].steps[number - 1], f"lessons:{name}:{number}"
+    with st.container(key="ppu-question", horizontal=True, vertical_alignment="center"):
+        st.markdown(f"##### {step.ask}", anchors=False, width="stretch")
+        area = st.container(width=220)
+        with st.container(horizontal=True, width="content", gap="xsmall"):
+            _back_and_next(link, choice, lessons, (name, number))
+    # A phone folds the sidebar away, so it gets the explanation under the question.
+    for place, where in enumerate((st.sidebar, st.container(key="ppu-phone-only"))):
+        where.expander("Why?", key=f"why:{place}:{key}").markdown(step.explain)
     st.sidebar.markdown(f":small[[Open this picture with all its controls](.{step.address})]")
 
     spec = importlib.util.spec_from_file_location(step.page, step.script)

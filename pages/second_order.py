@@ -1,5 +1,7 @@
 """Total, aleatoric and epistemic uncertainty, by every family of measures."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import streamlit as st
 
@@ -9,14 +11,16 @@ from ppu_core.experiments.budget import check_budget
 from ppu_core.experiments.grids import toy_grid
 from ppu_core.experiments.landscapes import landscape, landscape_work
 from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.sandbox import MOST_PLACED, PLACED, START, sandbox_members
+from ppu_core.experiments.sandbox import MOST_PLACED, PLACED, START, sandbox_members, typed_member
 from ppu_core.experiments.splits import FAMILY, SPLITS, every_split, part_learners, part_maps
+from ppu_core.figures.maps import Point
 from ppu_core.figures.simplex import proba_at, sandbox_figure, three_levels
 from ppu_core.figures.small_maps import probability_cell, score_cells, small_maps
 from ppu_core.measures.losses import LOSS
 from ppu_core.measures.parts import PART
-from ppu_core.ui.charts import POINT, show
+from ppu_core.ui.charts import show
 from ppu_core.ui.link import Link
+from ppu_core.ui.pointing import POINT, point_entry, typed_entry
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.score_notes import score_note
 from ppu_core.ui.sidebar import Sidebar
@@ -81,22 +85,25 @@ def _maps(link: Link, priors: bool) -> None:
         "Where a stiff model is wrong, its members still agree, and the doubt is called aleatoric."
     )
     score_note(parts[0], stiff * priors)
+    if on_click is None:
+        return
     if point:
-        at_point = np.array([point])
-        values = (
-            f"{label.lower()} **{own.scores(at_point)[0]:.3g}**"
-            for label, own in zip(PART.options.values(), parts, strict=True)
-        )
-        with st.container(border=True):
-            st.markdown(f"At ({point[0]:.3g}, {point[1]:.3g}): {', '.join(values)}.")
-            show(
-                three_levels(chosen.proba(at_point)[:, 0], chosen.data.class_names), "three levels"
-            )
-    elif not priors:
-        st.info(
-            "Click an uncertainty map to see three levels of prediction there.",
-            icon=":material/ads_click:",
-        )
+        _at_point(point, chosen, parts)
+    else:
+        prompt = "Click an uncertainty map to see three levels of prediction there."
+        st.info(prompt, icon=":material/ads_click:")
+    point_entry(on_click)
+
+
+def _at_point(point: Point, chosen: Learner, parts: Sequence[Learner]) -> None:
+    at_point = np.array([point])
+    values = (
+        f"{label.lower()} **{own.scores(at_point)[0]:.3g}**"
+        for label, own in zip(PART.options.values(), parts, strict=True)
+    )
+    with st.container(border=True):
+        st.markdown(f"At ({point[0]:.3g}, {point[1]:.3g}): {', '.join(values)}.")
+        show(three_levels(chosen.proba(at_point)[:, 0], chosen.data.class_names), "three levels")
 
 
 def _sandbox(link: Link) -> None:
@@ -108,19 +115,22 @@ def _sandbox(link: Link) -> None:
             st.button("Remove all of mine", on_click=link.keep, args=(PLACED, ()))
     link.publish()
 
-    def place(clicked: tuple[float, float]) -> None:
-        link.keep(PLACED, (*placed, proba_at(clicked, n_classes))[-MOST_PLACED:])
+    def place(member: tuple[float, ...]) -> None:
+        link.keep(PLACED, (*placed, member)[-MOST_PLACED:])
 
     members = sandbox_members(start, placed, n_classes)
     link.heading("Sandbox", "place members by hand, and ask every measure")
     picture, numbers = st.columns(2)
     with picture:
-        show(sandbox_figure(members, [f"class {c}" for c in range(n_classes)]), "sandbox", place)
+        drawn = sandbox_figure(members, [f"class {c}" for c in range(n_classes)])
+        show(drawn, "sandbox", lambda clicked: place(proba_at(clicked, n_classes)))
         reading_note(
             "Click to add a member. Dots are members, the shade is their credal set, and the "
             "diamond is their mean. A uniform spread is complete ignorance, yet mutual "
             "information, the first row's epistemic part, calls most of it aleatoric."
         )
+        example = "0.3, 0.7" if n_classes == 2 else "0.2, 0.3, 0.5"
+        typed_entry("Or type a member", example, lambda text: place(typed_member(text, n_classes)))
     if len(members):
         numbers.table(every_split(members).map("{:.3f}".format), border="horizontal")
 

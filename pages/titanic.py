@@ -18,7 +18,7 @@ from ppu_core.figures.histograms import masking_histograms
 from ppu_core.measures.trust import UNUSUAL_PERCENTILE
 from ppu_core.ui.charts import show
 from ppu_core.ui.link import Link
-from ppu_core.ui.running import SHARED_CACHE, progress_bar
+from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
 from ppu_core.ui.score_notes import score_note
 from ppu_core.ui.sidebar import Sidebar
 
@@ -40,9 +40,12 @@ def draw(link: Link) -> None:
     link.heading(
         "Titanic", f"does the method notice {len(split.masked)} passengers hidden from training?"
     )
+    count = len(split.possible(add_back))
     with progress_bar() as progress:
-        results = mask_passengers(settings, split, add_back, SHARED_CACHE, progress)
-    show(masking_histograms(results), "titanic")
+        results = as_they_finish(
+            mask_passengers(settings, split, add_back, SHARED_CACHE, progress),
+            lambda done: show(masking_histograms(done, count), "titanic"),
+        )
     score_note(results[0].learner, "If it notices the masked passengers, they lie to the right.")
     st.table(
         pd.DataFrame({f"{r.added_back} added back": _figures(r) for r in results}),

@@ -28,8 +28,9 @@ from ppu_core.figures.follow_ups import (
 from ppu_core.figures.layers import point_layers
 from ppu_core.figures.maps import Point
 from ppu_core.figures.small_maps import score_cells, small_maps
-from ppu_core.ui.charts import POINT, show
+from ppu_core.ui.charts import show
 from ppu_core.ui.link import Link
+from ppu_core.ui.pointing import POINT, point_entry
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.score_notes import scale_note, score_note, tuning_note
 from ppu_core.ui.sidebar import SHARED_SCALE, Sidebar
@@ -80,9 +81,9 @@ def draw(link: Link) -> None:
     if point:
         _follow_up(learner, grid, point, label)
     else:
-        st.info(
-            "Click a map to watch that point's follow-up training.", icon=":material/ads_click:"
-        )
+        prompt = "Click a map to watch that point's follow-up training."
+        st.info(prompt, icon=":material/ads_click:")
+    point_entry(on_click)
 
 
 def _labels(

@@ -81,6 +81,14 @@ class Number(Parameter):
     def spell(self, value: Any) -> str:
         return value if value == AUTO else f"{value:.12g}"
 
+    def beside(self, value: Any, direction: int) -> Any:
+        """The slider's next value down (-1) or up (1), or None at its end."""
+        if value == AUTO:
+            return None
+        near = self.stops or [float(self.spell(value + direction * self.step))]
+        beyond = [v for v in near if direction * (v - value) > 0 and self.low <= v <= self.high]
+        return self.check(min(beyond, key=lambda v: abs(v - value))) if beyond else None
+
     def _within(self, value: Any, low: float, high: float) -> Any:
         if isinstance(value, str) and value == AUTO == self.default:
             return value

@@ -1,6 +1,6 @@
 """Hide a group of Titanic passengers from training, and see whether a method notices them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +49,10 @@ class Split:
 
     def groups(self) -> dict[str, Ints]:
         return dict(zip(GROUPS, (self.training, self.held_out, self.masked), strict=True))
+
+    def possible(self, counts: Sequence[int]) -> list[int]:
+        """Those counts to add back that leave someone masked."""
+        return [count for count in counts if count < len(self.masked)]
 
     def adding_back(self, count: int) -> "Split":
         training = np.concatenate([self.training, self.masked[:count]])
@@ -111,17 +115,16 @@ def mask_passengers(
     add_back: Sequence[int],
     cache: StageCache,
     progress: Progress = silent,
-) -> list[Masking]:
-    """A result for each count that leaves someone masked."""
+) -> Iterator[Masking]:
+    """A result for each count that leaves someone masked, as it is finished."""
     titanic = load_titanic()
-    counts = [count for count in add_back if count < len(split.masked)]
+    counts = split.possible(add_back)
     if not counts:
         raise InputError(
             f"Only {len(split.masked)} passengers are masked. Add back fewer, or mask more."
         )
     work = Work(settings, len(split.training), len(titanic.y), len(TICKET_CLASSES))
     check_budget([work] * len(counts), "the number of panels, ")
-    results = []
     for index, count in enumerate(counts):
         own = split.adding_back(count)
         # In raw units, age alone would decide every distance.
@@ -131,5 +134,4 @@ def mask_passengers(
         )
         learner = Learner(settings, data, cache)
         scores = learner.scores(titanic.X, nth_of(progress, index, len(counts)))
-        results.append(Masking(count, own, scores, learner))
-    return results
+        yield Masking(count, own, scores, learner)

@@ -1,5 +1,6 @@
 """Members placed by hand."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,13 @@ class _Placed(Parameter):
 
 
 PLACED = _Placed("placed", "Placed members", ())
+
+
+def typed_member(text: str, n_classes: int) -> tuple[float, ...]:
+    found = PLACED.parse("_".join(re.findall(r"[^\s,;()]+", text)))
+    if [len(member) for member in found] != [n_classes]:
+        raise InputError(f"A member is {n_classes} probabilities that sum to one.")
+    return found[0]
 
 
 def sandbox_members(start: str, placed: tuple[tuple[float, ...], ...], n_classes: int) -> Floats:

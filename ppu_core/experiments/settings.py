@@ -107,6 +107,16 @@ class Settings:
         """Some settings, hashable, to key a cache on."""
         return tuple((key, self[key]) for key in keys)
 
+    def step_on_from(self, before: "Settings") -> "Settings | None":
+        """If one slider has moved one step since `before`, the settings a further step on."""
+        moved = [key for key in {*self.given, *before.given} if self[key] != before[key]]
+        if len(moved) == 1 and isinstance(slider := PARAMETERS[key := moved[0]], Number):
+            for direction in (-1, 1):
+                if slider.beside(before[key], direction) == self[key]:
+                    following = slider.beside(self[key], direction)
+                    return None if following is None else self | {key: following}
+        return None
+
     def link(self) -> dict[str, str]:
         """Query parameters that open these settings."""
         return {key: PARAMETERS[key].spell(value) for key, value in self.given.items()}

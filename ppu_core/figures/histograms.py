@@ -53,11 +53,11 @@ def histogram_traces(
     return traces
 
 
-def masking_histograms(results: Sequence[Masking], height: int = 340) -> go.Figure:
-    """A panel per count added back, all on the same axes."""
+def masking_histograms(results: Sequence[Masking], count: int, height: int = 340) -> go.Figure:
+    """A panel per result, all on the same axes, with room for `count` of them."""
     settings = results[0].learner.settings
     edges = score_bins(settings, *(result.scores for result in results))
-    panels = Panels(len(results), len(results), gaps=(0.025, 0))
+    panels = Panels(count, count, gaps=(0.025, 0))
     for index, result in enumerate(results):
         groups = {name: result.scores[rows] for name, rows in result.split.groups().items()}
         first, middle = index == 0, index == len(results) // 2

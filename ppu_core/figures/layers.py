@@ -28,6 +28,7 @@ MOST_POINTS_DRAWN = 1500
 
 _TARGETS_PER_SIDE = 35
 _POINT_RADIUS = 0.0068  # Of the map's width.
+_STRIP_WIDTH = 0.04  # Visiting points strip by strip keeps the path short.
 _FULL_TINT = 0.62  # Lighter than the points, so that they stand out.
 _TIE_BREAK = 1e-9
 NOWHERE = np.full((1, 2), np.nan)
@@ -101,16 +102,19 @@ def point_layers(grid: Grid, data: Dataset, size: float = 1, legend: bool = True
     """The training points; of a large sample, the last `MOST_POINTS_DRAWN`.
 
     Each class is one filled path of small polygons, which draws far quicker than a marker each.
+    The path goes from one to the next and back the same way, which encloses nothing.
     """
     X, y = data.X[-MOST_POINTS_DRAWN:], data.y[-MOST_POINTS_DRAWN:]
     radius = _POINT_RADIUS * size * np.clip((500 / max(len(y), 1)) ** 0.2, 0.8, 1.6)
     corners = 8 if len(y) <= 200 else 6
-    outline = on_circle(np.arange(corners) * 2 * np.pi / corners) * np.ptp(
+    outline = on_circle(np.arange(corners + 1) % corners * 2 * np.pi / corners) * np.ptp(
         [grid.x_range, grid.y_range], axis=1
     )
 
     def dots(points: Floats, reach: float, colour: str) -> Trace:
-        path = (points[:, None] + np.vstack([reach * outline, NOWHERE])).reshape(-1, 2)
+        strips = np.round(points[:, 0] / np.ptp(grid.x_range) / _STRIP_WIDTH)
+        rings = points[np.lexsort((points[:, 1], strips)), None] + reach * outline
+        path = np.vstack([rings.reshape(-1, 2), rings[::-1, 0]])
         style = {"fill": "toself", "fillcolor": colour, "line": {"simplify": False}}
         return scatter(path, mode="none", showlegend=False, **style)
 

@@ -40,9 +40,9 @@ _BOOSTING = {
     "subsample": 0.8,
     "colsample_bynode": 0.5,
     "min_child_weight": 0.5,
-    "max_bin": 128,
     "max_cat_to_onehot": 8,
 }
+_FEWEST_BINS, _MOST_BINS, _MOST_BINS_IN_ALL = 16, 128, 2**14
 _FEWEST_TREES, _MOST_TREES, _ROWS_IN_A_FOREST = 12, 36, 100_000
 
 # Rows per member, beyond which a part gains little and costs much.
@@ -150,7 +150,9 @@ class _Blend:
     def __init__(self, own: Training, network: _Network, n_classes: int) -> None:
         self._network, self._n_classes = network, n_classes
         most = min(_MOST_BOOSTED_ROWS, _MOST_BOOSTED_NUMBERS // n_classes)
-        options = _BOOSTING | {"seed": own.seed}
+        # Each node scans every bin of every column, which in a wide table outweighs the rows.
+        bins = int(np.clip(_MOST_BINS_IN_ALL / len(own.X.categorical), _FEWEST_BINS, _MOST_BINS))
+        options = _BOOSTING | {"seed": own.seed, "max_bin": bins}
         self._booster = train_booster(
             own.X.trees(most), own.y[:most], n_classes, _ROUNDS[-1], options, own.X.categorical
         )

@@ -88,7 +88,7 @@ CLASSIFIERS = by_name(
         ),
         fit=fit_gaussian_processes,
         complexity=("length_scale", (10.0, 2.0, 1.0, 0.5, 0.2)),
-        seconds=lambda rows, **options: 0.001 + 5e-6 * rows,
+        seconds=lambda rows, **options: 0.004 + 5e-6 * rows,
     ),
     Classifier(
         name="decision_tree",

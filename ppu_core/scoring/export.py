@@ -23,7 +23,7 @@ from ppu_core.data.tables.parsing import parse_columns
 MAX_SHEET_ROWS = 1_048_575
 MAX_SHEET_CELLS = 5_000_000  # A workbook is built in memory, so that no upload touches the disk.
 MAX_CELL_LENGTH = 32_767
-_CHUNK_CELLS = 500_000
+_CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 500_000, 4000
 _FORMULA = r"^(\s*[=＝]|\s*[-+@－＋＠]\s*\S|[\t\r])"
 _SIGNED_NUMBER = r"^\s*[-+]\p{Sc}? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%\p{Sc}]?\s*$"
 _TASK = "Writing the rows"
@@ -127,7 +127,8 @@ def _write_csv(
 
     file.write(codecs.BOM_UTF8)
     write([_defused(pa.array([str(name)])) for name in rows.columns])
-    for part in chunks(len(rows), _CHUNK_CELLS // max(rows.shape[1], 1), progress, _TASK):
+    size = max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // max(rows.shape[1], 1))
+    for part in chunks(len(rows), size, progress, _TASK):
         write([_csv_cells(column, decimal) for _, column in rows.iloc[part].items()])
 
 

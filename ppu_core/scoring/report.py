@@ -28,7 +28,7 @@ from ppu_core.scoring.queue import UNSURE_RISK, Queue, expectations
 from ppu_core.scoring.results import with_results
 from ppu_core.scoring.scorer import Scorer, Scores
 from ppu_core.scoring.shift import shift_warning
-from ppu_core.scoring.slices import grouping, has_ranges, slice_table
+from ppu_core.scoring.slices import grouping, has_ranges, may_break, slice_table
 from ppu_core.scoring.threshold import OFFERED_RATES
 
 
@@ -200,20 +200,26 @@ class Report:
         A measurement's range near the boundary always holds the riskiest accepted rows, so a
         range is listed only if it does worse than its risks said.
         """
-        found = {}
+        found: dict[str, pd.DataFrame] = {}
         for name, cells in named_columns(self.problem.frame).items():
             if name != self.problem.table.target:
                 column = self._parsed(name, cells)
+                grouped, _ = grouping(column, cells, self.scorer.judged.rows)
+                if found and not may_break(self.evidence, grouped, len(self.columns)):
+                    continue  # The first column is kept, to give an empty result its shape.
                 groups = self._slices(column, cells)
                 found[name] = groups[groups.surprising if has_ranges(column) else groups.breaks]
         weak = pd.concat(found, names=["column", None]).reset_index(level=0)
         return weak.sort_values("accepted_error_low", ascending=False)
 
     def _parsed(self, name: str, cells: pd.Series) -> Column:
-        known = (column for column in self.problem.table.features if column.name == name)
         separator = self.problem.frame.attrs.get("separator")
-        return next(known, None) or parse_columns({name: cells}, separator)[0][name]
+        return self._features.get(name) or parse_columns({name: cells}, separator)[0][name]
+
+    @cached_property
+    def _features(self) -> dict[str, Column]:
+        return {column.name: column for column in self.problem.table.features}
 
     def _slices(self, column: Column, cells: pd.Series) -> pd.DataFrame:
-        groups, names = grouping(column, cells, self.scorer.judged.rows)
-        return slice_table(self.evidence, groups, names, len(self.columns))
+        groups, name_of = grouping(column, cells, self.scorer.judged.rows)
+        return slice_table(self.evidence, groups, name_of, len(self.columns))

@@ -1,5 +1,6 @@
 """Where the predictions fail: the evidence by the groups or ranges of a column."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -22,35 +23,46 @@ def has_ranges(column: Column) -> bool:
     return not column.is_categorical and column.codes().max() >= MOST_GROUPS
 
 
-def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, list[str]]:
-    """A group per row, and the groups' names: the commonest values, or ranges of equal size."""
+def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, Callable[[int], str]]:
+    """A group per row, and each one's name: the commonest values, or ranges of equal size."""
     values, blank = column.values[rows], column.missing()[rows]
     distinct, first, codes, counts = np.unique(
         values[~blank], return_index=True, return_inverse=True, return_counts=True
     )
-    spelled = cells.iloc[rows[~blank][first]]
-
-    def spell(place: int) -> str:
-        return str(spelled.iloc[place]).strip()
 
     if not has_ranges(column) or not len(distinct):
         kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_GROUPS])
         group_of = np.full(len(distinct), len(kept))
         group_of[kept] = np.arange(len(kept))
-        names = [*map(spell, kept), "(other)"]
+        spans = [(place, place) for place in kept]
     else:
         below = np.cumsum(counts) - counts
         group_of = np.unique(below * _RANGES // counts.sum(), return_inverse=True)[1]
         edges = np.searchsorted(group_of, np.arange(group_of.max() + 2))
-        names = [
-            spell(a) + (f" to {spell(b - 1)}" if b - a > 1 else "") for a, b in pairwise(edges)
-        ]
-    groups = np.full(len(rows), len(names))
+        spans = [(start, stop - 1) for start, stop in pairwise(edges)]
+    groups = np.full(len(rows), len(spans) + 1)
     groups[~blank] = group_of[codes]
-    return groups, [*names, "(blank)"]
+
+    def name(group: int) -> str:
+        if group >= len(spans):
+            return ("(other)", "(blank)")[group - len(spans)]
+        ends = rows[~blank][first[np.unique(spans[group])]]
+        return " to ".join(str(cell).strip() for cell in cells.iloc[ends])
+
+    return groups, name
 
 
-def slice_table(evidence: Evidence, groups: Ints, names: list[str], n_columns: int) -> pd.DataFrame:
+def may_break(evidence: Evidence, groups: Ints, n_columns: int) -> bool:
+    """A quick screen: would any group break the rate if all its rows were independent?"""
+    accepted = evidence.accepted
+    counts = np.bincount(groups[accepted]).astype(np.float64)
+    right = np.bincount(groups[accepted], ~evidence.outcomes.wrong[accepted]) / counts.clip(1)
+    return bool((1 - rate_above(right, counts, MISS / n_columns) > evidence.max_error).any())
+
+
+def slice_table(
+    evidence: Evidence, groups: Ints, name_of: Callable[[int], str], n_columns: int
+) -> pd.DataFrame:
     """A row per group, with 90% intervals.
 
     `breaks` marks a group whose accepted rows are wrong more often than the chosen rate, beyond
@@ -62,7 +74,7 @@ def slice_table(evidence: Evidence, groups: Ints, names: list[str], n_columns: i
         own = evidence.outcomes[groups == group]
         flags = own.accepted(evidence.threshold)
         accepted = own[flags]
-        row = {"group": names[group], "rows": len(own)}
+        row = {"group": name_of(group), "rows": len(own)}
         for name, estimate in (
             ("error", Estimate.of(own, own.wrong)),
             ("accepted", Estimate.of(own, flags)),

@@ -1,33 +1,12 @@
 """Showing figures, and hearing clicks on maps."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from ppu_core.base.declarations import Parameter
-from ppu_core.base.errors import InputError
 from ppu_core.figures.maps import Point
-
-_FARTHEST = 1e12
-
-
-class _Place(Parameter):
-    def check(self, value: Any) -> Point | None:
-        try:
-            x, y = map(float, value.split(","))
-        except ValueError:
-            x = y = float("nan")
-        if value and not (abs(x) < _FARTHEST and abs(y) < _FARTHEST):
-            raise InputError("A point is two numbers with a comma between them.")
-        return (x, y) if value else None
-
-    def spell(self, value: Point | None) -> str:
-        return "" if value is None else "{:.6g},{:.6g}".format(*value)
-
-
-POINT = _Place("point", "the inspected point", None)
 
 
 def show(figure: go.Figure, name: str, on_click: Callable[[Point], object] | None = None) -> None:
@@ -37,15 +16,16 @@ def show(figure: go.Figure, name: str, on_click: Callable[[Point], object] | Non
         "modeBarButtons": [["toImage"]],
         "toImageButtonOptions": {"filename": name, "scale": 2},
     }
+    draw = partial(st.plotly_chart, figure, config=config, alt=f"Chart: {name}")
     if on_click is None:
-        st.plotly_chart(figure, config=config)
+        draw()
         return
 
     def clicked() -> None:
         for point in st.session_state[name].selection.points[-1:]:
             on_click((point["x"], point["y"]))
 
-    st.plotly_chart(figure, key=name, config=config, on_select=clicked, selection_mode="points")
+    draw(key=name, on_select=clicked, selection_mode="points")
 
 
 def picture_download(figures: Sequence[go.Figure], name: str) -> None:

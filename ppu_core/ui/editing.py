@@ -23,8 +23,8 @@ from ppu_core.experiments.edits import (
 from ppu_core.experiments.grids import Grid
 from ppu_core.experiments.learner import Learner
 from ppu_core.figures.maps import Point
-from ppu_core.ui.charts import POINT
 from ppu_core.ui.link import Link
+from ppu_core.ui.pointing import POINT
 from ppu_core.ui.uploads import Upload, remember
 
 _MODE = Choice(

@@ -10,7 +10,10 @@ import streamlit as st
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
+from ppu_core.base.progress import Progress
 from ppu_core.ui.text import plain
+
+_READING_SECONDS = 3.0
 
 
 def run_page(page: Any) -> None:
@@ -22,6 +25,20 @@ def run_page(page: Any) -> None:
         page.run()
     except InputError as error:
         st.error(plain(error))
+
+
+def prepare_other_pages() -> None:
+    """Once per visitor: the Score page's example is the slowest opening picture."""
+    from ppu_core.ui.ahead import when_idle
+
+    def fit(progress: Progress) -> None:
+        from ppu_core.ui.score.fitting import fit_sample
+
+        fit_sample(progress)
+
+    if not st.session_state.get("prepared"):
+        st.session_state["prepared"] = True
+        when_idle(fit, _READING_SECONDS)
 
 
 @asynccontextmanager

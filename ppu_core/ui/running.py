@@ -20,6 +20,7 @@ SHARED_CACHE = StageCache()
 """For results that follow from a link alone. Nothing uploaded goes in here."""
 
 _QUIET_SECONDS = 0.7
+_FIRST_PICTURE_SECONDS = 0.35
 _REDRAW_SECONDS = 0.2
 
 
@@ -63,7 +64,7 @@ def as_they_finish(results: Iterable[Result], draw: Callable[[list[Result]], Non
     """Collect results, drawing those so far whenever the wait grows noticeable."""
     place = one_place()
     done: list[Result] = []
-    drawn, next_draw = 0, time.monotonic() + _QUIET_SECONDS
+    drawn, next_draw = 0, time.monotonic() + _FIRST_PICTURE_SECONDS
     for result in results:
         done.append(result)
         if time.monotonic() >= next_draw:

@@ -14,6 +14,10 @@ _line: deque["Turn"] = deque()
 _line_moved = threading.Condition()
 
 
+def anyone_computing() -> bool:
+    return bool(_line)
+
+
 class Turn:
     """One run's place in the line, whose first few may compute."""
 

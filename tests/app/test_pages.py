@@ -36,8 +36,8 @@ def test_every_lesson_step_opens_with_its_one_control(open_page, name, number):
     app = open_page("lessons", f"lesson={name}&{name}.step={number}")
     assert_draws(app)
     prefix = f"lessons:{name}:{number}:"
-    keys = [getattr(element, "key", None) or "" for element in app.sidebar]
-    controls = [key for key in keys if key.startswith(prefix) and key != f"{prefix}why"]
+    keys = [getattr(element, "key", None) or "" for element in app.main]
+    controls = [key for key in keys if key.startswith(prefix)]
     assert controls == [prefix + LESSONS[name].steps[number - 1].control]
     assert set(app.query_params) == {"lesson", f"{name}.step"}
 

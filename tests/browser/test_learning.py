@@ -80,8 +80,8 @@ def test_a_lesson_moves_its_one_control_and_explains(page, url):
     expect(page.get_by_role("slider")).to_have_count(1)
     nudge(page, "Sample size")
     assert pictures(page) != first
-    page.get_by_text("Why?").click()
-    expect(page.get_by_text("The epistemic map fades")).to_be_visible()
+    page.get_by_test_id("stSidebar").get_by_text("Why?").click()
+    expect(page.get_by_text("The epistemic map fades").first).to_be_visible()
     page.get_by_role("radio", name="2").click()
     expect(page.get_by_role("slider", name="Variance")).to_be_visible()
 
@@ -95,3 +95,28 @@ def test_clicks_on_the_tracin_and_second_order_pages(page, url):
         click_map(page, 0, across, 0.75)
     assert page.url.count("~") + page.url.count("%7E") == 1
     expect(page.get_by_text("Credal, by Hartley")).to_be_visible()
+
+
+def test_the_keyboard_alone_walks_the_lessons_and_adds_points(page, url):
+    visit(page, f"{url}/lessons")
+    page.get_by_role("button", name="Next").focus()
+    for _ in range(2):
+        page.keyboard.press("Enter")
+        settle(page)
+    page.get_by_role("textbox", name="Or type a point").focus()
+    page.keyboard.type("0, 0\n")
+    expect(page.get_by_text("on 70 points")).to_be_visible()
+    page.keyboard.type("here\n")
+    expect(page.get_by_text("A point is two numbers")).to_be_visible()
+    page.get_by_role("button", name="Next").press("Enter")
+    page.wait_for_url(re.compile("lesson=retraining"))
+
+
+def test_a_phone_shows_a_lessons_control_and_keeps_its_panels_readable(page, url):
+    page.set_viewport_size({"width": 390, "height": 844})
+    visit(page, f"{url}/lessons")
+    expect(page.get_by_role("button", name="Next")).to_be_in_viewport()
+    expect(page.get_by_text("Sample size")).to_be_in_viewport()
+    expect(page.get_by_test_id("stMain").get_by_text("Why?")).to_be_in_viewport()
+    assert page.locator(".nsewdrag").first.bounding_box()["width"] > 140
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390

@@ -49,4 +49,4 @@ def test_counts_that_leave_nobody_masked_are_skipped():
     split = split_passengers("port", "Q")
     assert [r.added_back for r in mask_passengers(SMALL, split, [10, 100], StageCache())] == [10]
     with pytest.raises(InputError, match="Only 50"):
-        mask_passengers(SMALL, split, [100], StageCache())
+        next(mask_passengers(SMALL, split, [100], StageCache()))

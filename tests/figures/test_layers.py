@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from ppu_core.experiments.datasets import Dataset
 from ppu_core.experiments.grids import Grid
 from ppu_core.figures.histograms import histogram_traces, shared_bins
-from ppu_core.figures.layers import boundary_lines, heatmap
+from ppu_core.figures.layers import boundary_lines, heatmap, point_layers
 from ppu_core.figures.style import plain
 
 GRID = Grid((-2, 2), (-1, 3), 81)
@@ -33,3 +34,15 @@ def test_histograms_keep_every_score_even_when_all_are_equal():
 
 def test_labels_cannot_become_markup():
     assert not set(plain('<a href="x">$x$ %{y}</a>')) & set("<>$%")
+
+
+def test_the_path_of_points_encloses_only_the_points():
+    X = np.random.default_rng(0).uniform(-1, 2, (50, 2))
+
+    def area(points):
+        data = Dataset(points, np.zeros(len(points), int), ("only",))
+        [trace] = point_layers(GRID, data, legend=False)
+        x, y = trace["x"].astype(float), trace["y"].astype(float)
+        return abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+
+    assert area(X) == pytest.approx(50 * area(X[:1]), rel=0.03)

@@ -1,6 +1,9 @@
 """From uploads and a job to a report, fitting as seldom as possible."""
 
+from collections.abc import Hashable
+
 from ppu_core.base.progress import Progress
+from ppu_core.data.tables.preparing import guess_target
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.problem import prepare_problem
 from ppu_core.scoring.report import Report
@@ -11,16 +14,8 @@ from ppu_core.ui.uploads import Upload, forget, remember, sample_table
 def report_for(table: Upload, new: Upload | None, job: Job, progress: Progress) -> Report:
     """Another error rate or new table keeps the fit."""
     fitting = job.for_fitting()
-    key = "score", table.key, fitting.to_json()
-
-    def fit() -> Report:
-        progress(0, "Reading the columns")
-        return Report.fit(prepare_problem(table.frame, fitting), progress=progress)
-
-    if table is sample_table():
-        report = remember("fit", key, lambda: SHARED_CACHE.get(key, fit, progress))
-    else:
-        report = remember("fit", key, fit)
+    key = _key(table, fitting)
+    report = remember("fit", key, lambda: _fit(table, fitting, progress))
     if new is None:
         forget("scored")
     else:
@@ -30,3 +25,21 @@ def report_for(table: Upload, new: Upload | None, job: Job, progress: Progress) 
         )
     decided = key, new and new.key, job.max_error
     return remember("decided", decided, lambda: report.at(job.max_error))
+
+
+def fit_sample(progress: Progress) -> Report:
+    """The report that the page opens on."""
+    table = sample_table()
+    return _fit(table, Job(guess_target(table.frame)), progress)
+
+
+def _key(table: Upload, job: Job) -> Hashable:
+    return "score", table.key, job.to_json()
+
+
+def _fit(table: Upload, job: Job, progress: Progress) -> Report:
+    def fit() -> Report:
+        progress(0, "Reading the columns")
+        return Report.fit(prepare_problem(table.frame, job), progress=progress)
+
+    return SHARED_CACHE.get(_key(table, job), fit, progress) if table is sample_table() else fit()

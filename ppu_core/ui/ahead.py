@@ -1,0 +1,60 @@
+"""An idle server works out what a visitor is likely to ask for next."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.progress import Progress
+from ppu_core.experiments.grids import toy_grid
+from ppu_core.experiments.landscapes import accuracy, landscape, landscape_work
+from ppu_core.experiments.learner import Learner
+from ppu_core.experiments.settings import Settings
+from ppu_core.ui.running import SHARED_CACHE
+from ppu_core.ui.turns import anyone_computing
+
+_PAINTING_SECONDS = 0.2  # The browser may be on the same machine, and comes first.
+_MOST_SECONDS = 2.0
+
+_one_at_a_time = threading.Lock()
+
+
+class _VisitorWaiting(Exception):
+    """Work that someone asked for comes before a guess."""
+
+
+def when_idle(work: Callable[[Progress], object], after_seconds: float) -> None:
+    """Start `work` in the background. It is dropped as soon as any visitor has to compute."""
+
+    def attempt() -> None:
+        if _one_at_a_time.acquire(blocking=False):
+            try:
+                with suppress(_VisitorWaiting, InputError):
+                    _give_way(0, "")
+                    work(_give_way)
+            finally:
+                _one_at_a_time.release()
+
+    threading.Timer(after_seconds, attempt).start()
+
+
+def prepare_next_step(settings: Settings) -> None:
+    """Call once a toy problem's landscape is drawn, in case a slider is being stepped along."""
+    before, st.session_state["ahead"] = st.session_state.get("ahead", settings), settings
+    if following := settings.step_on_from(before):
+        when_idle(partial(prepare_landscape, following), _PAINTING_SECONDS)
+
+
+def prepare_landscape(settings: Settings, progress: Progress) -> None:
+    learner, grid = Learner.on_toy(settings, SHARED_CACHE), toy_grid(settings)
+    if sum(landscape_work(learner, grid).seconds().values()) <= _MOST_SECONDS:
+        landscape(learner, grid, progress)
+        accuracy(learner, progress)
+
+
+def _give_way(share: float, task: str) -> None:
+    if anyone_computing():
+        raise _VisitorWaiting

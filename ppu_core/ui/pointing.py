@@ -1,0 +1,53 @@
+"""Choosing a place on a map: in the link, and from the keyboard."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from ppu_core.base.declarations import Parameter
+from ppu_core.base.errors import InputError
+from ppu_core.figures.maps import Point
+from ppu_core.ui.text import plain
+
+_FARTHEST = 1e12
+
+
+class _Place(Parameter):
+    def check(self, value: Any) -> Point | None:
+        try:
+            x, y = map(float, re.findall(r"[^\s,;()]+", value.replace("−", "-")))
+        except ValueError:
+            x = y = float("nan")
+        if value and not (abs(x) < _FARTHEST and abs(y) < _FARTHEST):
+            raise InputError("A point is two numbers with a comma between them, such as 0.5, -1.")
+        return (x, y) if value else None
+
+    def spell(self, value: Point | None) -> str:
+        return "" if value is None else "{:.6g},{:.6g}".format(*value)
+
+
+POINT = _Place("point", "the inspected point", None)
+
+
+def typed_entry(label: str, example: str, enter: Callable[[str], object]) -> None:
+    """A box that does what a click on a chart does, and then empties."""
+
+    def entered() -> None:
+        text, st.session_state["entry"] = st.session_state["entry"].strip(), ""
+        try:
+            if text:
+                enter(text)
+        except InputError as error:
+            st.toast(plain(error), icon=":material/error:")
+
+    st.text_input(label, key="entry", on_change=entered, placeholder=example, width=150)
+
+
+def point_entry(on_click: Callable[[Point], object]) -> None:
+    def enter(text: str) -> None:
+        if point := POINT.parse(text):
+            on_click(point)
+
+    typed_entry("Or type a point", "x, y", enter)
