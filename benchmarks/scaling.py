@@ -1,29 +1,43 @@
-"""Time and peak memory of `ppu score` as the tables grow. Needs a Unix.
+"""Time and peak memory of scoring as the tables grow, through each interface.
 
-python -m benchmarks.scaling [LABELLED,NEW,COLUMNS,CLASSES ...]
+python -m benchmarks.scaling [--through command|library|page ...] [LABELLED,NEW,COLUMNS,CLASSES ...]
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pyarrow as pa
 from pyarrow import csv
 
+from benchmarks.driving import APP, WINDOW, chromium, server, settle
 from benchmarks.timing import print_header, print_row, timed
 
 SHAPES = [
     "1000,0,20,2",
-    "1000,0,1999,2",
     "100000,0,20,2",
-    "20000,100000,20,10",
+    "1000000,0,20,2",
+    "1000,0,1999,2",
+    "100000,0,330,2",
+    "16000,0,1999,2",
     "20000,1000000,20,10",
 ]
+
+_LIBRARY = """
+import sys, time
+from ppu_core import read_table, score_table
+start = time.perf_counter()
+table, *new = map(read_table, sys.argv[1:])
+score_table(table, "y", *new).rows
+print(time.perf_counter() - start)
+"""
 
 
 def write_table(path: Path, n_rows: int, n_columns: int, n_classes: int, seed: int) -> None:
@@ -38,36 +52,88 @@ def write_table(path: Path, n_rows: int, n_columns: int, n_classes: int, seed: i
     csv.write_csv(pa.table(columns | {"y": y}), path)
 
 
-def run(arguments: list[str]) -> float:
-    """The command's peak memory in GB."""
-    command = [str(Path(sys.executable).with_name("ppu")), "score", *arguments]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"Failed: {command}")
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+def watched(pid: int, work: Callable[[], object]) -> tuple[float, float]:
+    """The seconds that `work` takes, and the process's peak GB meanwhile."""
+    process, done, sizes = psutil.Process(pid), threading.Event(), [0]
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            while not done.wait(0.02):
+                sizes.append(process.memory_info().rss)
+
+    threading.Thread(target=watch).start()
+    try:
+        return timed(work)[0], max(sizes) / 1e9
+    finally:
+        done.set()
 
 
-def measure(shape: str, folder: Path) -> list[str]:
-    n_labelled, n_new, n_columns, n_classes = map(int, shape.split(","))
+def run(command: list[str | Path]) -> tuple[float, float, str]:
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        seconds, peak = watched(process.pid, process.wait)
+        if process.returncode:
+            raise RuntimeError(f"Failed: {command}")
+        output.seek(0)
+        return seconds, peak, output.read()
+
+
+def through_command(table: Path, new: Path | None) -> tuple[float, float]:
+    """From start to exit, with the imports and the written file."""
+    options: list[str | Path] = ["--target", "y", "--out", table.with_name("out.csv")]
+    options += ["--new", new] if new else []
+    return run([APP[0], "score", table, *options])[:2]
+
+
+def through_library(table: Path, new: Path | None) -> tuple[float, float]:
+    """`read_table` and `score_table`, after the imports."""
+    _, peak, printed = run([sys.executable, "-c", _LIBRARY, table, *([new] if new else [])])
+    return float(printed), peak
+
+
+def through_page(table: Path, new: Path | None) -> tuple[float, float]:
+    """From choosing the files to the drawn result. The memory is the server's."""
+    with chromium() as browser, server(APP) as (address, pid):
+        page = browser.new_page(viewport=WINDOW)
+        page.set_default_timeout(3_600_000)
+        page.goto(f"{address}/score")
+        page.locator(".js-plotly-plot").wait_for()
+        settle(page)
+
+        def upload() -> None:
+            for index, path in enumerate(filter(None, (table, new))):
+                page.locator("input[type=file]").nth(index).set_input_files(path)
+            n_rows = (new or table).read_bytes().count(b"\n") - 1
+            page.get_by_text(f"of {n_rows:,} rows (").wait_for()
+            page.locator('[data-test-script-state="notRunning"]').wait_for()
+
+        return watched(pid, upload)
+
+
+INTERFACES = {"command": through_command, "library": through_library, "page": through_page}
+
+
+def measure(shape: str, interfaces: list[str], folder: Path) -> list[str]:
+    n_labelled, n_new, n_columns, n_classes = sizes = [int(size) for size in shape.split(",")]
     table, new = folder / "table.csv", folder / "new.csv"
-    # Elsewhere, since a child process starts out with its parent's peak memory.
-    with ProcessPoolExecutor(1) as pool:
-        for seed, (path, count) in enumerate(((table, n_labelled), (new, n_new)), 1):
-            pool.submit(write_table, path, count, n_columns, n_classes, seed).result()
-    arguments = [str(table), "--target", "y", "--out", str(folder / "out.csv")]
-    seconds, peak = timed(lambda: run(arguments + ["--new", str(new)] * bool(n_new)))
-    sizes = (f"{count:,}" for count in (n_labelled, n_new, n_columns, n_classes))
-    return [*sizes, f"{seconds:.1f} s", f"{peak:.2f} GB"]
+    for seed, (path, count) in enumerate(((table, n_labelled), (new, n_new)), 1):
+        write_table(path, count, n_columns, n_classes, seed)
+    megabytes = max(path.stat().st_size for path in (table, new)) / 2**20
+    found = (INTERFACES[name](table, new if n_new else None) for name in interfaces)
+    cells = (f"{seconds:.1f} s, {peak:.1f} GB" for seconds, peak in found)
+    return [*(f"{size:,}" for size in sizes), f"{megabytes:.3g} MB", *cells]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shapes", nargs="*", default=SHAPES)
-    print_header("labelled rows", "new rows", "columns", "classes", "time", "peak memory")
-    for shape in parser.parse_args().shapes:
+    parser.add_argument("--through", action="append", choices=list(INTERFACES))
+    options = parser.parse_args()
+    interfaces = options.through or list(INTERFACES)
+    print_header("labelled rows", "new rows", "columns", "classes", "file", *interfaces)
+    for shape in options.shapes:
         with tempfile.TemporaryDirectory() as folder:
-            print_row(measure(shape, Path(folder)))
+            print_row(measure(shape, interfaces, Path(folder)))
 
 
 if __name__ == "__main__":

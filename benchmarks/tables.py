@@ -123,12 +123,13 @@ def main() -> None:
         faster = mean.get("bagging", np.nan) / mean.get("seconds", np.nan)
         ratios.append([areas.ours / areas.forest, areas.ours / areas.iloc[1:].min(), faster])
         broken = f"{splits.broken.sum()} of {len(splits)}"
-        speed = f"{mean.get('seconds', np.nan):.1f} s", f"{faster:.1f}×"
+        speed = ("", "") if options.no_timing else (f"{mean.seconds:.1f} s", f"{faster:.1f}×")
         print_row(
             [name, *(f"{r:.2f}" for r in ratios[-1][:2]), f"{mean.accepted:.0%}", broken, *speed]
         )
     forest, best, faster = gmean(ratios)
-    print_row(["geometric mean", f"{forest:.2f}", f"{best:.2f}", "", "", "", f"{faster:.1f}×"])
+    overall = "" if options.no_timing else f"{faster:.1f}×"
+    print_row(["geometric mean", f"{forest:.2f}", f"{best:.2f}", "", "", "", overall])
 
 
 if __name__ == "__main__":

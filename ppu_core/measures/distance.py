@@ -1,5 +1,7 @@
 """Data gap: how far a point lies from the training rows. It needs no model."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from ppu_core.base.arrays import Floats, Ints, Scaling, as_points
 from ppu_core.base.declarations import Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
+from ppu_core.models.search import BruteSearch
 
 N_NEIGHBORS = Number("n_neighbors", "Neighbours", 5, 1, 50)
 MOST_ROWS = 20_000
@@ -29,8 +32,13 @@ class TrainingRows:
             rows = np.random.default_rng(random_state).choice(rows, MOST_ROWS, replace=False)
         self._rows, self._X = rows, X[rows]
         self._groups = None if groups is None else groups[rows]
-        algorithm = "kd_tree" if X.shape[1] <= _MOST_TREE_FEATURES else "brute"
-        self._search = NearestNeighbors(algorithm=algorithm).fit(self._X)
+        self._search: Callable[[Floats, int], Ints] = (
+            partial(
+                NearestNeighbors(algorithm="kd_tree").fit(self._X).kneighbors, return_distance=False
+            )
+            if X.shape[1] <= _MOST_TREE_FEATURES
+            else BruteSearch(self._X)
+        )
 
     def nearest(
         self,
@@ -49,9 +57,9 @@ class TrainingRows:
         reach = min(n_neighbors + skipped, len(self._X))
         count = int(np.clip(len(self._X) - 1, 1, n_neighbors))
         distances, rows = np.empty((len(points), count)), np.empty((len(points), count), int)
-        size = max(256, _NUMBERS_PER_CHUNK // (reach * points.shape[1]))
+        size = max(1024, _NUMBERS_PER_CHUNK // (reach * points.shape[1]))
         for part in chunks(len(points), size, progress, "Finding neighbours"):
-            found = self._search.kneighbors(points[part], reach, return_distance=False)
+            found = self._search(points[part], reach)
             # Measured again, since the search's shortcut gives equal rows a small distance.
             exact = np.linalg.norm(self._X[found] - points[part, None], axis=2)
             barred = exact == 0

@@ -82,7 +82,7 @@ class Novelty:
         self, features: Features, rows: Ints, held_out: bool, progress: Progress
     ) -> tuple[Floats, Ints]:
         gaps, columns = np.empty(len(rows)), np.empty(len(rows), np.int32)
-        size = int(np.clip(_NUMBERS_PER_CHUNK // self._X.shape[1], 512, 16_384))
+        size = int(np.clip(_NUMBERS_PER_CHUNK // self._X.shape[1], 1024, 16_384))
         for part in chunks(len(rows), size, progress, "Finding each row's neighbours"):
             X = self._encoder.dense(features, rows[part])
             distances, found = self._nearest(X, rows[part], held_out)
