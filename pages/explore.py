@@ -18,7 +18,7 @@ from ppu_core.experiments.recipes import recipe
 from ppu_core.experiments.trust_maps import TOLERATED_RISK, trust_map
 from ppu_core.figures.maps import as_draft, probability_map, trust_figure, uncertainty_map
 from ppu_core.ui.ahead import prepare_next_step
-from ppu_core.ui.charts import picture_download
+from ppu_core.ui.downloads import download, picture_download
 from ppu_core.ui.editing import edit_report, is_editing, toolbar, two_columns
 from ppu_core.ui.inspector import inspector
 from ppu_core.ui.link import Link
@@ -65,7 +65,9 @@ def draw(link: Link) -> None:
     def pictures(own: Learner, on: Grid, progress: Progress) -> tuple[Landscape, list[go.Figure]]:
         shown = landscape(own, on, progress)
         if trust:
-            right = trust_figure(shown, trust_map(own, on.points, tolerated), point)
+            right = trust_figure(
+                shown, trust_map(own, on.points, tolerated, portion(progress, 1, 1)), point
+            )
         else:
             right = uncertainty_map(shown, point)
         return shown, [probability_map(shown, point, boundaries), right]
@@ -120,9 +122,8 @@ def _accuracy_line(learner: Learner) -> str:
 
 
 def _data_downloads(shown: Landscape, sampling: str) -> None:
-    table, code = lambda: shown.table().to_csv(index=False), lambda: recipe(shown, sampling)
-    st.download_button("Grid (CSV)", table, "grid.csv", on_click="ignore")
-    st.download_button("Code (Python)", code, "landscape.py", on_click="ignore")
+    download("Grid (CSV)", lambda: shown.table().to_csv(index=False), "grid.csv")
+    download("Code (Python)", lambda: recipe(shown, sampling), "landscape.py")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.data.tables.preparing import profile_columns
 from ppu_core.scoring import summary
 from ppu_core.scoring.job import BUDGET
+from ppu_core.ui.downloads import download
 from ppu_core.ui.running import progress_bar
 from ppu_core.ui.score import views
 from ppu_core.ui.score.controls import JobControls
@@ -36,6 +37,12 @@ try:
 except InputError as error:
     st.error(plain(error))
     columns = remember("preview", table.key, lambda: profile_columns(table.frame))
+    columns = [
+        replace(own, role="target", reason="the column to predict")
+        if own.name == job.target
+        else own
+        for own in columns
+    ]
     views.columns_view(table.frame, columns, table.frame.attrs["notes"])
     st.stop()
 
@@ -84,10 +91,5 @@ to_save = replace(
     ),
     budget=st.session_state.get(budget_key, job.budget),
 )
-settings_area.download_button(
-    "Save these settings",
-    to_save.to_json,
-    "ppu_settings.json",
-    "application/json",
-    on_click="ignore",
-)
+with settings_area:
+    download("Save these settings", to_save.to_json, "ppu_settings.json")

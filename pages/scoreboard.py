@@ -12,6 +12,7 @@ from ppu_core.experiments.sources import SOURCE, Source, load_source, table_sour
 from ppu_core.experiments.standings import CONFIDENCE, figures_of, standings, verdict
 from ppu_core.figures.scoreboard import contest_curves, query_maps, standings_chart
 from ppu_core.ui.charts import show
+from ppu_core.ui.downloads import download
 from ppu_core.ui.link import Link
 from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
 from ppu_core.ui.sidebar import Sidebar
@@ -72,9 +73,7 @@ def draw(link: Link) -> None:
         {metric: figures_of(seeds, metric) for metric in task.metrics}, names=["metric", "run"]
     )
     if not link.embedded:
-        st.download_button(
-            "Numbers per seed (CSV)", lambda: numbers.to_csv(), "scoreboard.csv", on_click="ignore"
-        )
+        download("Numbers per seed (CSV)", numbers.to_csv, "scoreboard.csv")
 
 
 def _upload() -> Source | None:

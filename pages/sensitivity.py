@@ -25,7 +25,8 @@ from ppu_core.figures.sweeps import (
     sweep_table,
     value_labels,
 )
-from ppu_core.ui.charts import picture_download, show
+from ppu_core.ui.charts import show
+from ppu_core.ui.downloads import download, picture_download
 from ppu_core.ui.link import Link
 from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
 from ppu_core.ui.sidebar import SHARED_SCALE, Sidebar
@@ -86,12 +87,7 @@ def draw(link: Link) -> None:
         )
     if not link.embedded:
         with top.popover("Download", icon=":material/download:", type="tertiary"):
-            st.download_button(
-                "Numbers per seed (CSV)",
-                lambda: runs.to_csv(index=False),
-                "sweep.csv",
-                on_click="ignore",
-            )
+            download("Numbers per seed (CSV)", lambda: runs.to_csv(index=False), "sweep.csv")
             picture_download(list(figures.values()), "sweep")
 
 

@@ -21,13 +21,21 @@ from ppu_core.experiments.grids import toy_grid
 from ppu_core.experiments.masking import mask_passengers, split_passengers
 from ppu_core.experiments.settings import Settings
 from ppu_core.measures.ranks import rank_agreement
-from ppu_core.models.classifiers import CLASSIFIERS
 
 FAR = 6 * on_circle(np.linspace(0, 2 * np.pi, 24, endpoint=False))
 ONE_STEP = {"tracin.iterations": 1, "tracin.batch_fraction": 0}
 NEIGHBOURS: dict[str, Any] = {"classifier": "knn", "knn.n_neighbors": 15}
 RING_LINK = "/?n_samples=10000&sampling=fresh&zoom=1.5&classifier=knn&knn.n_neighbors=15"
-THESIS_CLASSIFIERS = [name for name in CLASSIFIERS if name != "logistic"]
+THESIS_CLASSIFIERS = [
+    "knn",
+    "svm",
+    "gaussian_process",
+    "decision_tree",
+    "random_forest",
+    "xgboost",
+    "naive_bayes",
+    "neural_net",
+]
 
 
 def boundary_ratio(seed: int, **changes: Any) -> float:

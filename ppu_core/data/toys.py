@@ -1,6 +1,6 @@
 """Two-dimensional problems whose true class probabilities are known."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +23,9 @@ class Problem(Declaration):
     """`shapes` gives one clean shape per class, from every option but noise and dead zone."""
 
     shapes: Callable[..., Sequence[Shape]]
+
+    def shapes_at(self, options: Mapping[str, Any]) -> Sequence[Shape]:
+        return self.shapes(**{k: v for k, v in options.items() if k not in ("noise", "dead_zone")})
 
 
 def _blobs(separation: float) -> list[Shape]:
@@ -135,9 +138,9 @@ class Toy:
         self.options = problem.options({k: v for k, v in given.items() if v is not None})
         geometry = dict(self.options)
         self.separation: float = geometry["separation"]
-        self.noise: float = geometry.pop("noise")
-        self.dead_zone: float = geometry.pop("dead_zone")
-        self._shapes = problem.shapes(**geometry)
+        self.noise: float = geometry["noise"]
+        self.dead_zone: float = geometry["dead_zone"]
+        self._shapes = problem.shapes_at(geometry)
         self.n_classes = len(self._shapes)
         self._survival = self._measure_survival() if self.dead_zone else 1.0
 

@@ -84,13 +84,15 @@ def _rejection(
     train, test = source.halves(settings["seed"])
     learner = Learner(settings, source.dataset(train), cache)
     scores = entrant.scores(learner, source.X[test], progress)
-    accuracy = 1 - risk_coverage(scores, ~_right(source, learner, train, test))
+    accuracy = 1 - risk_coverage(scores, ~_right(source, learner, train, test, progress))
     kept = np.ceil((1 - REJECTED) * len(test) - 1e-9).astype(int)
     return Result({"area": accuracy.mean()}, (REJECTED, accuracy[kept - 1]))
 
 
-def _right(source: Source, learner: Learner, known: Ints, test: Ints) -> np.ndarray:
-    predicted = learner.predictive(source.X[test]).argmax(axis=1)
+def _right(
+    source: Source, learner: Learner, known: Ints, test: Ints, progress: Progress
+) -> np.ndarray:
+    predicted = learner.predictive(source.X[test], progress).argmax(axis=1)
     return np.unique(source.y[known]).take(predicted, mode="clip") == source.y[test]
 
 
@@ -121,7 +123,7 @@ def _active_learning(
         step = nth_of(progress, turn, ROUNDS)
         step(0, f"Buying labels for {entrant.label}")
         sizes.append(len(owned))
-        accuracies.append(_right(source, learner, pool, test).mean())
+        accuracies.append(_right(source, learner, pool, test, step).mean())
         if turn < ROUNDS - 1:
             scores = entrant.scores(learner, source.X[pool], step)
             ranked = pool[np.argsort(-scores, kind="stable")]

@@ -10,7 +10,7 @@ from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Parameter
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.datasets import FEWEST_ROWS, Dataset
-from ppu_core.experiments.grids import Grid
+from ppu_core.experiments.grids import FARTHEST, Grid
 from ppu_core.experiments.learner import Learner
 from ppu_core.measures.parts import Parts, second_order
 
@@ -53,13 +53,13 @@ class _Edits(Parameter):
             raise InputError("An edit is an action, a place and a radius.") from None
         for edit in edits:
             known = edit.action in (ERASE, TRUE_LABELS, *"0123456789")
-            sane = math.hypot(edit.x, edit.y) < 1e12 and 0 < edit.radius < 1e6
+            sane = math.hypot(edit.x, edit.y) < FARTHEST and 0 < edit.radius < 1e6
             if not (known and sane) or len(edits) > MOST_EDITS:
                 raise InputError("An edit is out of range.")
         return edits
 
     def spell(self, value: tuple[Edit, ...]) -> str:
-        return "~".join("{}_{:.6g}_{:.6g}_{:g}".format(*astuple(edit)) for edit in value)
+        return "~".join("{}_{:.12g}_{:.12g}_{:g}".format(*astuple(edit)) for edit in value)
 
 
 EDITS = _Edits("edits", "Edits", ())

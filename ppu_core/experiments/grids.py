@@ -10,6 +10,8 @@ from ppu_core.data.toys import Toy
 from ppu_core.experiments.datasets import Dataset
 from ppu_core.experiments.settings import Settings
 
+FARTHEST = 1e20  # Room for timestamps in nanoseconds.
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -29,6 +31,12 @@ class Grid:
     def points(self) -> Floats:
         """(resolution², 2), with x running fastest."""
         return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
+
+    @property
+    def rounded_points(self) -> Floats:
+        """To about a ten-thousandth of the map's size, which keeps a clicked point's link short."""
+        steps = 10.0 ** np.floor(np.log10(np.ptp([self.x_range, self.y_range], axis=1)) - 3)
+        return np.round(self.points / steps) * steps
 
     def image(self, values: Floats) -> Floats:
         """Values per point as rows of y and columns of x."""

@@ -80,7 +80,7 @@ class Learner:
                 self.data.scaling(points), progress=portion(progress, 0.8, 1)
             )
 
-        return self.cache.get((self._key("proba"), digest(points)), ask, progress)
+        return self.cache.get((self._key("proba"), self._points_key(points)), ask, progress)
 
     def predictive(self, points: Floats, progress: Progress = silent) -> Floats:
         """The probabilities that the method speaks of: its one network's, or the members' mean."""
@@ -94,10 +94,11 @@ class Learner:
         tune = method.tune
         if tune is None or not options.pop("automatic"):
             return options
-        rest = {key: options[key] for key in ("weight", "optimizer", "gain") if key in options}
+        by_hand = self.settings.applicable(method, self.data.n_classes)
+        rest = {name: v for name, v in options.items() if f"{method.name}.{name}" in by_hand}
 
         def choose() -> dict[str, Any]:
-            return tune(self.network(), self.X, self.data.y, progress=progress, **rest)
+            return tune(self.network(progress), self.X, self.data.y, progress=progress, **rest)
 
         key = "tuning", method.name, tuple(rest.items()), self._key("network")
         return options | self.cache.get(key, choose, progress)
@@ -137,15 +138,19 @@ class Learner:
         return percentile(scores, unscaled(ordinary, portion(progress, 0.9, 1)))
 
     def has_proba(self, points: Floats) -> bool:
-        return self.cache.peek((self._key("proba"), digest(points))) is not None
+        return self.cache.peek((self._key("proba"), self._points_key(points))) is not None
 
     def has_scores(self, points: Floats) -> bool:
         return self.cache.peek(self._score_key(points)) is not None
 
+    def _points_key(self, points: Floats) -> bytes:
+        """As the models see them, like the rows in the data's key."""
+        return digest(self.data.scaling(points))
+
     def _score_key(self, points: Floats) -> Hashable:
         method = self.settings.method
         inputs = tuple(self._key(need) for need in method.needs)
-        return method.name, self.settings.pick(keys_of(method)), inputs, digest(points)
+        return method.name, self.settings.pick(keys_of(method)), inputs, self._points_key(points)
 
     def _trained_before(self) -> Ensemble | None:
         """A cached ensemble that differs only in size, set to keep its members."""

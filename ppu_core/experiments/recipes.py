@@ -59,7 +59,8 @@ def _score(settings: Settings, points: str, proba: str) -> str:
     method, options = settings.method, settings.options(settings.method)
     if method.needs == ("proba",):
         return _call("uncertainty", [repr(method.name), proba], options)
-    inputs = [points if need == "points" else need for need in method.needs if need != "progress"]
+    named = {"points": points, "proba": proba}
+    inputs = [f"{need}={named.get(need, need)}" for need in method.needs if need != "progress"]
     return _call(method.name, inputs, options) + ".mean(axis=1)" * method.per_label
 
 

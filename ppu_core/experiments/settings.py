@@ -86,6 +86,11 @@ class Settings:
         unit = "percentile" if self["percentile"] else self.method.unit
         return unit if isinstance(unit, str) else unit(**self.options(self.method))
 
+    @property
+    def n_classes(self) -> int:
+        """The toy problem's."""
+        return len(self.problem.shapes_at(self.options(self.problem)))
+
     def score_title(self, n_classes: int) -> str:
         """The method's name, and which of its parts is shown."""
         title, key = self.method.title(n_classes), f"{self.method.name}.part"

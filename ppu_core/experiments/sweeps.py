@@ -47,12 +47,11 @@ _SUGGESTED = 5
 
 def sweepable(settings: Settings) -> dict[str, str]:
     """The keys that make a difference under these settings, with labels that say whose they are."""
-    n_classes = settings.options(settings.problem).get("n_classes", 2)
     labels = {key: PARAMETERS[key].label for key in [*keys_of(settings.problem), "n_samples"]}
     if "proba" in settings.method.needs:
         labels |= {key: PARAMETERS[key].label for key in ("n_members", "sampling")}
     for declared in (settings.method, settings.classifier):
-        keys = settings.applicable(declared, n_classes)
+        keys = settings.applicable(declared, settings.n_classes)
         labels |= {key: f"{declared.label}: {PARAMETERS[key].label}" for key in keys}
     return labels
 

@@ -2,6 +2,7 @@
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.declarations import Number
+from ppu_core.base.progress import Progress, silent
 from ppu_core.experiments.learner import Learner
 from ppu_core.measures.ranks import percentile
 from ppu_core.measures.trust import UNUSUAL_PERCENTILE, disagreement, trust_states
@@ -17,14 +18,16 @@ TOLERATED_RISK = Number(
 )
 
 
-def trust_map(learner: Learner, points: Floats, tolerated_risk: float) -> Ints:
+def trust_map(
+    learner: Learner, points: Floats, tolerated_risk: float, progress: Progress = silent
+) -> Ints:
     def scores(method: str, at: Floats) -> Floats:
         classifier = learner.settings.classifier.name
         return learner.but(
             {"method": method, "classifier": classifier, "percentile": False}
-        ).scores(at)
+        ).scores(at, progress)
 
-    members = learner.proba(points)
+    members = learner.proba(points, progress)
     novelty = percentile(scores("data_gap", points), scores("data_gap", learner.data.X))
     risky = 1 - members.mean(axis=0).max(axis=1) > tolerated_risk
     disagree = disagreement(members, scores("flip", points))

@@ -29,14 +29,14 @@ def coverage_chart(evidence: Evidence, height: int = 300) -> go.Figure:
         traces,
         height,
         title=title("Error against share accepted"),
-        xaxis=axis("share accepted", range=[0, 1.02], **_PERCENT),
-        yaxis=axis("", range=[0, top], **_PERCENT),
+        xaxis=axis("share accepted", range=[0, 1.04], **_PERCENT),
+        yaxis=axis("", range=[-0.04 * top, top], **_PERCENT),
     )
 
 
 def calibration_chart(evidence: Evidence, height: int = 300) -> go.Figure:
     bins = evidence.calibration()
-    top = min(1.0, 1.1 * max(bins.stated.max(), bins.observed.max(), 0.05))
+    top = min(1.02, 1.05 * max(bins.stated.max(), bins.high.max(), 0.05))
     seen = curve(bins.stated, bins.observed, "held-out rows, 90% interval", BLUE, mode="markers")
     seen |= {"error_y": whiskers(bins.observed, bins.low, bins.high), "marker": {"size": 9}}
     return figure(
@@ -51,8 +51,10 @@ def calibration_chart(evidence: Evidence, height: int = 300) -> go.Figure:
 def score_histograms(report: Report, height: int = 260) -> go.Figure:
     """Risk and novelty of the labelled rows, and of the new ones."""
     labelled, own = report.problem.labelled, report.scorer.scores
-    panels = Panels(2, 2, gaps=(0.08, 0))
-    for heading, name in (("Error risk", "risk"), ("Novelty (percentile)", "novelty")):
+    # The labelled rows' own novelty is flat by definition.
+    shown = [("Error risk", "risk")] + [("Novelty (percentile)", "novelty")] * bool(report.new)
+    panels = Panels(len(shown), 2, gaps=(0.08, 0))
+    for heading, name in shown:
         groups = {"labelled rows": getattr(own, name)[labelled]}
         if report.new:
             groups["new rows"] = getattr(report.scores, name)

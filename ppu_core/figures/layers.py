@@ -206,7 +206,7 @@ def click_layer(grid: Grid, values: Floats, name: str) -> Trace:
     picks = np.unique(np.linspace(0, grid.resolution, 2 * _TARGETS_PER_SIDE + 1)[1::2].astype(int))
     chosen = (picks[:, None] * grid.resolution + picks).ravel()
     return targets(
-        grid.points[chosen],
+        grid.rounded_points[chosen],
         customdata=values[chosen].astype(np.float32),
         hovertemplate=f"(%{{x:.3~g}}, %{{y:.3~g}})<br>{name}: %{{customdata:.3~g}}<extra></extra>",
     )

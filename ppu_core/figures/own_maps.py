@@ -1,12 +1,15 @@
 """The app's maps, for anyone's own model."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
+import torch
 from numpy.typing import ArrayLike
 
-from ppu_core.base.arrays import Floats, as_floats, as_points
+from ppu_core.base.arrays import as_floats, as_points
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.datasets import Dataset
 from ppu_core.experiments.grids import data_grid
@@ -17,7 +20,7 @@ from ppu_core.figures.style import plain
 
 
 def draw_map(
-    function: Callable[[Floats], ArrayLike],
+    function: Callable[[Any], Any],
     X: ArrayLike,
     y: ArrayLike,
     title: str = "",
@@ -28,8 +31,9 @@ def draw_map(
 ) -> go.Figure:
     """A map of `function` around two-column rows `X`, which are drawn on it with their labels.
 
-    `function` takes (points, 2). If it gives (points, classes), in the order of the sorted
-    labels, those are drawn as probabilities; if one number per point, as an uncertainty.
+    `function` takes (points, 2), as a DataFrame if `X` is one. If it gives (points, classes), in
+    the order of the sorted labels, those are drawn as probabilities; if one number per point, as
+    an uncertainty.
     """
     classes, codes = np.unique(np.asarray(y), return_inverse=True)
     axes = [str(name) for name in getattr(X, "columns", ("x₁", "x₂"))]
@@ -37,8 +41,17 @@ def draw_map(
     if codes.shape != (len(data.X),):
         raise InputError("y must hold one label per row of X.")
     grid = data_grid(data, Settings({"resolution": resolution, "zoom": zoom}))
-    values = as_floats(function(grid.points), "The function's result")
+    result = function(
+        pd.DataFrame(grid.points, columns=X.columns) if isinstance(X, pd.DataFrame) else grid.points
+    )
+    is_tensor = isinstance(result, torch.Tensor)
+    values = as_floats(result.detach().cpu() if is_tensor else result, "The function's result")
     if values.shape == (len(grid.points), len(classes)):
+        if values.min() < 0 or not np.allclose(values.sum(axis=1), 1, atol=0.01):
+            raise InputError(
+                "The function gives a number per class, but not probabilities. Apply a softmax to "
+                "logits, or take the mean of scores per label."
+            )
         under = layers.probability_layers(grid, values, data.class_names)
         over = layers.boundary_layers(grid, values, "boundary")
     elif values.shape == (len(grid.points),):

@@ -4,10 +4,12 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ContextDecorator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
+from sklearn import config_context, get_config
 from threadpoolctl import ThreadpoolController
 
 from ppu_core.base.progress import Progress, silent
@@ -59,9 +61,11 @@ def map_members(
     results = [work(items[0])]
     if len(items) == 1:
         return results
-    n_jobs = -1 if time.thread_time() - start > _WORTH_A_THREAD_SECONDS else None
+    worth_it = time.thread_time() - start > _WORTH_A_THREAD_SECONDS
+    n_jobs = (get_active_backend()[1] or -1) if worth_it else None
     parallel = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
-    running = parallel(delayed(work)(item) for item in items[1:])
+    configured = partial(_with_config, get_config(), work)
+    running = parallel(delayed(configured)(item) for item in items[1:])
     for result in running:
         results.append(result)
         try:
@@ -69,3 +73,9 @@ def map_members(
         except BaseException as stop:
             running.throw(stop)  # Cancels the rest at once, and raises it again.
     return results
+
+
+def _with_config(config: dict[str, Any], work: Callable[[Item], Result], item: Item) -> Result:
+    """scikit-learn's own `Parallel` also swaps the warning filters, which threads share."""
+    with config_context(**config):
+        return work(item)

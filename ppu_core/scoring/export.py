@@ -8,25 +8,19 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import xlsxwriter
 from pyarrow import csv as arrow_csv
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
-from ppu_core.data.tables.cells import as_text, is_numeric, matches, replace
-from ppu_core.data.tables.parsing import parse_columns
+from ppu_core.data.tables.cells import as_text, is_numeric, matches
+from ppu_core.scoring.sheet import WRITING, decimal_marks, to_xlsx
 
-MAX_SHEET_ROWS = 1_048_575
-MAX_SHEET_CELLS = 5_000_000  # A workbook is built in memory, so that no upload touches the disk.
-MAX_CELL_LENGTH = 32_767
 _CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 500_000, 4000
 _FORMULA = r"^(\s*[=＝]|\s*[-+@－＋＠]\s*\S|[\t\r])"
 _SIGNED_NUMBER = r"^\s*[-+]\p{Sc}? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%\p{Sc}]?\s*$"
-_TASK = "Writing the rows"
 
 FilePath = str | os.PathLike[str]
 
@@ -37,32 +31,6 @@ def to_csv(
     """UTF-8 with a mark. Uses the semicolons and decimal commas of `like`, if it has them."""
     file = io.BytesIO()
     _write_csv(rows, file, like, progress)
-    return file.getvalue()
-
-
-def fits_a_sheet(rows: pd.DataFrame) -> bool:
-    return len(rows) <= MAX_SHEET_ROWS and rows.size <= MAX_SHEET_CELLS
-
-
-def to_xlsx(rows: pd.DataFrame, *, progress: Progress = silent) -> bytes:
-    """One sheet. Plain numbers are numbers, and all else is text, so nothing is a formula."""
-    if not fits_a_sheet(rows):
-        raise InputError(
-            f"{len(rows):,} rows of {rows.shape[1]:,} columns are too many for a workbook, which "
-            f"takes {MAX_SHEET_ROWS:,} rows and {MAX_SHEET_CELLS:,} cells. Save them as CSV."
-        )
-    file = io.BytesIO()
-    marks = _decimal_marks(rows)
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet("Scored rows"), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        writers = {str: sheet.write_string, float: sheet.write_number, bool: sheet.write_boolean}
-        for at, name in enumerate(rows.columns):
-            progress(at / rows.shape[1], _TASK)
-            sheet.write_string(0, at, str(name), bold)
-            for row, cell in enumerate(_sheet_cells(rows.iloc[:, at], marks[at]), 1):
-                if cell != "":
-                    writers[type(cell)](row, at, cell)
     return file.getvalue()
 
 
@@ -119,7 +87,7 @@ def _write_csv(
 ) -> None:
     separator, decimal = ",", "."
     if like is not None and like.attrs.get("separator") == ";":
-        separator, decimal = ";", "." if "." in _decimal_marks(like) else ","
+        separator, decimal = ";", "." if "." in decimal_marks(like) else ","
     options = arrow_csv.WriteOptions(include_header=False, delimiter=separator)
 
     def write(columns: list[pa.Array]) -> None:
@@ -128,14 +96,8 @@ def _write_csv(
     file.write(codecs.BOM_UTF8)
     write([_defused(pa.array([str(name)])) for name in rows.columns])
     size = max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // max(rows.shape[1], 1))
-    for part in chunks(len(rows), size, progress, _TASK):
+    for part in chunks(len(rows), size, progress, WRITING):
         write([_csv_cells(column, decimal) for _, column in rows.iloc[part].items()])
-
-
-def _decimal_marks(rows: pd.DataFrame) -> list[str | None]:
-    head = {str(at): rows.iloc[:1000, at] for at in range(rows.shape[1]) if len(rows)}
-    columns, _ = parse_columns(head, rows.attrs.get("separator"))
-    return [column.style.decimal for column in columns.values()] or [None] * rows.shape[1]
 
 
 def _csv_cells(column: pd.Series, decimal: str) -> pa.Array:
@@ -151,22 +113,3 @@ def _defused(text: pa.Array) -> pa.Array:
     if risky.any():
         risky[risky] = ~matches(text.filter(risky), _SIGNED_NUMBER)
     return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text) if risky.any() else text
-
-
-def _sheet_cells(column: pd.Series, decimal: str | None) -> list[str | float | bool]:
-    if column.dtype.kind == "b":
-        return ["" if pd.isna(cell) else bool(cell) for cell in column]
-    text = as_text(column)
-    if (pc.max(pc.utf8_length(text)).as_py() or 0) > MAX_CELL_LENGTH:
-        raise InputError(
-            f"A cell in '{column.name}' is longer than the {MAX_CELL_LENGTH:,} characters that a "
-            "workbook takes. Save the rows as CSV."
-        )
-    cells = text.to_numpy(zero_copy_only=False)
-    # Codes stay text throughout: a number would lose leading zeros, and digits after the 15th.
-    if column.dtype.kind == "f" or not matches(text, r"^\s*(0\d+|\d{16,})\s*$").any():
-        mark = "." if is_numeric(column) else decimal or "."
-        plain = matches(text, rf"^\s*-?(0|[1-9]\d{{0,14}})(\{mark}\d+)?([eE][-+]\d\d?)?\s*$")
-        digits = replace(pc.utf8_trim_whitespace(text.filter(plain)), ",", ".")
-        cells[plain] = np.asarray(digits.cast(pa.float64())).tolist()
-    return cells.tolist()

@@ -48,12 +48,16 @@ class Queue:
     recall: Estimate
 
     def summary(self) -> str:
-        return (
-            f"Of these {len(self.rows):,} rows, expect {self.precision} to be '{self.focus}', "
-            f"which is {self.recall} of all that are. The model is unsure about "
-            f"{self.rows.ppu_unsure.sum():,} of them: the risk is {UNSURE_RISK:.0%} or more, the "
-            "members disagree, or the row is unfamiliar."
+        text = (
+            f"Of these {len(self.rows):,} rows, expect {self.precision} to be '{self.focus}'. "
+            f"That finds {self.recall} of all '{self.focus}' rows."
         )
+        if unsure := self.rows.ppu_unsure.sum():
+            text += (
+                f" The model is unsure about {unsure:,} of them: the risk is {UNSURE_RISK:.0%} or "
+                "more, the members disagree, or the row is unfamiliar."
+            )
+        return text
 
 
 def expectations(

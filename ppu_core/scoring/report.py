@@ -129,7 +129,10 @@ class Report:
         return self.some_rows(slice(None))
 
     def some_rows(self, places: Ints | slice) -> pd.DataFrame:
-        return with_results(self.frame, places, self.scores, self.states, self.given, self.problem)
+        unproven = self.job.max_error if self.threshold < 0 else 0
+        return with_results(
+            self.frame, places, self.scores, self.states, self.given, self.problem, unproven
+        )
 
     def other_rates(self) -> dict[float, float]:
         """The share of these rows that each of a few error rates would accept."""

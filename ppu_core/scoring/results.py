@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Ints
-from ppu_core.measures.trust import SAFE, STATES, UNFAMILIAR
+from ppu_core.measures.trust import NOISY, SAFE, STATES, UNFAMILIAR
 from ppu_core.scoring.given import Given
 from ppu_core.scoring.problem import Problem
 from ppu_core.scoring.scorer import Scores
@@ -17,10 +17,12 @@ def with_results(
     states: Ints,
     given: Given | None,
     problem: Problem,
+    unproven_below: float,
 ) -> pd.DataFrame:
     """The rows at `places`, with the results after their own columns.
 
     A column of an earlier scoring that has a result's name is kept, as `<name>_earlier`.
+    A risk under `unproven_below` is not the row's fault: the evidence is too thin for the rate.
     """
     labels, states = problem.table.labels, states[places]
     added = {"prediction": labels.spell(scores.predicted[places])}
@@ -36,6 +38,8 @@ def with_results(
     reasons = [state.reason for state in STATES]
     reasons += [f"{reasons[UNFAMILIAR]} in {name}" for name in problem.table.features.names]
     named = np.where(states == UNFAMILIAR, len(STATES) + scores.odd_column[places], states)
+    named[(states == NOISY) & (scores.risk[places] < unproven_below)] = len(reasons)
+    reasons.append("the labelled rows cannot prove your error rate")
     added["reason"] = _text(reasons, named)
 
     rows = frame.iloc[places]

@@ -11,6 +11,13 @@ def percent(rate: float) -> str:
     return f"{100 * rate:.3g}%"
 
 
+def _share(share: float) -> str:
+    """Never rounded to all or none."""
+    return (
+        "under 0.1%" if 0 < share < 0.001 else "over 99.9%" if 0.999 < share < 1 else f"{share:.1%}"
+    )
+
+
 def headline(report: Report) -> str:
     accepted, total = int(report.accepted.sum()), len(report.frame)
     return (
@@ -37,12 +44,12 @@ def promise(report: Report) -> str:
 
 def performance(evidence: Evidence, rows: str) -> str:
     text = (
-        f"On {len(evidence.outcomes):,} {rows}, accuracy is {evidence.accuracy:.1%}; always "
+        f"On {len(evidence.outcomes):,} {rows}, accuracy is {_share(evidence.accuracy)}; always "
         f"guessing the largest class gets {evidence.largest_class_share:.1%}."
     )
     if evidence.accepted.any():
         text += f" {evidence.share_accepted:.0%} are accepted"
-        text += f", with {evidence.accepted_error:.1%} error."
+        text += f", with {_share(evidence.accepted_error)} error."
     return text
 
 

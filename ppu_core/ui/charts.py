@@ -1,6 +1,6 @@
 """Showing figures, and hearing clicks on maps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import plotly.graph_objects as go
@@ -26,19 +26,3 @@ def show(figure: go.Figure, name: str, on_click: Callable[[Point], object] | Non
             on_click((point["x"], point["y"]))
 
     draw(key=name, on_select=clicked, selection_mode="points")
-
-
-def picture_download(figures: Sequence[go.Figure], name: str) -> None:
-    def page() -> str:
-        charts = (
-            go.Figure(figure)
-            .update_layout(template="plotly_white")
-            .to_html(full_html=False, include_plotlyjs=index == 0)
-            for index, figure in enumerate(figures)
-        )
-        cells = "".join(f'<div style="flex: 1 1 480px">{chart}</div>' for chart in charts)
-        head = f'<!doctype html><meta charset="utf-8"><title>{name}</title>'
-        return f'{head}<body style="display: flex; flex-wrap: wrap">{cells}</body>'
-
-    st.download_button("Picture (HTML)", page, f"{name}.html", "text/html", on_click="ignore")
-    st.caption("For a PNG, use the camera at a chart's top right.")

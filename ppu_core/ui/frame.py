@@ -7,10 +7,12 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
 from ppu_core.base.progress import Progress
+from ppu_core.data.tables.limits import MAX_BYTES
 from ppu_core.ui.text import plain
 
 _READING_SECONDS = 3.0
@@ -44,6 +46,7 @@ def prepare_other_pages() -> None:
 @asynccontextmanager
 async def warm_up(app: object) -> AsyncIterator[None]:
     """Import torch and draw the opening picture before the first visitor has to wait for it."""
+    MultiPartParser.spool_max_size = 2 * MAX_BYTES  # Or uploads would pass through the disk.
     # On a thread that ends: OpenMP slows down for everyone while an idle team of threads exists.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(_draw_opening_picture).result()

@@ -8,10 +8,9 @@ import streamlit as st
 
 from ppu_core.base.declarations import Parameter
 from ppu_core.base.errors import InputError
+from ppu_core.experiments.grids import FARTHEST
 from ppu_core.figures.maps import Point
 from ppu_core.ui.text import plain
-
-_FARTHEST = 1e12
 
 
 class _Place(Parameter):
@@ -20,12 +19,12 @@ class _Place(Parameter):
             x, y = map(float, re.findall(r"[^\s,;()]+", value.replace("−", "-")))
         except ValueError:
             x = y = float("nan")
-        if value and not (abs(x) < _FARTHEST and abs(y) < _FARTHEST):
+        if value and not (abs(x) < FARTHEST and abs(y) < FARTHEST):
             raise InputError("A point is two numbers with a comma between them, such as 0.5, -1.")
         return (x, y) if value else None
 
     def spell(self, value: Point | None) -> str:
-        return "" if value is None else "{:.6g},{:.6g}".format(*value)
+        return "" if value is None else "{:.12g},{:.12g}".format(*value)
 
 
 POINT = _Place("point", "the inspected point", None)

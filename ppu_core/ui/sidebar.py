@@ -40,7 +40,7 @@ class Sidebar:
         for key in keys_of(problem):
             self.control(key, folded=PARAMETERS[key].name not in _FRONT)
         self.control("n_samples")
-        return self.link.settings.options(problem).get("n_classes", 2)
+        return self.link.settings.n_classes
 
     def model(self, n_classes: int, fresh: bool = True) -> None:
         """The classifier, the method and the ensemble. `fresh` offers fresh samples."""

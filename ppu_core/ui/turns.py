@@ -5,9 +5,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from itertools import islice
 
 _AT_ONCE = max(2, (os.cpu_count() or 2) // 2)
 _TURN_SECONDS = 1.0
+_OVERDUE_SECONDS = 2.0
 _POLL_SECONDS = 0.1
 
 _line: deque["Turn"] = deque()
@@ -44,4 +46,9 @@ class Turn:
 
     def _is_near_the_front(self) -> bool:
         with _line_moved:
-            return _line_moved.wait_for(lambda: _line.index(self) < _AT_ONCE, _POLL_SECONDS)
+            return _line_moved.wait_for(lambda: self._count_ahead() < _AT_ONCE, _POLL_SECONDS)
+
+    def _count_ahead(self) -> int:
+        """A run long past its turn does not count: it may be waiting for this one's result."""
+        ends = (other._until for other in islice(_line, _line.index(self)))
+        return sum(end is None or time.monotonic() < end + _OVERDUE_SECONDS for end in ends)

@@ -37,13 +37,14 @@ def remember(slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:
     kept = st.session_state.get(f"kept:{slot}")
     if kept is None or kept[0] != key:
         del kept
-        forget(slot)  # First, so that two large results are never held at once.
+        forget(slot)  # First, to make room for the next.
         kept = st.session_state[f"kept:{slot}"] = key, compute()
     return kept[1]
 
 
-def forget(slot: str) -> None:
-    st.session_state.pop(f"kept:{slot}", None)
+def forget(*slots: str) -> None:
+    for slot in slots:
+        st.session_state.pop(f"kept:{slot}", None)
 
 
 def private_cache() -> StageCache:

@@ -41,4 +41,12 @@ def draw_widget(parameter: Parameter, value: Any, segmented: bool, look: dict[st
         st.number_input(label, parameter.low, parameter.high, step=parameter.step, **look)
     else:
         step = parameter.step if parameter.whole else float(parameter.step)
-        st.slider(label, parameter.low, parameter.high, step=step, format="%g", **look)
+        # A settings file may hold what the library takes and the app does not offer.
+        st.slider(
+            label,
+            min(parameter.low, value),
+            max(parameter.high, value),
+            step=step,
+            format="%g",
+            **look,
+        )

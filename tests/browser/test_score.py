@@ -1,11 +1,12 @@
 import io
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks import simulated
 from benchmarks.driving import WINDOW, settle
-from ppu_core import read_table, score_table
+from ppu_core import Job, read_table, score_table
 from tests.browser.actions import choose, download, upload, visit
 
 TABLE = simulated.plain(600, 0).assign(id=[f"{row:05d}" for row in range(600)]).to_csv(index=False)
@@ -100,3 +101,28 @@ def test_a_bad_target_gets_a_message_and_the_preview(page, url):
     choose(page, "Column to predict", "price")
     expect(page.get_by_test_id("stAlert")).to_contain_text("looks continuous")
     expect(page.get_by_text("2,500 rows and 9 columns were read")).to_be_visible()
+
+
+def test_two_large_downloads_that_differ_in_one_cell_are_not_mixed_up(page, browser, url):
+    table, other = simulated.plain(600, 0), browser.new_page(viewport=WINDOW)
+    table["note"] = [f"a b c {row} " + "x" * 2000 for row in range(600)]
+    visitors = {"ALICE": page, "BOBBY": other}
+    for name, own in visitors.items():
+        visit(own, f"{url}/score")
+        table.loc[150, "note"] = f"a b c {name}"
+        upload(own, "Labelled table", table.to_csv(index=False))
+        expect(own.get_by_text("of 600 rows")).to_be_visible()
+        settle(own)
+    for name, own in visitors.items():
+        assert name.encode() in scored_rows(own)
+    other.close()
+
+
+def test_settings_beyond_a_sliders_range_open(page, url):
+    visit(page, f"{url}/score")
+    upload(page, "Labelled table", TABLE)
+    job = Job("y", classifier="naive_bayes", methods={"dirichlet": {"alpha": 10}})
+    upload(page, "Settings file", job.to_json(), "settings.json")
+    expected = score_table(read_table(TABLE.encode()), settings=job).rows.ppu_dirichlet
+    found = pd.read_csv(io.BytesIO(scored_rows(page))).ppu_dirichlet
+    assert found.to_numpy() == pytest.approx(expected.to_numpy())

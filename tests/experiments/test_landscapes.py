@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from ppu_core import Ensemble, InputError
+from ppu_core.base.arrays import Scaling
 from ppu_core.data.toys import PROBLEMS
 from ppu_core.experiments.budget import check_budget
 from ppu_core.experiments.cache import StageCache
-from ppu_core.experiments.datasets import toy_dataset
+from ppu_core.experiments.contests import ENTRANTS
+from ppu_core.experiments.datasets import Dataset, toy_dataset
 from ppu_core.experiments.grids import toy_grid
 from ppu_core.experiments.inspection import inspect
 from ppu_core.experiments.landscapes import accuracy, landscape, landscape_work
@@ -92,7 +94,7 @@ def test_changing_the_method_or_the_view_does_not_retrain(monkeypatch):
     ids=str,
 )
 def test_the_downloaded_code_gives_the_downloaded_numbers(change):
-    shown, names = run(SMALL | change), {}
+    shown, names = run(SMALL | change, StageCache()), {}
     exec(recipe(shown, shown.settings["sampling"]), names)
     table = shown.table()
     assert np.array_equal(table[["x1", "x2"]], names["points"])
@@ -133,3 +135,22 @@ def test_heavy_work_is_refused_with_what_to_lower(change, message):
 def test_axes_hold_still_unless_the_geometry_moves():
     assert toy_grid(SMALL) == toy_grid(SMALL | {"n_samples": 5000, "seed": 4, "method": "flip"})
     assert toy_grid(SMALL) != toy_grid(SMALL | {"circular.separation": 3})
+
+
+def test_tables_that_differ_only_in_units_do_not_share_answers():
+    X, y = SMALL.toy().sample(60, 0)
+    settings, cache, point = SMALL | {"classifier": "knn"}, StageCache(), np.array([[1.0, 0.0]])
+
+    def answer(rows, cache):
+        data = Dataset(rows, y, ("a", "b"), scaling=Scaling.of(rows))
+        return Learner(settings, data, cache).proba(point)
+
+    small, large = answer(X, cache), answer(8 * X, cache)
+    assert np.array_equal(large, answer(8 * X, StageCache()))
+    assert not np.array_equal(large, small)
+
+
+def test_no_two_declarations_share_a_name():
+    # A name is the prefix of its settings, so a clash would mix them up.
+    names = [*PROBLEMS, *CLASSIFIERS, *ENTRANTS]
+    assert len(names) == len(set(names))

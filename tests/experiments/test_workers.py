@@ -1,12 +1,15 @@
 import sys
+import threading
 from types import ModuleType
 
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from joblib import parallel_config
 
 import ppu_core as ppu
+from ppu_core.models import parallel
 
 X, y = ppu.Toy("moons").sample(100, 0)
 SWEEP = ppu.Sweep(ppu.Settings({"n_members": 3}), {"n_samples": (30, 60)}, n_seeds=3)
@@ -39,3 +42,15 @@ def test_a_dask_cluster_takes_members_and_sweeps_and_changes_no_result(monkeypat
     assert np.array_equal(far_members[0], members[0])
     assert far_members[1] == pytest.approx(members[1])
     pd.testing.assert_frame_equal(far_runs, runs, atol=1e-3)
+
+
+def test_members_keep_the_callers_configuration(monkeypatch):
+    monkeypatch.setattr(parallel, "_WORTH_A_THREAD_SECONDS", -1)
+
+    def seen(_):
+        return sklearn.get_config()["transform_output"], threading.get_ident()
+
+    with sklearn.config_context(transform_output="pandas"):
+        assert {output for output, _ in parallel.map_members(seen, range(8))} == {"pandas"}
+    with parallel_config(n_jobs=1):
+        assert len(set(parallel.map_members(seen, range(8)))) == 1

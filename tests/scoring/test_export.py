@@ -1,5 +1,6 @@
 import codecs
 import io
+from datetime import datetime
 
 import openpyxl
 import pandas as pd
@@ -7,8 +8,9 @@ import pytest
 
 from ppu_core.base.errors import InputError
 from ppu_core.data.tables.reading import read_table
-from ppu_core.scoring import export
-from ppu_core.scoring.export import to_csv, to_xlsx, write_rows
+from ppu_core.scoring import export, sheet
+from ppu_core.scoring.export import to_csv, write_rows
+from ppu_core.scoring.sheet import to_xlsx
 
 FORMULAS = ["=1+1", " =A1", "+A1", "-2+3", "@SUM(A1)", "\tx"]
 HARMLESS = ["-1.5", "-1,5", "-3%", "-1e-5", "-", "007", "12345678901234567890", 'a,"b"\nc', "é"]
@@ -27,6 +29,7 @@ def test_only_formulas_change_in_a_csv():
 
 def test_typed_rows_come_back_in_order_across_chunks(monkeypatch):
     monkeypatch.setattr(export, "_CHUNK_CELLS", 8)
+    monkeypatch.setattr(export, "_FEWEST_CHUNK_ROWS", 1)
     rows = pd.DataFrame(
         {"n": [-1, 2, 3], "x": [-0.5, None, 1e-9], "ok": [True, False, True], "c": ["a", None, "b"]}
     )
@@ -62,7 +65,7 @@ def test_a_workbook_has_numbers_as_numbers_and_codes_as_text():
     assert {cell.data_type for cell in columns[0]} == {"s"}
 
 
-@pytest.mark.parametrize("cells", [range(export.MAX_SHEET_ROWS + 1), ["x" * 40_000]])
+@pytest.mark.parametrize("cells", [range(sheet.MAX_SHEET_ROWS + 1), ["x" * 40_000]])
 def test_what_a_workbook_cannot_hold_is_refused(cells):
     with pytest.raises(InputError, match="as CSV"):
         to_xlsx(pd.DataFrame({"x": cells}))
@@ -91,3 +94,12 @@ def test_a_bad_destination_is_refused(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         write_rows(pd.DataFrame({"x": [1]}), tmp_path / name, inputs=[source])
     assert source.read_text() == "kept"
+
+
+def test_a_workbook_has_real_dates_and_readable_scores():
+    days = ["2024-01-31", "2024-02-31", "1900-01-05", "31/01/2024"]
+    rows = pd.DataFrame({"day": days, "ppu_error_risk": 8.4e-8})
+    dates, risks = sheet_columns(rows)
+    assert [cell.value for cell in dates[1:]] == [datetime(2024, 1, 31), *days[1:]]
+    assert (risks[1].value, risks[1].number_format) == (8.4e-8, "0.000")
+    assert read_table(to_xlsx(rows))["day"].tolist() == days

@@ -160,3 +160,11 @@ def test_mistakes_are_named_before_any_fit(table, options, message, fits):
     with pytest.raises(InputError, match=message):
         score_table(table, **{"target": "y"} | options)
     assert not fits
+
+
+def test_safe_rows_of_a_tiny_table_are_not_blamed_on_overlap():
+    table = pd.DataFrame({"x": np.r_[-5:-4:15j, 4:5:15j], "y": ["a"] * 15 + ["b"] * 15})
+    rows = score_table(table, "y", max_error=0.05).rows
+    low = rows[rows.ppu_error_risk < 0.05]
+    assert low.ppu_reason.str.contains("cannot prove").any()
+    assert not low.ppu_reason.str.contains("overlap").any()

@@ -12,7 +12,7 @@ from ppu_core.data.tables.wording import quoted
 _MOST_ROWS = 20_000
 _MOST_BINS = 32
 _SHARE_OF_ERRORS_LEFT = 0.1
-_ADVICE = "If it is only known after the outcome, ignore it."
+_ADVICE = "If it is only known after the outcome, leave the column out."
 
 
 def giveaway(column: Column, labels: Labels) -> str | None:

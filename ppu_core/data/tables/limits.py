@@ -9,6 +9,11 @@ MIN_LABELLED_ROWS = 20
 MAX_WORKBOOK_CELLS = 20_000_000
 
 
+def workbook_memory(n_bytes: int) -> int:
+    """The bytes that reading a workbook of this size may take."""
+    return min(3000 * 2**20, 400 * 2**20 + 100 * n_bytes)
+
+
 def check_size(n_bytes: int) -> None:
     if n_bytes > MAX_BYTES:
         raise InputError(

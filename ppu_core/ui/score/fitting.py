@@ -15,7 +15,12 @@ def report_for(table: Upload, new: Upload | None, job: Job, progress: Progress) 
     """Another error rate or new table keeps the fit."""
     fitting = job.for_fitting()
     key = _key(table, fitting)
-    report = remember("fit", key, lambda: _fit(table, fitting, progress))
+
+    def fit() -> Report:
+        forget("scored", "decided")  # They hold on to the last fit.
+        return _fit(table, fitting, progress)
+
+    report = remember("fit", key, fit)
     if new is None:
         forget("scored")
     else:

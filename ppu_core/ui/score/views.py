@@ -18,10 +18,12 @@ from ppu_core.figures.evidence import (
 from ppu_core.figures.members import member_strips
 from ppu_core.scoring import summary
 from ppu_core.scoring.evidence import Evidence
-from ppu_core.scoring.export import fits_a_sheet, to_csv, to_xlsx
+from ppu_core.scoring.export import to_csv
 from ppu_core.scoring.queue import Queue
 from ppu_core.scoring.report import Report
+from ppu_core.scoring.sheet import to_xlsx, unfit_for_a_sheet
 from ppu_core.ui.charts import show
+from ppu_core.ui.downloads import download
 from ppu_core.ui.text import plain, reading_note
 
 _MOST_CELLS_SHOWN = 150_000
@@ -33,16 +35,15 @@ _LEADING = (
     "ppu_error_risk",
     "ppu_reason",
 )
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _PERCENT = st.column_config.NumberColumn(format="percent", step=0.001)
 
 
 def rate_buttons(report: Report, set_rate: Callable[[float], None]) -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        st.caption("Accepted at", width="content")
+        st.caption("At this error rate, accept:", width="content")
         for rate, share in report.other_rates().items():
             st.button(
-                f"{summary.percent(rate)}: **{share:.0%}**",
+                f"{summary.percent(rate)}: **{share:.0%}** of rows",
                 type="primary" if rate == report.job.max_error else "secondary",
                 on_click=set_rate,
                 args=(rate,),
@@ -50,21 +51,15 @@ def rate_buttons(report: Report, set_rate: Callable[[float], None]) -> None:
 
 
 def downloads(rows: pd.DataFrame, like: pd.DataFrame, name: str, what: str) -> None:
-    st.download_button(
-        f"{what} (CSV)",
-        lambda: to_csv(rows, like=like),
-        f"{name}.csv",
-        "text/csv",
-        on_click="ignore",
-    )
-    if fits_a_sheet(rows):
-        st.download_button(
-            f"{what} (workbook)", lambda: to_xlsx(rows), f"{name}.xlsx", _XLSX, on_click="ignore"
-        )
+    download(f"{what} (CSV)", lambda: to_csv(rows, like=like), f"{name}.csv")
+    if why_not := unfit_for_a_sheet(rows):
+        st.caption(plain(why_not))
+    else:
+        download(f"{what} (workbook)", lambda: to_xlsx(rows), f"{name}.xlsx")
 
 
 def rows_view(report: Report, key: str) -> None:
-    chart, table = st.columns([2, 3])
+    chart, table = st.columns([3, 5])
     with chart:
         show(coverage_chart(report.evidence, height=310), "coverage")
         reading_note("On held-out rows. Accepting stops before either curve could pass your rate.")
@@ -97,10 +92,15 @@ def evidence_view(report: Report) -> None:
         _class_table(report.evidence, "By true class, on held-out rows")
         if report.outcome:
             _class_table(report.outcome, "By true class, in the new table")
-        reading_note("Missed is the share of the class that is accepted under a wrong label.")
+        reading_note(
+            "Missed is the share of the class that is accepted under a wrong label. "
+            "That is what stays under your rate."
+        )
     show(score_histograms(report), "histograms")
     reading_note(
         "Novelty is flat for rows like the labelled ones, and piles up near 100 for others."
+        if report.new
+        else "Rows to the left are the safest."
     )
     if len(report.blend_weights) > 1:
         weights = ", ".join(f"{name} {weight:.2f}" for name, weight in report.blend_weights.items())
@@ -151,20 +151,28 @@ def columns_view(
 
 def _class_table(evidence: Evidence, heading: str) -> None:
     st.markdown(f"**{heading}**")
-    shares = dict.fromkeys(("accepted", "error", "missed"), _PERCENT)
-    st.dataframe(evidence.classes(), hide_index=True, column_config=shares)
+    shares = dict.fromkeys(("accepted", "missed"), _PERCENT)
+    # Streamlit cuts digits off, and a class's error among its accepted rows is not promised.
+    table = evidence.classes().drop(columns="error").round(3)
+    st.dataframe(table, hide_index=True, column_config=shares)
 
 
 def _selectable(rows: pd.DataFrame, places: Ints, key: str, height: int = 255) -> int | None:
     """Show rows with their results first. Gives the ticked one's place in the table."""
     leading = [name for name in _LEADING if name in rows]
+    formats = {
+        name: st.column_config.NumberColumn(format="%.1f" if "novelty" in name else "%.3f")
+        for name in rows.select_dtypes("float")
+    }
+    short = {
+        name: st.column_config.Column(name.removeprefix("ppu_").replace("_", " "))
+        for name in leading
+    }
+    short["ppu_error_risk"] = st.column_config.NumberColumn("risk", format="%.3f")
     event = st.dataframe(
         rows[leading + [name for name in rows if name not in leading]].set_axis(places + 1),
         height=height,
-        column_config={
-            name: st.column_config.NumberColumn(format="%.1f" if "novelty" in name else "%.3f")
-            for name in rows.select_dtypes("float")
-        },
+        column_config=formats | short,
         on_select="rerun",
         selection_mode="single-row",
         key=key,
@@ -178,11 +186,9 @@ def _row_detail(report: Report, row: int) -> None:
     members, neighbours = st.container(border=True).columns([2, 3])
     with members:
         why = f", since {result.ppu_reason}" if result.ppu_reason else ""
-        st.markdown(
-            f"**Row {row + 1:,}**: "
-            + plain(f"{result.ppu_prediction}, with risk {result.ppu_error_risk:.1%}; ")
-            + plain(f"{result.ppu_decision}{why.replace('since unlike', 'since it is unlike')}.")
-        )
+        verdict = f"{result.ppu_prediction}, with risk {result.ppu_error_risk:.1%}; "
+        verdict += f"{result.ppu_decision}{why.replace('since unlike', 'since it is unlike')}."
+        st.markdown(f"**Row {row + 1:,}**: {plain(verdict)}")
         show(member_strips(report.members(row), report.class_names, height=170), "members")
         if report.given:
             st.caption("These members are our second opinion, not your model.")

@@ -5,6 +5,7 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -162,6 +163,36 @@ def test_a_workbook_with_a_far_stray_cell_is_refused():
     book.save(file)
     with pytest.raises(InputError, match="stray cells"):
         read_table(file.getvalue())
+
+
+def old_workbook(rows):
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Sheet1")
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_the_old_workbook_format_gives_the_same_cells():
+    data = old_workbook([row.split(",") for row in [HEADER, *ROWS]])
+    pd.testing.assert_frame_equal(read_table(data), EXPECTED)
+    with pytest.raises(InputError, match="damaged"):
+        read_table(data[:600])
+
+
+def test_one_long_text_shared_by_many_cells_is_refused_before_it_fills_the_memory():
+    with pytest.raises(InputError, match="far more than its size"):
+        read_table(old_workbook([["x" * 32_000]] * 60_000))
+
+
+def test_a_stray_cell_to_the_right_adds_one_column():
+    rows = [row.split(",") for row in [HEADER, *ROWS]]
+    rows[3] += [None] * 3000 + ["check this"]
+    table = read_table(workbook(rows))
+    assert table.shape == (len(ROWS), 5)
+    assert "3,000 empty columns" in table.attrs["notes"][0]
 
 
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
