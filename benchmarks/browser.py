@@ -13,8 +13,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.driving import APP, WINDOW, chromium, server, settle
+from benchmarks.driving import APP, SETTLING_SECONDS, WINDOW, chromium, server, settle
 from benchmarks.timing import print_header, print_row
+from ppu_core.experiments.presets import thesis_figures
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
 
@@ -107,6 +108,21 @@ def time_declared(browser: Browser, app: str, bare: Page, only: list[str]) -> No
                 page.close()
 
 
+def time_figure(browser: Browser, app: str) -> None:
+    """The thesis's figure 4.1: eight classifiers, each on 64 fresh samples."""
+    link = next(figure.link for figure in thesis_figures() if figure.number == "4.1")
+    page, _ = opened(browser, f"{app}{link}&seed=7")
+    page.wait_for_function("document.querySelectorAll('.hm image').length == 16")
+    settle(page)
+    start = time.perf_counter()
+    first = slider_move(page, "Variance", "ArrowRight", 1)
+    whole = time.perf_counter() - start - SETTLING_SECONDS
+    print(
+        f"\nFigure 4.1 after a slider move: {first:.1f} s to its first panels, {whole:.1f} s to all."
+    )
+    page.close()
+
+
 def main() -> None:
     only = sys.argv[1:]
     print_header("what", "time", "the bare page", "ratio")
@@ -126,6 +142,7 @@ def main() -> None:
             time_pages(page, bare, only)
             page.close()
             time_declared(browser, app, bare, only)
+        time_figure(browser, app)
 
 
 if __name__ == "__main__":

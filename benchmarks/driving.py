@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 APP = [str(Path(sys.executable).with_name("ppu")), "app", "--port"]
 WINDOW: Any = {"width": 1366, "height": 768}
+SETTLING_SECONDS = 0.25
 
 _START_SECONDS = 120
 _AT_REST = """() => document.querySelector('[data-test-script-state="notRunning"]')
@@ -64,5 +65,5 @@ def chromium() -> Iterator[Browser]:
 def settle(page: Page) -> None:
     """Wait until the script has finished, twice over, since a rerun may be about to start."""
     for _ in range(2):
-        page.wait_for_timeout(250)
+        page.wait_for_timeout(1000 * SETTLING_SECONDS)
         page.wait_for_function(_AT_REST, timeout=120_000)

@@ -45,19 +45,25 @@ def draw(link: Link) -> None:
         sidebar.parameters(declared, n_classes=2)
     link.publish()
 
+    # Again, now that the panels' own parameters have their values.
     panels = plan_panels(link.settings, across, columns, down, rows)
-    link.heading("Compare", ACROSS.show(across).lower() + " side by side")
+    first = panels[0].settings
+    one_method = "method" not in (across, down) and panels[-1].kind == "uncertainty"
+    scored = f"{first.score_title(first.n_classes)}, for " * one_method
+    link.heading("Compare", f"{scored}{ACROSS.show(across).lower()} side by side")
 
     def draw_panels(done: list[Landscape]) -> None:
         show(comparison_figure(panels, done, len(columns), shared), "comparison")
 
     with progress_bar() as progress:
         as_they_finish(compare(panels, SHARED_CACHE, progress), draw_panels)
-    scale = "All panels share one scale." if shared else "Each panel has its own scale."
+    one_scale = shared or link.settings["percentile"]
+    scale = "All panels share one scale." if one_scale else "Each panel has its own scale."
     if not any(panel.kind == "uncertainty" for panel in panels):
         reading_note("Paler is less sure. The solid boundary is learned, and the dotted one true.")
     elif "method" in (across, down):
-        reading_note(f"Brighter means less trust. {scale} Percentiles put all methods on one.")
+        hint = "" if link.settings["percentile"] else "Percentiles put all methods on one."
+        reading_note(f"Brighter means less trust. {scale} {hint}")
     else:
         score_note(Learner.on_toy(panels[0].settings, SHARED_CACHE), scale)
 

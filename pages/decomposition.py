@@ -71,10 +71,12 @@ def _maps(link: Link) -> None:
             label: trend(settings, *own, loss, SHARED_CACHE, portion(progress, 0.2, 0.7))
             for label, own in varied.items()
         }
-        left, right = st.columns([3, 2])
+        left, right = [st.container()] * 2 if link.embedded else st.columns([3, 2])
         with left:
             show(trend_bars(trends, unit), "trends")
             reading_note("Each term's mean over held-out rows.")
+        if link.embedded:
+            return
         agreement = tracking(settings, loss, SHARED_CACHE, portion(progress, 0.7, 1))
     with right:
         st.table(_marked(agreement, learner.data.n_classes), border="horizontal")

@@ -64,16 +64,19 @@ def _trained(link: Link, on_coin: bool) -> None:
             source, size, loss, settings["seed"], SHARED_CACHE, portion(progress, 0, 0.2)
         )
         if on_coin:
-            show(coin_densities(trial, strength), "coin")
+            show(coin_densities(trial, strength, 450 if link.embedded else 270), "coin")
         else:
             sample = toy_dataset(settings)
             data = replace(sample, X=sample.X[:size], y=sample.y[:size])
             show(spread_maps(trial, strength, toy_grid(settings), data), "spread maps")
+        if link.embedded and on_coin:  # The curves below would answer a lesson's question.
+            reading_note("The wider a distribution, the less it claims to know about the chance.")
+            return
         found = study(source, loss, settings["seed"], SHARED_CACHE, portion(progress, 0.2, 1))
     show(spread_curves(found, size, strength), "spreads")
     reading_note(
         "Spread is the standard deviation of the probability. An honest one would follow the blue "
-        "curve; the band spans networks that differ only in their random start.",
+        "curve. Any band spans networks that differ only in their random start.",
         FORMULAS[loss],
         "Q is the Dirichlet distribution that the network reports, and y the label.",
     )

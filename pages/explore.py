@@ -83,7 +83,7 @@ def draw(link: Link) -> None:
         map_pair(learner, maps, boundaries, on_click, trust)
     line.markdown(_accuracy_line(learner))
     with tools.popover("Download", icon=":material/download:", type="tertiary"):
-        picture_download(maps, "landscape")
+        picture_download(maps, "landscape", f"{settings.classifier.label}: {shown.method_title}")
         _data_downloads(shown, learner.sampling)
     if is_editing(link):
         before = Learner(settings | {"sampling": learner.sampling}, original, cache)

@@ -2,10 +2,11 @@
 
 import importlib.util
 from collections.abc import Mapping
+from typing import Any
 
 import streamlit as st
 
-from ppu_core.base.declarations import Choice
+from ppu_core.base.declarations import Choice, Parameter
 from ppu_core.experiments.presets import Lesson, load_lessons, thesis_figures
 from ppu_core.ui.link import Link, PresetLink
 from ppu_core.ui.text import heading, plain
@@ -13,6 +14,13 @@ from ppu_core.ui.text import heading, plain
 INDEX = "figures"
 
 Lessons = Mapping[str, Lesson]
+
+
+class _Text(Parameter):
+    """Checked by the page that the step shows."""
+
+    def check(self, value: Any) -> str:
+        return str(value)
 
 
 def draw(link: Link) -> None:
@@ -43,15 +51,17 @@ def _back_and_next(link: Link, choice: Choice, lessons: Lessons, here: tuple[str
         name, number = order[place]
         link.keep(choice, name), link.keep(_step_choice(name, lessons[name]), number)
 
-    for label, place in (("Back", order.index(here) - 1), ("Next", order.index(here) + 1)):
-        st.button(label, on_click=go, args=(place,), disabled=not 0 <= place < len(order))
+    place = order.index(here)
+    onward = "Next lesson" if here[1] == len(lessons[here[0]].steps) else "Next"
+    for key, label, to in (("back", "Back", place - 1), ("next", onward, place + 1)):
+        st.button(label, key, on_click=go, args=(to,), disabled=not 0 <= to < len(order))
 
 
 def _step(link: Link, choice: Choice, lessons: Lessons, name: str) -> None:
     with st.sidebar:
         number = link.control(_step_choice(name, lessons[name]), segmented=True)
-    link.publish()
     step, key = lessons[name].steps[number - 1], f"lessons:{name}:{number}"
+    moved = _Text(f"{name}.{number}", "the control's value", "")
     with st.container(key="ppu-question", horizontal=True, vertical_alignment="center"):
         st.markdown(f"##### {step.ask}", anchors=False, width="stretch")
         area = st.container(width=220)
@@ -60,14 +70,20 @@ def _step(link: Link, choice: Choice, lessons: Lessons, name: str) -> None:
     # A phone folds the sidebar away, so it gets the explanation under the question.
     for place, where in enumerate((st.sidebar, st.container(key="ppu-phone-only"))):
         where.expander("Why?", key=f"why:{place}:{key}").markdown(step.explain)
-    st.sidebar.markdown(f":small[[Open this picture with all its controls](.{step.address})]")
+
+    def publish(value: str) -> None:
+        link.keep(moved, value)
+        link.publish()
+        address = step.address_with({step.control: value} if value else {})
+        st.sidebar.markdown(f":small[[Open this picture with all its controls](.{address})]")
 
     spec = importlib.util.spec_from_file_location(step.page, step.script)
     assert spec is not None
     assert spec.loader is not None
     page = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(page)
-    page.draw(PresetLink(key, page.DEFAULTS, step.query, step.control, area))
+    shown = key, page.DEFAULTS, step.query, step.control, area
+    page.draw(PresetLink(*shown, moved=link.value(moved), on_publish=publish))
 
 
 def _index() -> None:

@@ -126,13 +126,18 @@ def _sandbox(link: Link) -> None:
         show(drawn, "sandbox", lambda clicked: place(proba_at(clicked, n_classes)))
         reading_note(
             "Click to add a member. Dots are members, the shade is their credal set, and the "
-            "diamond is their mean. A uniform spread is complete ignorance, yet mutual "
-            "information, the first row's epistemic part, calls most of it aleatoric."
+            "diamond is their mean."
         )
         example = "0.3, 0.7" if n_classes == 2 else "0.2, 0.3, 0.5"
         typed_entry("Or type a member", example, lambda text: place(typed_member(text, n_classes)))
     if len(members):
-        numbers.table(every_split(members).map("{:.3f}".format), border="horizontal")
+        verdict = " A uniform spread is complete ignorance, yet that row calls it mostly aleatoric."
+        with numbers:
+            st.table(every_split(members).map("{:.3f}".format), border="horizontal")
+            reading_note(
+                "The first row's epistemic part is mutual information. A log loss of 16 stands "
+                "for infinity." + verdict * (not link.embedded)
+            )
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from ppu_core.figures.sweeps import (
     sweep_curves,
     sweep_film,
     sweep_table,
+    sweep_title,
     value_labels,
 )
 from ppu_core.ui.charts import show
@@ -38,6 +39,7 @@ NO_SECOND = "none"
 
 def draw(link: Link) -> None:
     sidebar = Sidebar(link)
+    sidebar.method_area = sidebar.front.container(gap="xsmall")  # It decides what can be swept.
     with sidebar.front:
         axes = _axes(link)
         summary = link.control(SUMMARY) if len(axes) > 1 else None
@@ -58,7 +60,7 @@ def draw(link: Link) -> None:
         size = (
             f"{counts} values × {n_seeds} seeds = {sweep.n_runs} runs, about {seconds + 0.5:.0f} s"
         )
-        link.heading(sweep.settings.score_title(sweep.lines()[0][0].toy().n_classes), size)
+        link.heading(sweep_title(sweep), size)
     figures = {}
 
     def draw_maps(done: list[ScoreMap]) -> None:
@@ -83,12 +85,17 @@ def draw(link: Link) -> None:
             show(figures["summary"], "sweep curves")
         reading_note(
             f"{over}, and the band spans the seeds. Error AUROC is how well the score finds wrong "
-            "predictions; agreement is its rank correlation with the previous value's."
+            "predictions, and under 0.5 it ranks them as the safest. "
+            "Agreement is its rank correlation with the previous value's."
         )
     if not link.embedded:
         with top.popover("Download", icon=":material/download:", type="tertiary"):
             download("Numbers per seed (CSV)", lambda: runs.to_csv(index=False), "sweep.csv")
-            picture_download(list(figures.values()), "sweep")
+            picture_download(
+                list(figures.values()),
+                "sweep",
+                f"{sweep_title(sweep)}, on {link.settings.problem.label}",
+            )
 
 
 def _axes(link: Link) -> dict[str, Any]:

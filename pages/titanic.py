@@ -46,7 +46,11 @@ def draw(link: Link) -> None:
             mask_passengers(settings, split, add_back, SHARED_CACHE, progress),
             lambda done: show(masking_histograms(done, count), "titanic"),
         )
-    score_note(results[0].learner, "If it notices the masked passengers, they lie to the right.")
+    score_note(
+        results[0].learner,
+        "The models predict ticket class. Masked passengers were hidden from training, "
+        "and lie to the right if the method notices them.",
+    )
     st.table(
         pd.DataFrame({f"{r.added_back} added back": _figures(r) for r in results}),
         border="horizontal",

@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import APP_ROOT, ASSETS
@@ -29,11 +29,10 @@ class Preset:
     def query(self) -> dict[str, str]:
         return dict(parse_qsl(urlsplit(self.link).query))
 
-    @property
-    def address(self) -> str:
+    def address_with(self, changes: dict[str, str]) -> str:
         """Without the server's name."""
-        parts = urlsplit(self.link)
-        return f"/{parts.path.rpartition('/')[2]}?{parts.query}"
+        path = urlsplit(self.link).path.rpartition("/")[2]
+        return f"/{path}?{urlencode(self.query | changes)}"
 
     @property
     def script(self) -> Path:

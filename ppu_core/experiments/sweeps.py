@@ -65,8 +65,9 @@ def values_of(key: str) -> Parameter:
         return Several(name, "Values", (False, True), {False: "Off", True: "On"})
     assert isinstance(swept, Number)
     stops = swept.stops or np.arange(swept.low, swept.high + swept.step / 2, swept.step).round(6)
-    # The far end of a slider is the slowest, and seldom the interesting one.
-    picks = np.unique(np.linspace(0, 2 / 3 * (len(stops) - 1), _SUGGESTED).round().astype(int))
+    # Rates and penalties span their stops. Elsewhere the far end is slow or seldom of interest.
+    reach = 1 if swept.stops and not swept.whole else 2 / 3
+    picks = np.unique(np.linspace(0, reach * (len(stops) - 1), _SUGGESTED).round().astype(int))
     hint = f"Up to {MOST_VALUES} numbers from {swept.low:g} to {swept.high:g}, with commas between."
     default = tuple(swept.check(stops[pick]) for pick in picks)
     return Values(name, "Values", default, swept, MOST_VALUES, help=hint)
@@ -108,7 +109,7 @@ class Sweep:
             )
 
         def work(own: Settings, n_points: int) -> Work:
-            return Work(own, own["n_samples"], n_points, own.toy().n_classes, needs_members=False)
+            return Work(own, own["n_samples"], n_points, own.n_classes, needs_members=False)
 
         runs = [work(own, 2 * JUDGED_ROWS) for line in self.lines() for own in line] * self.n_seeds
         maps = [work(own, own["resolution"] ** 2) for own in self.mapped()]

@@ -31,6 +31,7 @@ _POINT_RADIUS = 0.0068  # Of the map's width.
 _STRIP_WIDTH = 0.04  # Visiting points strip by strip keeps the path short.
 _FULL_TINT = 0.62  # Lighter than the points, so that they stand out.
 _TIE_BREAK = 1e-9
+_LEVEL = 0.002  # Of the steepest slope on the map.
 NOWHERE = np.full((1, 2), np.nan)
 
 
@@ -151,6 +152,9 @@ def boundary_lines(grid: Grid, proba: Floats) -> Floats:
     for label in range(len(by_class) - 1):
         margin = by_class[label] - np.delete(by_class, label, axis=0).max(axis=0)
         edge = contour_lines(grid, margin, _TIE_BREAK)
+        # Where all classes are level, as far from a Gaussian process's rows, there is no edge.
+        slope = np.abs(np.gradient(grid.image(margin))).sum(axis=0).ravel()
+        edge[_nearest(grid, slope, edge) < _LEVEL * slope.max()] = np.nan
         if label:
             # Edges with earlier classes are drawn already, and twice would fill in the dashes.
             earlier_lead = by_class[:label].max(axis=0) - by_class[label + 1 :].max(axis=0)

@@ -101,14 +101,18 @@ def probability_map(
 
 def score_traces(shown: ScoreMap, limits: tuple[float, float], **style: Any) -> list[Trace]:
     """The heatmap, with any dead zone outlined and, for percentiles, the 95th as a contour."""
-    grid, toy = shown.grid, shown.data.toy
+    grid = shown.grid
     traces = [layers.score_layer(grid, shown.scores, limits, **style)]
     if shown.settings["percentile"]:
         traces.append(layers.level_layer(grid, shown.scores, UNUSUAL_PERCENTILE))
-    if toy and toy.dead_zone:
-        corners = toy.dead_zone * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
-        traces.append(layers.line_layer(corners, "", "white", width=1, dash="dot"))
-    return traces
+    return traces + _dead_zone(shown.data, "white")
+
+
+def _dead_zone(data: Dataset, colour: str) -> list[Trace]:
+    if not (data.toy and data.toy.dead_zone):
+        return []
+    corners = data.toy.dead_zone * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
+    return [layers.line_layer(corners, "", colour, width=1, dash="dot")]
 
 
 def uncertainty_map(
@@ -136,7 +140,8 @@ def trust_figure(shown: Landscape, states: Ints, point: Point | None = None) -> 
         )
         for state, colour in zip(STATES, STATE_COLOURS, strict=True)
     ]
-    traces = [layers.heatmap(grid, states, zsmooth=False, **style), *keys, hover]
+    traces = [layers.heatmap(grid, states, zsmooth=False, **style), *keys]
+    traces += [*_dead_zone(shown.data, INK), hover]
     return map_figure("Trust map", traces, grid, shown.data, point)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ppu_core.experiments.landscapes import ScoreMap
-from ppu_core.experiments.settings import PARAMETERS
+from ppu_core.experiments.settings import PARAMETERS, keys_of
 from ppu_core.experiments.sweeps import SUMMARY, Sweep
 from ppu_core.figures import layers
 from ppu_core.figures.lines import band, curve, guide
@@ -16,6 +16,7 @@ from ppu_core.figures.panels import Panels
 from ppu_core.figures.style import BLUE, GREY, UNCERTAINTY_SCALE, Trace, axis, figure, title
 
 _FRAME_MILLISECONDS = 700
+_OF_THE_MODEL = ("accuracy", "log_loss")
 _SHORT = {"error_auroc": "Error AUROC", "agreement": "Agreement"}
 
 
@@ -24,17 +25,30 @@ def value_labels(sweep: Sweep) -> list[list[str]]:
 
 
 def map_headings(sweep: Sweep) -> list[str]:
-    def phrase(key: str, value: object) -> str:
-        return f"{PARAMETERS[key].label} {PARAMETERS[key].show(value)}"
+    """Only the values, since many panels leave no room for names: the title has those."""
+    return [
+        "<br>".join(PARAMETERS[key].show(own[key]) for key in sweep.axes) for own in sweep.mapped()
+    ]
 
-    return ["<br>".join(phrase(key, own[key]) for key in sweep.axes) for own in sweep.mapped()]
+
+def sweep_title(sweep: Sweep) -> str:
+    first = sweep.lines()[0][0]
+    names = " and ".join(_in_a_sentence(PARAMETERS[key].label) for key in sweep.axes)
+    return f"{first.score_title(first.n_classes)} by {names}"
+
+
+def _in_a_sentence(label: str) -> str:
+    return label[0].lower() + label[1:] if len(label) > 1 else label
 
 
 def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 330) -> go.Figure:
     """Each summary's mean over the seeds, in a band from their lowest to their highest."""
     [key], [labels], [line] = sweep.axes, value_labels(sweep), sweep.lines()
-    places, panels = np.arange(len(labels)), Panels(5, 3, gaps=(0.09, 0.3))
-    for name, heading in SUMMARY.options.items():
+    # A method's own parameters cannot move the accuracy or the log loss.
+    of_the_method = key in keys_of(sweep.settings.method)
+    shown = [name for name in SUMMARY.options if not (of_the_method and name in _OF_THE_MODEL)]
+    places, panels = np.arange(len(labels)), Panels(len(shown), 3, gaps=(0.09, 0.34))
+    for index, name in enumerate(shown):
         by_value = runs.groupby(key, sort=False)[name]
         traces: list[Trace] = [
             band(places, by_value.min(), by_value.max(), BLUE),
@@ -42,11 +56,15 @@ def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 330) -> go.Figu
         ]
         floor = sweep.settings.method.floor
         if name == "mean_score" and floor and not sweep.settings["percentile"]:
-            floors = [floor(s["n_members"], s.toy().n_classes, **s.options(s.method)) for s in line]
+            floors = [floor(s["n_members"], s.n_classes, **s.options(s.method)) for s in line]
             traces.append(guide(places, floors, "floor: the score when all agree"))
-        ticks = axis(tickvals=places, ticktext=labels, range=[-0.3, len(labels) - 0.7])
-        panels.add(f"<b>{_SHORT.get(name, heading)}</b>", traces, ticks, axis(nticks=4))
-    return panels.figure(height, legend={"x": 0.7, "y": 0.2})
+        if name == "error_auroc":
+            traces.append(guide(places, np.full(len(places), 0.5), "chance"))
+        x_name = PARAMETERS[key].label if index == len(shown) - 1 - of_the_method else ""
+        ticks = axis(x_name, tickvals=places, ticktext=labels, range=[-0.3, len(labels) - 0.7])
+        heading = _SHORT.get(name, SUMMARY.options[name])
+        panels.add(f"<b>{heading}</b>", traces, ticks, axis(nticks=4))
+    return panels.figure(height, **({} if of_the_method else {"legend": {"x": 0.7, "y": 0.2}}))
 
 
 def sweep_table(sweep: Sweep, runs: pd.DataFrame, summary: str, height: int = 330) -> go.Figure:

@@ -1,7 +1,9 @@
 """Download buttons."""
 
+import html
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
+from urllib.parse import urlencode
 from uuid import uuid4
 
 import plotly.graph_objects as go
@@ -24,17 +26,25 @@ def download(label: str, make: Callable[[], str | bytes], name: str) -> None:
     st.download_button(label, make, name, kind, key=f"download:{label}", on_click="ignore")
 
 
-def picture_download(figures: Sequence[go.Figure], name: str) -> None:
+def picture_download(figures: Sequence[go.Figure], name: str, heading: str) -> None:
+    """One page that needs no server, with the link that opens the same settings."""
+    link = html.escape(f"{st.context.url}?{urlencode(st.query_params.to_dict())}")
+
+    def cell(figure: go.Figure, with_plotly: bool) -> str:
+        chart = go.Figure(figure).update_layout(template="plotly_white")
+        width = "100%" if "xaxis2" in chart.layout else "480px"
+        drawn = chart.to_html(full_html=False, include_plotlyjs=with_plotly)
+        return f'<div style="flex: 1 1 {width}">{drawn}</div>'
+
     def page() -> str:
-        charts = (
-            go.Figure(figure)
-            .update_layout(template="plotly_white")
-            .to_html(full_html=False, include_plotlyjs=index == 0)
-            for index, figure in enumerate(figures)
+        cells = "".join(cell(figure, not index) for index, figure in enumerate(figures))
+        title = html.escape(heading)
+        return (
+            f'<!doctype html><meta charset="utf-8"><title>{title}</title>'
+            '<body style="font-family: sans-serif; max-width: 1050px; margin: 1em auto">'
+            f'<h2>{title}</h2><div style="display: flex; flex-wrap: wrap">{cells}</div>'
+            f'<p style="overflow-wrap: anywhere">Settings: <a href="{link}">{link}</a></p></body>'
         )
-        cells = "".join(f'<div style="flex: 1 1 480px">{chart}</div>' for chart in charts)
-        head = f'<!doctype html><meta charset="utf-8"><title>{name}</title>'
-        return f'{head}<body style="display: flex; flex-wrap: wrap">{cells}</body>'
 
     download("Picture (HTML)", page, f"{name}.html")
     st.caption("For a PNG, use the camera at a chart's top right.")

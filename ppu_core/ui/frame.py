@@ -27,6 +27,7 @@ def run_page(page: Any) -> None:
         page.run()
     except InputError as error:
         st.error(plain(error))
+    st.html(ASSETS / "touch.html", unsafe_allow_javascript=True)
 
 
 def prepare_other_pages() -> None:

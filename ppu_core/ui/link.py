@@ -3,7 +3,7 @@
 Streamlit's own binding drops a broken value silently, omits defaults and stores display labels.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -133,7 +133,10 @@ class Link:
 
 
 class PresetLink(Link):
-    """For a page shown within another: its values come from `preset`, and one control shows."""
+    """For a page shown within another: its values come from `preset`, and one control shows.
+
+    That control starts at `moved`, if given, and `on_publish` hears where it is now.
+    """
 
     embedded = True
 
@@ -144,8 +147,12 @@ class PresetLink(Link):
         preset: Mapping[str, str],
         only: str,
         area: Any,
+        *,
+        moved: str,
+        on_publish: Callable[[str], None],
     ) -> None:
         self._preset, self._only, self._area = dict(preset), only, area
+        self._moved, self._on_publish = {only: moved} if moved else {}, on_publish
         super().__init__(name, defaults)
 
     def control(self, what: str | Parameter, *, segmented: bool = False, **look: Any) -> Any:
@@ -158,11 +165,12 @@ class PresetLink(Link):
 
     def _read_query(self) -> None:
         if self._memory.published != self._preset:
-            self._memory.adopt(self._preset)
+            self._memory.adopt(self._preset | self._moved)
             self._memory.published = self._preset
 
     def _write_query(self) -> None:
         """The address belongs to the page around this one."""
+        self._on_publish(self._used.get(self._only, ""))
 
 
 def _resolve(what: str | Parameter) -> tuple[str, Parameter]:

@@ -21,13 +21,13 @@ class Sidebar:
 
     def __init__(self, link: Link, hidden: Collection[str] = ()) -> None:
         self.link, self.hidden = link, set(hidden)
-        self.front = st.sidebar.container(gap="xsmall")
+        self.front = self.method_area = st.sidebar.container(gap="xsmall")
         self.folded = self.front if link.embedded else st.sidebar.expander("More settings")
 
     def control(self, key: str, folded: bool = False, **look: Any) -> None:
         if key not in self.hidden:
             self.hidden.add(key)  # Several panels may ask for the same control.
-            with self.folded if folded else self.front:
+            with self.folded if folded else self.method_area if key == "method" else self.front:
                 self.link.control(key, segmented=key.endswith("n_classes"), **look)
 
     def problem(self) -> int:

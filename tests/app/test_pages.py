@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from ppu_core.experiments import presets
@@ -39,7 +41,7 @@ def test_every_lesson_step_opens_with_its_one_control(open_page, name, number):
     keys = [getattr(element, "key", None) or "" for element in app.main]
     controls = [key for key in keys if key.startswith(prefix)]
     assert controls == [prefix + LESSONS[name].steps[number - 1].control]
-    assert set(app.query_params) == {"lesson", f"{name}.step"}
+    assert set(app.query_params) == {"lesson", f"{name}.step", f"{name}.{number}"}
 
 
 def test_a_teachers_own_lesson_is_found_and_a_broken_one_named(open_page, tmp_path, monkeypatch):
@@ -120,3 +122,18 @@ def test_a_typed_value_out_of_range_is_explained(open_page):
     assert "from 0 to 3" in app.warning[0].value
     app.selectbox(key="sensitivity:problem").set_value("moons").run()
     assert_draws(app)
+
+
+def test_the_first_lessons_click_lowers_epistemic_uncertainty(open_page):
+    for point in ("2, 2", "1.7, 1.7", "-2, -2"):
+        app = open_page("lessons", "noise.step=3")
+        app.text_input("entry").set_value(point).run()
+        before, after = map(float, re.search(r"([\d.]+) → ([\d.]+)", app.info[0].value).groups())
+        assert after < before / 2
+
+
+def test_a_member_can_be_typed_into_the_sandbox(open_page):
+    app = open_page("second_order", "view=sandbox&start=empty")
+    for text in ("0.3, 0.7", "0.5, 0.9", "0.2, 0.3, 0.5"):
+        app.text_input("entry").set_value(text).run()
+    assert app.query_params["placed"] == "0.3_0.7"

@@ -79,7 +79,12 @@ def test_a_lesson_moves_its_one_control_and_explains(page, url):
     first = pictures(page)
     expect(page.get_by_role("slider")).to_have_count(1)
     nudge(page, "Sample size")
-    assert pictures(page) != first
+    moved = pictures(page)
+    assert moved != first
+    visit(page, page.url)
+    assert pictures(page) == moved
+    whole = page.get_by_role("link", name="with all its controls")
+    expect(whole).to_have_attribute("href", re.compile("n_samples=30"))
     page.get_by_test_id("stSidebar").get_by_text("Why?").click()
     expect(page.get_by_text("The epistemic map fades").first).to_be_visible()
     page.get_by_role("radio", name="2").click()
@@ -105,7 +110,7 @@ def test_the_keyboard_alone_walks_the_lessons_and_adds_points(page, url):
         settle(page)
     page.get_by_role("textbox", name="Or type a point").focus()
     page.keyboard.type("0, 0\n")
-    expect(page.get_by_text("on 70 points")).to_be_visible()
+    expect(page.get_by_text("on 40 points")).to_be_visible()
     page.keyboard.type("here\n")
     expect(page.get_by_text("A point is two numbers")).to_be_visible()
     page.get_by_role("button", name="Next").press("Enter")
@@ -120,3 +125,17 @@ def test_a_phone_shows_a_lessons_control_and_keeps_its_panels_readable(page, url
     expect(page.get_by_test_id("stMain").get_by_text("Why?")).to_be_in_viewport()
     assert page.locator(".nsewdrag").first.bounding_box()["width"] > 140
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+
+
+def test_a_finger_on_a_map_scrolls_the_page_and_a_tap_inspects(browser, url):
+    page = browser.new_page(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    visit(page, f"{url}/?classifier=logistic")
+    page.touchscreen.tap(200, 330)
+    page.wait_for_url(re.compile("point="))
+    settle(page)
+    touch = page.context.new_cdp_session(page)
+    for y in range(350, 149, -20):
+        event = {"type": "touchMove" if y < 350 else "touchStart"}
+        touch.send("Input.dispatchTouchEvent", event | {"touchPoints": [{"x": 200, "y": y}]})
+    page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 100")
+    page.close()

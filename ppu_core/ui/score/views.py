@@ -40,10 +40,10 @@ _PERCENT = st.column_config.NumberColumn(format="percent", step=0.001)
 
 def rate_buttons(report: Report, set_rate: Callable[[float], None]) -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        st.caption("At this error rate, accept:", width="content")
+        st.caption("Error rate: **share accepted**", width="content")
         for rate, share in report.other_rates().items():
             st.button(
-                f"{summary.percent(rate)}: **{share:.0%}** of rows",
+                f"{summary.percent(rate)}: **{share:.0%}**",
                 type="primary" if rate == report.job.max_error else "secondary",
                 on_click=set_rate,
                 args=(rate,),
