@@ -117,9 +117,7 @@ def time_figure(browser: Browser, app: str) -> None:
     start = time.perf_counter()
     first = slider_move(page, "Variance", "ArrowRight", 1)
     whole = time.perf_counter() - start - SETTLING_SECONDS
-    print(
-        f"\nFigure 4.1 after a slider move: {first:.1f} s to its first panels, {whole:.1f} s to all."
-    )
+    print(f"\nFigure 4.1, after a move: {first:.1f} s to its first panels, {whole:.1f} s to all.")
     page.close()
 
 

@@ -27,7 +27,7 @@ from ppu_core.experiments.grids import toy_grid
 from ppu_core.experiments.learner import Learner
 from ppu_core.experiments.settings import Settings
 
-VISITORS, MOVES, SETTINGS_IN_A_DAY = 30, 3, 1000
+VISITORS, MOVES, SETTINGS_IN_A_DAY = 30, 3, 2000
 
 
 class Visitor:
@@ -123,7 +123,7 @@ def main() -> None:
         sizes = []
         for count in range(SETTINGS_IN_A_DAY):
             room[count % VISITORS].see({"seed": 1000 + count, "n_members": 16})
-            if (count + 1) % (SETTINGS_IN_A_DAY // 4) == 0:
+            if (count + 1) % (SETTINGS_IN_A_DAY // 8) == 0:
                 sizes.append(f"{gigabytes():.2f} GB after {count + 1:,}")
         print(f"Different settings: {', '.join(sizes)}.")
 

@@ -11,7 +11,7 @@ from ppu_core.base.progress import chunks
 from ppu_core.models.parallel import map_members
 
 _BLOCK = 32
-_POINTS_PER_CHUNK = 256
+_POINTS_PER_CHUNK = 128
 
 
 class BruteSearch:
