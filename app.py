@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ppu_core.ui.frame import prepare_other_pages, run_page, warm_up
+from ppu_core.ui.frame import run_page, warm_up
 
 
 def main() -> None:
@@ -26,7 +26,6 @@ def main() -> None:
         ],
     }
     run_page(st.navigation(pages, position="top"))
-    prepare_other_pages()
 
 
 # As a plain script, a deep link into a fresh server would run its page without this file.

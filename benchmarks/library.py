@@ -113,7 +113,7 @@ def compare_classifier(name: str, case: Case) -> list[str]:
         model.fit(drawn.X[rows], drawn.y[rows]).predict_proba(case.points)
 
     first, ensemble = timed(ours)
-    seconds = timed(ours, 5)[0] if first < 2 else first
+    seconds = timed(ours, 15 if first < 0.5 else 5)[0] if first < 2 else first
     spent = 0.0
     theirs: list[Floats] = []
     while len(theirs) < MEMBERS and spent < LOOP_SECONDS:

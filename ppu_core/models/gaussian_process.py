@@ -14,6 +14,7 @@ from ppu_core.base.declarations import AUTO
 from ppu_core.base.progress import Progress, chunks, nth_of
 from ppu_core.models.kernels import one_against_rest, proba_from_tasks, rbf
 from ppu_core.models.newton import logistic_newton
+from ppu_core.models.parallel import single_threaded_blas
 from ppu_core.models.resamples import Joined, Members, Resamples, Sample
 
 _MOST_RANK = 256
@@ -82,6 +83,7 @@ def averaged_log_odds(mean: Floats, variance: Floats) -> Floats:
     return -np.sign(mean) * logit(smaller.clip(1e-300))
 
 
+@single_threaded_blas
 def fit_gaussian_processes(
     resamples: Resamples, progress: Progress, *, length_scale: float | str, amplitude: float | str
 ) -> Joined:

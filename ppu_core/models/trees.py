@@ -104,7 +104,9 @@ class Boosters:
         inputs = _float32(points)
 
         def ask(booster: Any) -> Floats:
-            margins = booster.inplace_predict(inputs, predict_type="margin")
+            margins = booster.inplace_predict(
+                inputs, predict_type="margin", validate_features=False
+            )
             return proba_from_margins(margins.astype(np.float64))
 
         return np.array(map_members(ask, self.boosters)).mT

@@ -15,8 +15,6 @@ from ppu_core.base.progress import Progress
 from ppu_core.data.tables.limits import MAX_BYTES
 from ppu_core.ui.text import plain
 
-_READING_SECONDS = 3.0
-
 
 def run_page(page: Any) -> None:
     logo = str(ASSETS / "logo.svg")
@@ -30,20 +28,6 @@ def run_page(page: Any) -> None:
     st.html(ASSETS / "touch.html", unsafe_allow_javascript=True)
 
 
-def prepare_other_pages() -> None:
-    """Once per visitor: the Score page's example is the slowest opening picture."""
-    from ppu_core.ui.ahead import when_idle
-
-    def fit(progress: Progress) -> None:
-        from ppu_core.ui.score.fitting import fit_sample
-
-        fit_sample(progress)
-
-    if not st.session_state.get("prepared"):
-        st.session_state["prepared"] = True
-        when_idle(fit, _READING_SECONDS)
-
-
 @asynccontextmanager
 async def warm_up(app: object) -> AsyncIterator[None]:
     """Import torch and draw the opening picture before the first visitor has to wait for it."""
@@ -52,6 +36,7 @@ async def warm_up(app: object) -> AsyncIterator[None]:
     with ThreadPoolExecutor(1) as thread:
         thread.submit(_draw_opening_picture).result()
     gc.freeze()  # What is loaded by now is here to stay, so collections need not walk it.
+    _prepare_score_page()
     yield
 
 
@@ -66,3 +51,15 @@ def _draw_opening_picture() -> None:
     settings = Settings()
     learner = Learner.on_toy(settings, SHARED_CACHE)
     probability_map(landscape(learner, toy_grid(settings))).to_json()
+
+
+def _prepare_score_page() -> None:
+    """In the background: its example is the slowest opening picture."""
+    from ppu_core.ui.ahead import when_idle
+
+    def fit(progress: Progress) -> None:
+        from ppu_core.ui.score.fitting import fit_sample
+
+        fit_sample(progress)
+
+    when_idle(fit, 0)
