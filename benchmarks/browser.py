@@ -33,6 +33,9 @@ PAGES = {
     "Real data": {"Titanic": "Masked up to age", "Score a table": "", "Scoreboard": "Seeds"},
 }
 
+# To and fro between two values, Streamlit would not even send the pictures again.
+_BARE_KEYS = cycle(["ArrowRight"] * 40 + ["ArrowLeft"] * 40)
+
 # Resolves, in seconds from the next key press or click, once `count` charts that were not there
 # before have been drawn and a frame has been painted.
 _WATCH = """count => {
@@ -78,9 +81,8 @@ def report(what: str, seconds: float, floor: float) -> None:
 
 def beside(bare: Page, what: str, act: Callable[[], float], count: int) -> None:
     """The two pages take turns, since the machine's speed drifts."""
-    keys = islice(cycle(("ArrowRight", "ArrowLeft")), max(count, 3))
     ours, floors = [], []
-    for index, key in enumerate(keys):
+    for index, key in enumerate(islice(_BARE_KEYS, max(count, 3))):
         floors.append(slider_move(bare, "Variance", key))
         ours += [act()] if index < count else []
     report(what, statistics.median(ours), statistics.median(floors))

@@ -16,7 +16,7 @@ from ppu_core.experiments.settings import Settings
 from ppu_core.ui.running import SHARED_CACHE
 from ppu_core.ui.turns import anyone_computing
 
-_PAINTING_SECONDS = 0.2  # The browser may be on the same machine, and comes first.
+_PAINTING_SECONDS = 0.35  # The browser may be on the same machine, and comes first.
 _MOST_SECONDS = 2.0
 
 _one_at_a_time = threading.Lock()
