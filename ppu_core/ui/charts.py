@@ -20,9 +20,11 @@ def show(figure: go.Figure, name: str, on_click: Callable[[Point], object] | Non
     if on_click is None:
         draw()
         return
+    # Streamlit keeps the callback of every chart that a session has drawn, so it must hold nothing.
+    st.session_state[f"on_click:{name}"] = on_click
+    draw(key=name, on_select=partial(_clicked, name), selection_mode="points")
 
-    def clicked() -> None:
-        for point in st.session_state[name].selection.points[-1:]:
-            on_click((point["x"], point["y"]))
 
-    draw(key=name, on_select=clicked, selection_mode="points")
+def _clicked(name: str) -> None:
+    for point in st.session_state[name].selection.points[-1:]:
+        st.session_state[f"on_click:{name}"]((point["x"], point["y"]))

@@ -1,5 +1,9 @@
+import gc
+
+import numpy as np
 import pytest
 
+from ppu_core.experiments.grids import Grid
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
 
@@ -64,3 +68,12 @@ def test_impossible_settings_get_a_message_and_keep_their_controls(open_page):
     app = open_page("explore", "circular.separation=0&circular.dead_zone=1")
     assert "dead zone" in app.error[0].value
     assert "Dead zone" in labels(app)
+
+
+def test_a_session_does_not_keep_the_maps_that_it_has_drawn(open_page):
+    app = open_page("explore", "classifier=naive_bayes&resolution=37")
+    for noise in np.linspace(0.3, 0.4, 11).round(2):
+        app.slider("explore:circular.noise").set_value(noise).run()
+    gc.collect()
+    grids = [one for one in gc.get_objects() if type(one) is Grid and one.resolution == 37]
+    assert 1 <= len(grids) <= 3

@@ -4,11 +4,13 @@ from collections.abc import Hashable
 
 from ppu_core.base.progress import Progress
 from ppu_core.data.tables.preparing import guess_target
+from ppu_core.experiments.cache import StageCache
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.problem import prepare_problem
 from ppu_core.scoring.report import Report
-from ppu_core.ui.running import SHARED_CACHE
 from ppu_core.ui.uploads import Upload, forget, remember, sample_table
+
+_SAMPLE_FITS = StageCache(60)  # Apart from the maps, which would soon push them out.
 
 
 def report_for(table: Upload, new: Upload | None, job: Job, progress: Progress) -> Report:
@@ -47,4 +49,4 @@ def _fit(table: Upload, job: Job, progress: Progress) -> Report:
         progress(0, "Reading the columns")
         return Report.fit(prepare_problem(table.frame, job), progress=progress)
 
-    return SHARED_CACHE.get(_key(table, job), fit, progress) if table is sample_table() else fit()
+    return _SAMPLE_FITS.get(_key(table, job), fit, progress) if table is sample_table() else fit()
