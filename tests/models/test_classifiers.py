@@ -1,5 +1,7 @@
 """Each batched classifier against the usual one, trained on the same rows."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -120,10 +122,18 @@ def test_backward_matches_autograd():
     assert torch.allclose(backward(layers, activations, slope), tracked.grad, atol=1e-5)
 
 
-@pytest.mark.parametrize(("name", "usual"), [("adam", torch.optim.Adam), ("sgd", torch.optim.SGD)])
-def test_optimizers_match_torch(name, usual):
+@pytest.mark.parametrize(
+    ("make", "usual"),
+    [
+        (OPTIMIZERS["adam"], torch.optim.Adam),
+        (OPTIMIZERS["sgd"], torch.optim.SGD),
+        (partial(Adam, decay=0.3), partial(torch.optim.AdamW, weight_decay=0.3)),
+    ],
+    ids=["adam", "sgd", "adamw"],
+)
+def test_optimizers_match_torch(make, usual):
     ours, theirs = torch.ones(2, 5), torch.ones(2, 5)
-    own, reference = OPTIMIZERS[name](ours), usual([theirs], lr=0.1)
+    own, reference = make(ours), usual([theirs], lr=0.1)
     for gradient in torch.randn(4, 2, 5, generator=torch.Generator().manual_seed(0)):
         theirs.grad = gradient.clone()
         reference.step()
@@ -138,16 +148,6 @@ def test_newton_matches_scikit_learn():
     for found, own in zip(logistic_newton(X, y, weights, 0.5).coefficients, weights, strict=True):
         usual = LogisticRegression(C=2, fit_intercept=False, tol=1e-10).fit(X, y, own)
         assert found == pytest.approx(usual.coef_[0], abs=1e-4)
-
-
-def test_weight_decay_matches_torch():
-    ours, theirs = torch.ones(2, 5), torch.ones(2, 5)
-    own, reference = Adam(ours, decay=0.3), torch.optim.AdamW([theirs], lr=0.1, weight_decay=0.3)
-    for gradient in torch.randn(4, 2, 5, generator=torch.Generator().manual_seed(0)):
-        theirs.grad = gradient.clone()
-        reference.step()
-        own.step(gradient, 0.1)
-    assert torch.allclose(ours, theirs, atol=1e-6)
 
 
 def test_weight_decay_tempers_networks_on_a_small_sample():
