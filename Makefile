@@ -14,7 +14,7 @@ test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 bench: .venv/installed-dev
-	for name in library measures browser classroom tables scaling; do \
+	for name in library measures browser classroom tables checks scaling; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

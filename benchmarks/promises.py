@@ -1,61 +1,136 @@
-"""Whether the error rate is kept on new rows, over repeated simulated tables.
+"""Whether the error rate is kept on new rows: of clean tables, after mistakes, and under shift.
 
-python -m benchmarks.promises [--repeats N]
+python -m benchmarks.promises [--repeats N] [--data FOLDER] [--only TEXT] [--first-seed N]
+
+With --data, it also uses adult.csv, telco_churn.csv, spambase.csv and seoul_bike*.csv from there.
 """
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed, parallel_config
+from sklearn.linear_model import LogisticRegression
 
 import ppu_core as ppu
-from benchmarks import simulated
+from benchmarks import mistakes, simulated
+from benchmarks.mistakes import ROWS, Case, Trial, changed, drawn, external
 from benchmarks.tables import beyond_noise
 from benchmarks.timing import print_header, print_row
+from ppu_core.scoring.decisions import Reason, decide
+from ppu_core.scoring.report import Report
 
-ROWS, NEW_ROWS, RATE = 3000, 12_000, 0.05
+RATE = 0.05
 
-Maker = Callable[[int, int], pd.DataFrame]
 
-CASES: dict[str, tuple[Maker, dict[str, Any]]] = {
-    "good signal": (simulated.plain, {}),
-    "3% positives": (simulated.rare, {}),
-    "six rows per customer": (simulated.customers, {}),
-    "shuffled labels": (partial(simulated.plain, signal=0), {}),
-    "shuffled, 3% positives": (partial(simulated.plain, signal=0, offset=-3.5), {}),
-    "an overconfident model": (
-        lambda n, seed: simulated.with_overconfident_model(simulated.plain(n, seed)),
-        {"probabilities": {"yes": "p_yes"}},
-    ),
+def customers(seed: int) -> Trial:
+    trial = drawn(simulated.customers, seed)
+    # One row per customer, so that the new rows' sampling noise is binomial.
+    return replace(trial, new=trial.new.drop_duplicates("customer"))
+
+
+def overconfident(n_rows: int, seed: int) -> pd.DataFrame:
+    return simulated.with_overconfident_model(simulated.plain(n_rows, seed))
+
+
+UNSHIFTED: dict[str, Case] = {
+    "good signal": partial(drawn, simulated.plain),
+    "subscribers": partial(drawn, simulated.churn),
+    "subscribers, 200 rows": partial(changed, lambda new, _: new, n_rows=200),
+    "3% positives": partial(drawn, simulated.rare),
+    "six rows per customer": customers,
+    "shuffled labels": partial(drawn, partial(simulated.plain, signal=0)),
+    "an overconfident model": partial(drawn, overconfident, probabilities={"yes": "p_yes"}),
+    "an honest forest": partial(external, mistakes.FOREST, n_rows=ROWS),
+    "honest boosting, ten times the rows": partial(external, mistakes.BOOSTING, n_rows=10 * ROWS),
+    "an honest linear model": partial(external, LogisticRegression, n_rows=ROWS),
+}
+HARMLESS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "next week's dates": lambda new: simulated.with_days(new, 365, 372, 0),
+    "dates three years on": lambda new: simulated.with_days(new, 1460, 1467, 0),
+    "an irrelevant number, up by half a deviation": lambda new: new.assign(logins=new.logins + 5),
+    "an irrelevant number, up by five": lambda new: new.assign(logins=new.logins + 50),
+    "an irrelevant number × 1,000": lambda new: new.assign(logins=new.logins * 1000),
+    "an irrelevant category, all unseen": lambda new: new.assign(gender="not stated"),
 }
 
 
-def one_table(make: Maker, options: dict[str, Any], seed: int) -> dict[str, float]:
-    table, new = make(ROWS, seed), make(NEW_ROWS, seed + 10_000)
-    # One row per customer, so that the new rows' sampling noise is binomial.
-    new = new.drop_duplicates("customer") if "customer" in new else new
-    rows = ppu.score_table(table, "y", new, RATE, random_state=seed, **options).rows
-    wrong, accepted = rows.ppu_prediction != rows.y, rows.ppu_decision == "accept"
-    missed = (wrong & accepted).groupby(rows.y).agg(["sum", "size"])
+def score(trial: Trial, seed: int) -> Report:
+    table, new = trial.table, trial.new.drop(columns="y")
+    if trial.appended:
+        table, new = pd.concat([table, new], ignore_index=True), None
+    return ppu.score_table(table, "y", new, RATE, random_state=seed, warn=False, **trial.options)
+
+
+def one_run(case: Case, seed: int) -> dict[str, float]:
+    trial = case(seed)
+    try:
+        report = score(trial, seed)
+    except ppu.InputError:
+        return {"refused": 1}
+    assert report.batch is not None
+    rows, truth = report.rows[-len(trial.new) :], trial.new.y.to_numpy()
+    wrong, accepted = rows.ppu_prediction != truth, rows.ppu_decision == "accept"
+    missed = (wrong & accepted).groupby(truth).agg(["sum", "size"])
+    unchecked = decide(report.batch.scores, report.evidence.threshold, RATE) == Reason.ACCEPTED
     return {
         "accepted": accepted.mean(),
+        "unchecked": unchecked.mean(),
         "error": wrong[accepted].mean(),
         "broken": beyond_noise(wrong[accepted].sum(), accepted.sum(), RATE),
         "class broken": any(beyond_noise(count, size, RATE) for count, size in missed.to_numpy()),
         "risk gap": abs(rows.ppu_error_risk.mean() - wrong.mean()),
+        "adjusted": report.batch.adjustment.is_shifted,
+        "held back": report.scorer.implausible is not None,
     }
 
 
+def repeat(work: Callable[[int], Any], seeds: range) -> list[Any]:
+    """One seed to a core."""
+
+    def alone(seed: int) -> Any:
+        with parallel_config(n_jobs=1):
+            return work(seed)
+
+    return list(Parallel(n_jobs=-1)(delayed(alone)(seed) for seed in seeds))
+
+
+def print_cases(title: str, cases: Mapping[str, Case], seeds: range) -> None:
+    counted = ["broken", "class broken", "adjusted", "held back", "refused"]
+    shares, everything = ["accepted", "unchecked", "error"], []
+    print_header(title, "accepted", "unadjusted", "their error", *counted, "risk is off by")
+    for name, case in cases.items():
+        runs = pd.DataFrame(repeat(partial(one_run, case), seeds), dtype=float)
+        runs = runs.reindex(columns=[*shares, *counted, "risk gap"])
+        means = ("" if np.isnan(v) else f"{v:.1%}" for v in runs[[*shares, "risk gap"]].mean())
+        *shown, gap = means
+        print_row([name, *shown, *runs[counted].sum().astype(int), gap.replace("%", " points")])
+        everything.append(runs)
+    if everything:
+        runs = pd.concat(everything)
+        print_row([f"all {len(runs)} runs", "", "", "", *runs[counted].sum().astype(int), ""])
+
+
+def still_accepted(seed: int) -> list[float]:
+    """For each harmless change, the share of the accepted rows that stay accepted."""
+    trial = drawn(lambda n, s: simulated.with_days(simulated.churn(n, s), 0, 365, s), seed)
+    before, new = score(trial, seed), trial.new.drop(columns="y")
+    after = (before.score(change(new), warn=False) for change in HARMLESS.values())
+    return [report.accepted[before.accepted].mean() for report in after]
+
+
 def drift_gaps(seed: int) -> list[float]:
-    """How far the evidence's error is from that of later rows, with and without a time column."""
+    """How far the evidence's error is from that of later rows, by default and with no time."""
     whole = simulated.drifting(ROWS * 4 // 3, seed)
     table, later = whole.iloc[:ROWS], whole.iloc[ROWS:]
     gaps = []
-    for time in ("day", None):
-        report = ppu.score_table(table, "y", later, time=time, random_state=seed)
+    for time in (None, False):
+        report = ppu.score_table(table, "y", later, time=time, random_state=seed, warn=False)
         assert report.outcome is not None
         gaps.append(abs(report.evidence.accuracy - report.outcome.accuracy))
     return gaps
@@ -70,28 +145,38 @@ def named_regions(seed: int) -> list[bool]:
     return [found, (clean.column == "region").any(), not clean.empty]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=10)
-    seeds = range(500, 500 + parser.parse_args().repeats)
-    print_header("table", "accepted", "their error", "rate broken", "for a class", "risk is off by")
-    for name, (make, options) in CASES.items():
-        runs = pd.DataFrame([one_table(make, options, seed) for seed in seeds])
-        counts = (f"{runs[column].sum()} of {len(runs)}" for column in ("broken", "class broken"))
-        error = "" if runs.error.isna().all() else f"{runs.error.mean():.1%}"
-        off = f"{100 * runs['risk gap'].mean():.1f} points"
-        print_row([name, f"{runs.accepted.mean():.1%}", error, *counts, off])
-    gaps = 100 * np.array([drift_gaps(seed) for seed in seeds])
+def print_controls(seeds: range) -> None:
+    print_header("harmless change", "stay accepted", "in the worst run")
+    for name, kept in zip(HARMLESS, np.transpose(repeat(still_accepted, seeds)), strict=True):
+        print_row([name, f"{kept.mean():.0%}", f"{kept.min():.0%}"])
+    gaps = 100 * np.array(repeat(drift_gaps, seeds))
     print(
-        f"\nDrift: the evidence misses the later error by {gaps[:, 0].mean():.1f} points with time "
-        f"and {gaps[:, 1].mean():.1f} without; it is closer in "
+        f"\nDrift: the evidence misses the later error by {gaps[:, 0].mean():.1f} points by "
+        f"default and {gaps[:, 1].mean():.1f} with time=False; it is closer in "
         f"{(np.diff(gaps) > 0).sum()} of {len(gaps)}."
     )
-    planted, region, anything = np.sum([named_regions(seed) for seed in seeds], axis=0)
+    planted, region, anything = np.sum(repeat(named_regions, seeds), axis=0)
     print(
         f"Groups, in {len(seeds)} runs: the planted one is named in {planted}. With none planted, "
         f"a region is named in {region}, and a group of any column in {anything}."
     )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--first-seed", type=int, default=500)
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--only", default="", help="the cases whose name has this text")
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed + options.repeats)
+    shifted, unshifted = dict(mistakes.MISTAKES), dict(UNSHIFTED)
+    for name, case, is_shifted in mistakes.real_tables(options.data):
+        (shifted if is_shifted else unshifted)[name] = case
+    for title, cases in (("mistake or shift", shifted), ("no shift", unshifted)):
+        print_cases(title, {n: case for n, case in cases.items() if options.only in n}, seeds)
+    if not options.only:
+        print_controls(seeds)
 
 
 if __name__ == "__main__":

@@ -52,3 +52,52 @@ def with_noisy_region(table: pd.DataFrame, seed: int, share: float = 0.25) -> pd
 def with_overconfident_model(table: pd.DataFrame) -> pd.DataFrame:
     """A model that sees one column and is far too sure of it."""
     return table.assign(p_yes=expit(25 * table.x0).round(4))
+
+
+def churn(n_rows: int, seed: int) -> pd.DataFrame:
+    """Subscribers, of whom about a quarter leave. `gender` and `logins` play no part."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "months": rng.integers(1, 73, n_rows),
+            "usage": (100 * rng.beta(2, 2, n_rows)).round(1),
+            "charges": rng.lognormal(4, 0.4, n_rows).round(2),
+            "parcel": rng.gamma(4, 500, n_rows).round(),
+            "contract": rng.choice(["monthly", "yearly"], n_rows),
+            "paperless": rng.random(n_rows) < 0.5,
+            "postcode": rng.choice(["01067", "04109", "10115", "80331"], n_rows),
+            "gender": rng.choice(["female", "male"], n_rows),
+            "logins": rng.normal(50, 10, n_rows).round(1),
+        }
+    )
+    log_odds = (
+        -0.07 * (table.months - 36)
+        - 0.07 * (table.usage - 50)
+        + 2 * (np.log(table.charges) - 4)
+        + 0.0008 * (table.parcel - 2000)
+        + 1.8 * (table.contract == "monthly")
+        + 1.2 * table.paperless
+        + 1.2 * table.postcode.str.startswith("0")
+        - 4.1
+    )
+    return table.assign(y=np.where(rng.random(n_rows) < expit(log_odds), "yes", "no"))
+
+
+def with_days(table: pd.DataFrame, first: int, last: int, seed: int) -> pd.DataFrame:
+    """With a `day` drawn between so many days after the start of 2024."""
+    days = np.random.default_rng([seed, 3]).uniform(first, last, len(table))
+    stamps = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D")
+    return table.assign(day=stamps.strftime("%Y-%m-%d %H:%M"))
+
+
+def repeated(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Each row three or four times, shuffled. The index says which record a row is."""
+    rng = np.random.default_rng([seed, 4])
+    return table.loc[rng.permutation(table.index.repeat(rng.integers(3, 5, len(table))))]
+
+
+def with_class_share(table: pd.DataFrame, members: pd.Series, share: float) -> pd.DataFrame:
+    """As many rows as leave the `members` of a class that share of the table."""
+    total = min(members.sum() / share, (~members).sum() / (1 - share))
+    place = members.groupby(members).cumcount()
+    return table[place < np.where(members, share, 1 - share) * total]

@@ -30,6 +30,9 @@ if table is sample_table() and (new or saved):
 with job_area:
     controls = JobControls(table, saved)
     job = controls.draw()
+if controls.missing:
+    st.info(controls.missing)
+    st.stop()
 
 try:
     with progress_bar() as progress:
@@ -48,17 +51,16 @@ except InputError as error:
 
 scored = new or table
 with st.container(horizontal=True, vertical_alignment="center"):
-    heading(summary.headline(report))
+    heading(plain(summary.headline(report)))
     with st.popover("Download", icon=":material/download:", type="primary"):
-        views.downloads(report.rows, report.frame, f"{scored.stem}_scored", "Scored rows")
+        views.downloads(report, report.rows, f"{scored.stem}_scored", "Scored rows")
 source = "A simulated example: upload your own table in the sidebar. " * (table is sample_table())
 st.caption(source + plain(" ".join([*summary.findings(report), summary.promise(report)])))
 views.rate_buttons(report, controls.set_rate)
 with st.container():
-    if cautions := summary.cautions(report):
+    if cautions := report.cautions:
         st.warning("  \n".join(map(plain, cautions)))
 
-notes = summary.notes(report)
 names = ["Rows", "Evidence", "Queue", "Where it fails", "What was read"]
 rows, evidence, queue, failures, read = st.tabs(names, key="score:tab", on_change="rerun")
 if rows.open:
@@ -79,10 +81,10 @@ if queue.open:
         views.queue_view(report, report.queue(focus, budget), scored.stem, controls.key("queue"))
 if failures.open:
     with failures:
-        views.failures_view(report, controls.key(f"by:{job.target}"))
+        views.failures_view(report, controls.key(f"by:{job.target}:{scored.key}"))
 if read.open:
     with read:
-        views.columns_view(table.frame, report.columns, notes)
+        views.columns_view(table.frame, report.columns, report.notes)
 
 to_save = replace(
     report.job,

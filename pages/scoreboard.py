@@ -16,7 +16,7 @@ from ppu_core.ui.downloads import download
 from ppu_core.ui.link import Link
 from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
 from ppu_core.ui.sidebar import Sidebar
-from ppu_core.ui.text import reading_note
+from ppu_core.ui.text import plain, reading_note
 from ppu_core.ui.uploads import private_cache, remember, table_uploader
 
 DEFAULTS = {"n_members": 16}
@@ -51,6 +51,8 @@ def draw(link: Link) -> None:
     if source is None:
         st.info("Upload a labelled table in the sidebar.")
         return
+    if source.cautions:
+        st.warning("  \n".join(map(plain, source.cautions)))
     settings, cache = link.settings, private_cache() if name == UPLOAD else SHARED_CACHE
     check_budget(
         contest_work(task, source, entrants, settings) * n_seeds, "the seeds, the methods, "
@@ -83,8 +85,12 @@ def _upload() -> Source | None:
     names = list(table.frame.columns)
     first = remember("scoreboard:target", table.key, lambda: guess_target(table.frame))
     target = st.selectbox("Column to predict", names, names.index(first), key=f"{table.key}:target")
+    others = [name for name in names if name != target]
+    ignore = st.multiselect("Leave out", others, key=f"{table.key}:{target}:ignore")
     return remember(
-        "scoreboard:source", (table.key, target), lambda: table_source(table.frame, target)
+        "scoreboard:source",
+        (table.key, target, *ignore),
+        lambda: table_source(table.frame, target, ignore),
     )
 
 

@@ -1,4 +1,5 @@
 from .base.errors import InputError as InputError
+from .base.errors import ScoringWarning as ScoringWarning
 from .data.tables.reading import read_table as read_table
 from .data.toys import Toy as Toy
 from .experiments.settings import Settings as Settings

@@ -66,6 +66,7 @@ def _add_score(commands: Any) -> None:
     add("--group", **column, help="rows that share its value stay in one fold")
     add("--no-group", dest="group", action="store_false", help="do not look for such a column")
     add("--time", **column, help="judge the latest rows by members trained on earlier ones")
+    add("--no-time", dest="time", action="store_false", help="not even if the rows drift in time")
 
     add = score.add_argument_group("models").add_argument
     add("--classifier", metavar="NAME", help="auto (the default), knn, svm, logistic, ...")
@@ -80,6 +81,7 @@ def _add_score(commands: Any) -> None:
         help="judge your own model by its held-out probabilities (repeatable)",
     )
     add("--prediction", **column, help="judge your own model by its held-out labels")
+    add("--held-out", action="store_true", help="trust them even if they beat ours implausibly")
 
     add = score.add_argument_group("weekly work").add_argument
     add("--focus", metavar="CLASS", help="also write a queue of this class's likeliest rows")

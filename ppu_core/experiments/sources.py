@@ -1,6 +1,6 @@
 """Labelled rows to hold a contest on, and ways of making some of them unfamiliar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -11,12 +11,14 @@ from sklearn import datasets
 from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
 from ppu_core.base.declarations import Choice
 from ppu_core.base.errors import InputError
+from ppu_core.data.folds import deal_folds
 from ppu_core.data.tables.encoding import Encoder
 from ppu_core.data.tables.preparing import prepare_training
+from ppu_core.data.tables.related import training_units
+from ppu_core.data.tables.roles import giveaway_cautions
 from ppu_core.data.titanic import load_titanic
 from ppu_core.data.toys import PROBLEMS, Toy
 from ppu_core.experiments.datasets import Dataset
-from ppu_core.experiments.folds import deal_folds, join_groups
 
 MOST_ROWS_EACH = 500
 
@@ -36,6 +38,7 @@ class Source:
     units: Ints | None = None
     group: Bools | None = None
     toy: Toy | None = None
+    cautions: tuple[str, ...] = ()
 
     @property
     def n_classes(self) -> int:
@@ -92,15 +95,14 @@ def load_source(name: str) -> Source:
     return _LOADERS[name][1]()
 
 
-def table_source(frame: pd.DataFrame, target: str) -> Source:
-    table = prepare_training(frame, target)
+def table_source(frame: pd.DataFrame, target: str, ignore: Sequence[str] = ()) -> Source:
+    table = prepare_training(frame, target, ignore=ignore)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(table.labels.labelled))
     rows = rows[:_MOST_TABLE_ROWS]
-    units: Ints = table.features.duplicate_ids()
-    if table.groups is not None:
-        units = join_groups(table.groups, units)
+    units, _ = training_units(table)
     X = Encoder.fit(table.features, rows).dense(table.features, rows)
-    return Source(X.astype(np.float64), table.labels.codes[rows], units[rows])
+    cautions = tuple(giveaway_cautions(table.profile))
+    return Source(X.astype(np.float64), table.labels.codes[rows], units[rows], cautions=cautions)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.models.newton import logistic_newton
 from ppu_core.models.pooling import Pool
-from ppu_core.scoring.given import Given
+from ppu_core.scoring.external.given import Given
 
 _SUREST = 1e-7
 _SUREST_GIVEN = 1e-4
@@ -33,6 +33,10 @@ class Calibration:
         wrong = (predicted != y).astype(np.float64)
         found = logistic_newton(clues, wrong, np.ones(1), _PULL_TO_STATED, offset=stated)
         return cls(pool, found.coefficients[0])
+
+    def uncorrected(self) -> "Calibration":
+        """With the blend's own risk, for when the rows that were fitted cannot be trusted."""
+        return Calibration(self.pool, np.zeros_like(self.correction))
 
     def __call__(self, opinions: Floats, given: Given | None) -> tuple[Floats, Ints, Floats]:
         """The blend's probabilities (rows, classes), the predictions, and their risks."""

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from tqdm import tqdm
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, portion
 from ppu_core.data.tables.reading import read_table
-from ppu_core.data.tables.wording import quoted
+from ppu_core.data.tables.wording import percent, quoted
 from ppu_core.scoring import summary
 from ppu_core.scoring.export import check_destination, write_file, write_rows
 from ppu_core.scoring.job import Job
@@ -40,14 +41,20 @@ def score_files(
 
     with _terminal_progress() as progress:
         report = score_table(
-            labelled, new=fresh, settings=saved, progress=portion(progress, 0, 0.9), **options
+            labelled,
+            new=fresh,
+            settings=saved,
+            progress=portion(progress, 0, 0.9),
+            warn=False,
+            **options,
         )
         queue = report.queue() if report.job.focus else None
         slices = {name: report.by_column(name) for name in by}
         queue_out = out.with_stem(f"{out.stem}_queue")
+        write = partial(write_rows, inputs=inputs, like=scored, summary=summary.statements(report))
         if queue:
-            write_rows(queue.rows, queue_out, inputs=inputs, like=scored)
-        write_rows(report.rows, out, inputs=inputs, like=scored, progress=portion(progress, 0.9, 1))
+            write(queue.rows, queue_out)
+        write(report.rows, out, progress=portion(progress, 0.9, 1))
     if save_settings:
         write_file(save_settings, lambda file: file.write(report.job.to_json().encode()))
 
@@ -55,7 +62,7 @@ def score_files(
     for name, groups in slices.items():
         shown = groups[["group", "rows", "error", "accepted", "accepted_error", "breaks"]]
         text = shown.to_string(index=False, float_format="{:.1%}".format, na_rep="-")
-        _say("", f"Held-out rows by {quoted(name)}:", *text.splitlines())
+        _say("", f"{summary.breakdown_rows(report)} by {quoted(name)}:", *text.splitlines())
     if queue:
         _say("", queue.summary(), f"Wrote {queue_out}")
 
@@ -81,18 +88,16 @@ def _preview(report: Report) -> Iterator[str]:
     for column in listed:
         role = column.role + (f": {column.reason}" if column.reason else "")
         yield f"  {column.name:<{width}}  {column.kind:<8}  {column.n_missing:>7,} missing  {role}"
-    yield from summary.notes(report)
+    yield from report.notes
 
 
 def _results(report: Report) -> Iterator[str]:
     yield summary.headline(report)
-    yield summary.promise(report)
+    yield from filter(None, [summary.promise(report)])
     yield from summary.findings(report)
-    rates = (f"{share:.0%} at {summary.percent(r)}" for r, share in report.other_rates().items())
+    rates = (f"{share:.0%} at {percent(r)}" for r, share in report.other_rates().items())
     yield f"Accepted at other values of --max-error: {', '.join(rates)}."
-    yield from (
-        f"Caution: {text}" for text in (*summary.cautions(report), *summary.weak_spots(report))
-    )
+    yield from (f"Caution: {text}" for text in (*report.cautions, *summary.weak_spots(report)))
 
 
 def _say(*lines: str) -> None:

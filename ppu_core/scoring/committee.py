@@ -6,9 +6,9 @@ import numpy as np
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.progress import Progress
+from ppu_core.data.folds import deal_folds
 from ppu_core.data.tables.columns import Features
 from ppu_core.data.tables.encoding import Encoder
-from ppu_core.experiments.folds import deal_folds
 from ppu_core.models.blend import Training, fit_table_members
 from ppu_core.models.parallel import map_members
 from ppu_core.scoring.problem import Problem
@@ -62,9 +62,15 @@ class Committee:
         """Of every member, on rows that none trained on: (parts, members, classes, rows)."""
         return np.stack(self._ask(features, [rows] * N_MEMBERS), axis=1, dtype=np.float32)
 
-    def held_out_opinions(self, features: Features, rows: Ints) -> Floats:
-        """On training rows, of members that never saw them: (parts, dealings, classes, rows)."""
-        held = [folds[rows] == fold for folds in self._folds for fold in range(N_FOLDS)]
+    def held_out_opinions(
+        self, features: Features, rows: Ints, origins: Ints | None = None
+    ) -> Floats:
+        """On training rows, of members that never saw them: (parts, dealings, classes, rows).
+
+        For altered copies of training rows, `origins` says which row each was made from.
+        """
+        origins = rows if origins is None else origins
+        held = [folds[origins] == fold for folds in self._folds for fold in range(N_FOLDS)]
         # A member with no row here is asked about one anyway, which keeps the shapes known.
         answers = self._ask(features, [rows[own] if own.any() else rows[:1] for own in held])
         n_parts, n_classes, _ = answers[0].shape

@@ -2,17 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Bools
-from ppu_core.measures.selection import rate_interval, risk_coverage
+from ppu_core.data.tables.wording import percent, quoted, share_text
+from ppu_core.measures.selection import rate_above, rate_interval, risk_coverage
 from ppu_core.scoring.outcomes import Outcomes
 from ppu_core.scoring.threshold import FEWEST_PROTECTED, fewest_for_confidence, missed_by_class
 
 _CURVE_POINTS = 200
+_FALSE_ALARM = 0.05
 _RISK_BINS = (0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)
+
+
+class Protection(StrEnum):
+    """How far the promise covers a class, which depends on its number of labelled rows."""
+
+    CONFIDENT = "90% confidence"
+    OBSERVED = "observed share only"
+    NONE = "unprotected"
+
+
+def least_rate(outcomes: Outcomes, flags: Bools, miss: float) -> float:
+    """A lower bound on how often such rows are flagged, too high with probability `miss`."""
+    return float(1 - rate_above(np.array(share(~flags)), np.array(outcomes.effective_size), miss))
 
 
 def share(flags: Bools) -> float:
@@ -83,13 +99,33 @@ class Evidence:
             own = self.outcomes[self.outcomes.truth == label]
             accepted = own.accepted(self.threshold)
             rates = share(accepted), share(own.wrong[accepted]), share(own.wrong & accepted)
-            rows.append((name, len(own), *rates, self._protection(own)))
+            rows.append((name, len(own), *rates, str(self._protection(own))))
         return pd.DataFrame(
             rows, columns=["class", "rows", "accepted", "error", "missed", "protection"]
         )
 
-    def _protection(self, own: Outcomes) -> str:
+    def classes_with(self, *protections: Protection) -> list[str]:
+        classes = self.classes()
+        return classes["class"][classes.protection.isin(protections)].tolist()
+
+    def breach(self) -> str | None:
+        """In words, a limit that these rows pass by more than chance explains, if there is one."""
+        accepted, rate = self.outcomes[self.accepted], self.max_error
+        if least_rate(accepted, accepted.wrong, _FALSE_ALARM) > rate:
+            wrong = share_text(self.accepted_error)
+            return f"{wrong} of accepted rows are wrong, against the {percent(rate)} allowed"
+        for label, name in enumerate(self.class_names):
+            own = self.outcomes[self.outcomes.truth == label]
+            missed = own.wrong & own.accepted(self.threshold)
+            if least_rate(own, missed, _FALSE_ALARM / len(self.class_names)) > rate:
+                return (
+                    f"{share_text(share(missed))} of {quoted(name)} is accepted under a wrong "
+                    f"label, against the {percent(rate)} allowed"
+                )
+        return None
+
+    def _protection(self, own: Outcomes) -> Protection:
         if len(own) < FEWEST_PROTECTED:
-            return "unprotected"
+            return Protection.NONE
         proven = own.effective_size >= fewest_for_confidence(self.max_error)
-        return "90% confidence" if proven else "observed share only"
+        return Protection.CONFIDENT if proven else Protection.OBSERVED

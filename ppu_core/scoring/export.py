@@ -16,7 +16,7 @@ from pyarrow import csv as arrow_csv
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.data.tables.cells import as_text, is_numeric, matches
-from ppu_core.scoring.sheet import WRITING, decimal_marks, to_xlsx
+from ppu_core.scoring.sheet import WRITING, Summary, decimal_marks, to_xlsx
 
 _CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 500_000, 4000
 _FORMULA = r"^(\s*[=＝]|\s*[-+@－＋＠]\s*\S|[\t\r])"
@@ -57,14 +57,18 @@ def write_rows(
     *,
     inputs: Iterable[FilePath] = (),
     like: pd.DataFrame | None = None,
+    summary: Summary = (),
     progress: Progress = silent,
 ) -> None:
-    """Write a .csv or .xlsx file, whole or not at all, and never over one of `inputs`."""
+    """Write a .csv or .xlsx file, whole or not at all, and never over one of `inputs`.
+
+    Only a workbook has room for the `summary`.
+    """
     path = check_destination(path, inputs)
     if path.suffix.lower() == ".csv":
         write_file(path, lambda file: _write_csv(rows, file, like, progress))
     else:
-        write_file(path, lambda file: file.write(to_xlsx(rows, progress=progress)))
+        write_file(path, lambda file: file.write(to_xlsx(rows, summary=summary, progress=progress)))
 
 
 def write_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:

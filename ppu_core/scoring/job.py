@@ -15,6 +15,12 @@ MEMBER_METHODS = {name: method for name, method in METHODS.items() if method.nee
 PERCENTILES = Flag(
     "percentiles", "Scores as percentiles", False, help="Ranks among the labelled rows."
 )
+HELD_OUT = Flag(
+    "held_out",
+    "My model did not train on these rows",
+    False,
+    help="Trust its predictions even if they beat ours by more than seems plausible.",
+)
 BUDGET = Number("budget", "Rows that you can look at", 100, 1, 10_000_000)
 
 _FORMAT, _VERSION = "ppu score settings", 1
@@ -31,7 +37,7 @@ class Job:
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     group: str | bool | None = None
-    time: str | None = None
+    time: str | bool | None = None
     classifier: str = TABLE_CLASSIFIER.default
     methods: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     percentiles: bool = False
@@ -40,6 +46,7 @@ class Job:
     focus: str | None = None
     budget: int = BUDGET.default
     random_state: int = SEED.default
+    held_out: bool = HELD_OUT.default
 
     def __post_init__(self) -> None:
         if self.target is None:
@@ -50,15 +57,14 @@ class Job:
             "ignore": _names(self.ignore),
             "keep": _names(self.keep),
             "group": False if self.group is False else _name(self.group),
+            "time": False if self.time is False else _name(self.time),
             "methods": _methods(self.methods),
             "probabilities": {str(k): str(v) for k, v in (self.probabilities or {}).items()},
         }
-        checked |= {
-            key: _name(getattr(self, key)) for key in ("target", "time", "prediction", "focus")
-        }
+        checked |= {key: _name(getattr(self, key)) for key in ("target", "prediction", "focus")}
         checked |= {
             p.name: p.check(getattr(self, p.name))
-            for p in (MAX_ERROR, TABLE_CLASSIFIER, PERCENTILES, BUDGET, SEED)
+            for p in (MAX_ERROR, TABLE_CLASSIFIER, PERCENTILES, BUDGET, SEED, HELD_OUT)
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)

@@ -1,5 +1,6 @@
 """How unlike the labelled rows a row is, and in which column."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,22 +8,25 @@ import pandas as pd
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.progress import Progress, chunks
-from ppu_core.data.tables.columns import Column, Features
+from ppu_core.data.tables.columns import Features
 from ppu_core.data.tables.encoding import Encoder
 from ppu_core.measures.distance import MOST_ROWS, N_NEIGHBORS, TrainingRows
 from ppu_core.measures.ranks import percentile
 from ppu_core.scoring.problem import Problem
+from ppu_core.scoring.usual import UsualValues
 
 FAR_PERCENTILE = 99
+NO_COLUMN = -1
 
-_RARELY_UNSEEN = 0.02
-_BEYOND_RANGE = 0.5  # Of the training rows' range in that column.
 _NUMBERS_PER_CHUNK = 2**20
 
 
 @dataclass(frozen=True)
 class Strangeness:
-    """Per row. `column` is the place, among the features, of the one that sets it apart most."""
+    """Per row. `column` is the place, among the features, of the one that sets it apart most.
+
+    It is `NO_COLUMN` unless that feature's value is unusual in itself.
+    """
 
     percentile: Floats
     far: Bools
@@ -30,10 +34,17 @@ class Strangeness:
 
 
 class Novelty:
-    """The data gap as a percentile of labelled rows' gaps, each measured outside its own unit."""
+    """The data gap as a percentile of labelled rows' gaps, each measured outside its own unit.
 
-    def __init__(self, problem: Problem, progress: Progress) -> None:
-        features, labelled = problem.timeless(problem.table.features), problem.labelled
+    Dates and the time column add no distance, since new rows are expected to differ in them.
+    Nor do the columns named in `without`.
+    """
+
+    def __init__(self, problem: Problem, progress: Progress, without: Collection[str] = ()) -> None:
+        everything, labelled = problem.table.features, problem.labelled
+        times = [c.name for c in everything if c.kind == "date" or c.name == problem.time]
+        features = everything.without([*times, *without])
+        features = features if features.names else everything
         self._units, self._encoder = problem.units, Encoder.fit(features, labelled)
         self._starts = np.flatnonzero(~pd.Index(self._encoder.dense_sources).duplicated())
         self._sources = pd.Index(problem.table.features.names).get_indexer(
@@ -42,11 +53,14 @@ class Novelty:
         rng = np.random.default_rng(problem.job.random_state)
         self._sample = np.sort(rng.permutation(labelled)[:MOST_ROWS])
         self._X = self._encoder.dense(features, self._sample)
-        # Copies of a row are at distance zero, which is never counted, so only groups need care.
-        self._grouped = problem.table.groups is not None
+        # Copies of a row are at distance zero, which never counts, so only the rest need care.
+        self._grouped = problem.table.groups is not None or problem.link is not None
         self._search = TrainingRows(self._X, groups=self._units[self._sample])
         self._sample_gaps, self._sample_columns = self._gaps(features, self._sample, True, progress)
-        self._usual = {c.name: _usual_values(c, labelled, self._units) for c in features}
+        self.usual = {
+            column.name: UsualValues(column, labelled, self._units, column.name in times)
+            for column in everything.without(without)
+        }
         # A small table has no 99th percentile, but a row can still be beyond all of it.
         count = len(self._sample)
         self._far_above = min(FAR_PERCENTILE, 100 * (count - 0.5) / (count + 1))
@@ -62,11 +76,15 @@ class Novelty:
         gaps[~known], columns[~known] = self._gaps(features, rows[~known], held_out, progress)
         ranks = percentile(gaps, self._sample_gaps)
         far = ranks > self._far_above
+        named = np.full(len(rows), NO_COLUMN, np.int32)
+        outside_any = np.zeros(len(rows), bool)
         for place, column in enumerate(features):
-            if usual := self._usual.get(column.name):
-                outside = usual.outside(column.values[rows], held_out)
-                far[outside], columns[outside] = True, place
-        return Strangeness(ranks, far, columns)
+            if usual := self.usual.get(column.name):
+                widest = np.flatnonzero((columns == place) & ~outside_any)
+                named[widest[usual.rare(column.take(rows[widest]))]] = place
+                outside = usual.outside(column.take(rows), held_out)
+                named[outside], outside_any = place, outside_any | outside
+        return Strangeness(ranks, far | outside_any, named)
 
     def neighbours(self, features: Features, row: int, held_out: bool) -> tuple[Floats, Ints]:
         """Distances to the nearest labelled rows, and their places in the labelled table."""
@@ -90,38 +108,3 @@ class Novelty:
             widest = np.add.reduceat(apart, self._starts, axis=1).argmax(axis=1)
             gaps[part], columns[part] = distances.mean(axis=1), self._sources[self._starts[widest]]
         return gaps, columns
-
-
-@dataclass(frozen=True)
-class _Range:
-    low: float
-    high: float
-
-    def outside(self, values: Floats, held_out: bool) -> Bools:
-        return (values < self.low) | (values > self.high)
-
-
-@dataclass(frozen=True)
-class _Levels:
-    """How many units have each level; the last entry is for levels that training lacks."""
-
-    n_units: Ints
-
-    def outside(self, codes: Ints, held_out: bool) -> Bools:
-        return (codes >= 0) & (self.n_units.take(codes, mode="clip") <= held_out)
-
-
-def _usual_values(column: Column, labelled: Ints, units: Ints) -> _Range | _Levels:
-    values, anything = column.values[labelled], _Range(-np.inf, np.inf)
-    if column.is_categorical:
-        size, filled = len(column.levels) + 1, values >= 0
-        pairs = pd.unique(units[labelled][filled].astype(np.int64) * size + values[filled])
-        levels = _Levels(np.bincount(pairs % size, minlength=size))
-        unseen = levels.outside(values, held_out=True)
-        return levels if unseen.sum() <= max(1, _RARELY_UNSEEN * len(values)) else anything
-    known = values[~np.isnan(values)].clip(-1e300, 1e300)
-    if not len(known):
-        return anything
-    margin = _BEYOND_RANGE * np.ptp(known)
-    infinite = np.isinf(values).any()
-    return anything if infinite else _Range(known.min() - margin, known.max() + margin)

@@ -6,104 +6,166 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.arrays import Ints
 from ppu_core.base.errors import InputError
 from ppu_core.data.tables.columns import Features
 from ppu_core.data.tables.names import match_names, named_columns, require_name
-from ppu_core.data.tables.parsing import parse_columns
-from ppu_core.data.tables.preparing import TrainingTable, prepare_training
+from ppu_core.data.tables.near_copies import Link
+from ppu_core.data.tables.preparing import TrainingTable, prepare_training, unfilled_features
+from ppu_core.data.tables.related import training_units
 from ppu_core.data.tables.roles import NoFeaturesError, Role
-from ppu_core.data.tables.wording import quoted
 from ppu_core.experiments.cache import digest
-from ppu_core.experiments.folds import join_groups
-from ppu_core.scoring.given import Given, given_predictions
+from ppu_core.scoring.external.given import Given
+from ppu_core.scoring.external.model import ExternalModel
+from ppu_core.scoring.external.predictions import check_classes, given_predictions
 from ppu_core.scoring.job import Job
-
-LATEST_SHARE = 0.3
+from ppu_core.scoring.timeline import Timeline, chosen_timeline, drifting_timeline
 
 _FEWEST_UNITS = 3
-_FEWEST_EACH_SIDE = 10
-# Duplicates coincide if independent columns would give this share of them, or if they make up
-# this share of the table.
-_BY_CHANCE, _COMMONPLACE = 0.05, 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """`units` has an id per row, shared by a group's rows and by copies of a row.
 
-    `latest` is the labelled rows that come last in time, if the job has a time column.
-    `blank` names the features that were dropped because a new table had nothing in them.
+    `link` is what makes rows near copies, if any are. `unfilled` names the features that were
+    dropped because the rows to score do not have them yet. `drift` is a timeline that was found
+    rather than named, and `timeline` is the one in use.
     """
 
     frame: pd.DataFrame
     job: Job
     table: TrainingTable
     units: Ints
-    latest: Ints | None
-    model: Any
+    link: Link | None
+    timeline: Timeline | None
+    model: ExternalModel | None
     given: Given | None
-    blank: tuple[str, ...] = ()
+    unfilled: tuple[str, ...] = ()
+    drift: Timeline | None = None
 
     @property
     def labelled(self) -> Ints:
         return np.flatnonzero(self.table.labels.labelled)
 
     @property
+    def unlabelled(self) -> Ints:
+        return np.flatnonzero(~self.table.labels.labelled)
+
+    @property
     def n_classes(self) -> int:
         return len(self.table.labels.classes)
+
+    @property
+    def time(self) -> str | None:
+        return self.timeline.name if self.timeline else None
 
     def column_with(self, role: Role) -> str | None:
         return next((entry.name for entry in self.table.profile if entry.role == role), None)
 
-    def timeless(self, features: Features) -> Features:
-        """Without the time column, in which new rows are expected to be unlike the old."""
-        others = features.without([self.column_with("time") or ""])
-        return others if others.names else features
-
 
 def prepare_problem(frame: pd.DataFrame, job: Job, model: Any = None) -> Problem:
+    """Everything that is settled before the fit. Mistakes in the input are refused here."""
     table = prepare_table(frame, job)
     job = replace(job, target=table.target)
-    units = _units(table)
+    units, link = _units(table, job)
+    external = None if model is None else ExternalModel.of(model, frame, job)
+    given = given_predictions(frame, job, table.labels, external)
+    if given and job.methods:
+        raise InputError("Methods need retrained members, so they cannot judge another model.")
+    if given and job.probabilities:
+        check_classes(given, table.labels, job.probabilities)
+    problem = Problem(frame.copy(deep=False), job, table, units, link, None, external, given)
+    return _with_timeline(_as_its_unlabelled_rows_are(problem))
+
+
+def without_unfilled(problem: Problem, names: list[str], example: pd.DataFrame) -> Problem:
+    """Without features that the rows to score, of which `example` is one, do not have yet.
+
+    The job stays as it was given. Another model is asked again, with these as in the example.
+    """
+    table = replace(problem.table, features=problem.table.features.without(names))
+    if not table.features.names:
+        raise InputError("Every feature is blank in the new table. Fill in what you know.")
+    table = _with_role(table, names, "left out", "not filled in for the rows to score")
+    units, link = _units(table, problem.job)
+    unfilled = (*problem.unfilled, *names)
+    problem = replace(problem, table=table, units=units, link=link, unfilled=unfilled)
+    if problem.model is None:
+        return problem
+    cells, masked = named_columns(example), pd.DataFrame(named_columns(problem.frame))
+    for name, theirs in match_names(unfilled, list(cells)).items():
+        masked[name] = cells[theirs].array.repeat(len(masked))
+    masked.attrs = problem.frame.attrs
+    return replace(
+        problem, given=given_predictions(masked, problem.job, table.labels, problem.model)
+    )
+
+
+def _as_its_unlabelled_rows_are(problem: Problem) -> Problem:
+    """Without the features that the table's rows without a label do not have yet."""
+    features, rows = problem.table.features, problem.unlabelled
+    # A row with nothing at all in it, such as a note under the table, is no sign of that.
+    rows = rows[~np.all([column.missing() for column in features.take(rows)], axis=0)]
+    names = unfilled_features(problem.table, features.take(rows)) if len(rows) else []
+    if not 0 < len(names) < len(features.names):
+        return problem
+    return without_unfilled(problem, names, problem.frame.iloc[rows[:1]])
+
+
+def timed_for(problem: Problem, batch: Features) -> Problem:
+    """With its drift as the timeline, unless the rows to score come from the same period.
+
+    The latest rows stand for the future. For the past, all the rows are better evidence.
+    """
+    drift = problem.drift
+    if drift is None or drift.name not in batch.names:
+        return problem
+    if drift.is_earlier(batch[drift.name].values):
+        if problem.timeline is None:
+            return problem
+        table = _with_role(problem.table, [drift.name], "feature", "")
+        return replace(problem, table=table, timeline=None)
+    if problem.timeline:
+        return problem
+    reason = "the labelled rows drift along it, so the latest are the evidence"
+    return replace(
+        problem, table=_with_role(problem.table, [drift.name], "time", reason), timeline=drift
+    )
+
+
+def _with_timeline(problem: Problem) -> Problem:
+    time, table = problem.job.time, problem.table
+    if isinstance(time, str):
+        timeline = chosen_timeline(problem.frame, time, table, problem.units)
+        table = _with_role(table, [timeline.name], "time", "the latest rows are the evidence")
+        return replace(problem, table=table, timeline=timeline)
+    drift = None if time is False else drifting_timeline(table, problem.units)
+    return timed_for(replace(problem, drift=drift), table.features.take(problem.unlabelled))
+
+
+def _with_role(table: TrainingTable, names: list[str], role: Role, reason: str) -> TrainingTable:
+    profile = tuple(
+        replace(entry, role=role, reason=reason, warning=None) if entry.name in names else entry
+        for entry in table.profile
+    )
+    return replace(table, profile=profile)
+
+
+def _units(table: TrainingTable, job: Job) -> tuple[Ints, Link | None]:
+    units, link = training_units(table, near_copies=job.group is not False)
     if len(np.unique(units[table.labels.labelled])) < _FEWEST_UNITS:
         raise InputError(
             f"The labelled rows fall into fewer than {_FEWEST_UNITS} groups, so none can be held "
             "out. Group by a column with more values, or by none."
         )
-    latest = None if job.time is None else _latest_rows(frame, job.time, table, units)
-    given = given_predictions(frame, job, table.labels, model)
-    if given and job.methods:
-        raise InputError("Methods need retrained members, so they cannot judge another model.")
-    return Problem(frame.copy(deep=False), job, table, units, latest, model, given)
-
-
-def without_blank(problem: Problem, blank: list[str]) -> Problem:
-    if len(blank) == len(problem.table.features.names):
-        raise InputError("Every feature is blank in the new table. Fill in what you know.")
-    kept = match_names(problem.job.keep, problem.table.features.names)
-    keep = tuple(name for name in problem.job.keep if kept.get(name) not in blank)
-    job = replace(problem.job, ignore=(*problem.job.ignore, *blank), keep=keep)
-    table, blank = prepare_table(problem.frame, job), [*problem.blank, *blank]
-    profile = tuple(
-        replace(entry, reason="blank throughout the new table") if entry.name in blank else entry
-        for entry in table.profile
-    )
-    table = replace(table, profile=profile)
-    return replace(problem, job=job, table=table, units=_units(table), blank=tuple(blank))
+    return units, link
 
 
 def prepare_table(frame: pd.DataFrame, job: Job) -> TrainingTable:
-    """Parse the table, and give the job's time and prediction columns their own roles."""
+    """Parse the table, and give the job's prediction columns their own role."""
     names = list(named_columns(frame))
-    special: dict[str, tuple[Role, str]] = {
-        require_name(name, names, "with your model's predictions"): ("prediction", "your model's")
-        for name in job.given_columns
-    }
-    given = tuple(special)
-    if job.time is not None:
-        time = require_name(job.time, names, "to use as time")
-        special[time] = "time", "the latest rows are the evidence"
+    given = [require_name(n, names, "with your model's predictions") for n in job.given_columns]
 
     def prepare(keep: tuple[str, ...]) -> TrainingTable:
         ignore = (*job.ignore, *(name for name in given if name not in keep))
@@ -112,57 +174,8 @@ def prepare_table(frame: pd.DataFrame, job: Job) -> TrainingTable:
     try:
         table = prepare(job.keep)
     except NoFeaturesError:
-        table = prepare(job.keep + given)  # Predictions and labels alone are enough to judge.
-    profile = tuple(
-        replace(entry, role=special[entry.name][0], reason=special[entry.name][1], warning=None)
-        if entry.name in special
-        else entry
-        for entry in table.profile
-    )
+        table = prepare((*job.keep, *given))  # Predictions and labels alone are enough to judge.
+    table = _with_role(table, given, "prediction", "your model's")
     # Ordered by content, so that neither the columns' order nor their names change a result.
     columns = sorted(table.features, key=lambda column: digest(np.nan_to_num(column.values)))
-    return replace(table, profile=profile, features=replace(table.features, columns=tuple(columns)))
-
-
-def _units(table: TrainingTable) -> Ints:
-    copies = _copy_ids(table.features)
-    return copies if table.groups is None else join_groups(table.groups, copies)
-
-
-def _copy_ids(features: Features) -> Ints:
-    """Ids shared by duplicate rows, except where few possible values make them coincide.
-
-    With three yes/no columns every row has duplicates, and so will every new row. Keeping those
-    together would hide from a model all that it needs to know.
-    """
-    ids, n_rows = features.duplicate_ids(), features.n_rows
-    sizes = np.bincount(ids)[ids]
-    if sizes.max() == 1:
-        return ids
-    log_chance: Floats = np.zeros(n_rows)
-    for column in features:
-        codes = column.codes() + 1
-        log_chance += np.log(np.bincount(codes)[codes] / n_rows)
-    by_chance = n_rows * np.exp(log_chance)
-    coincide = (by_chance >= _BY_CHANCE * sizes) | (sizes > max(30, _COMMONPLACE * n_rows))
-    return pd.factorize(np.where(coincide, -1 - np.arange(n_rows), ids))[0]
-
-
-def _latest_rows(frame: pd.DataFrame, name: str, table: TrainingTable, units: Ints) -> Ints:
-    columns, _ = parse_columns(named_columns(frame), frame.attrs.get("separator"))
-    column = columns[require_name(name, list(columns), "to use as time")]
-    if column.kind not in ("date", "number"):
-        raise InputError(f"{quoted(name)} holds no dates or numbers. Name a date column as time.")
-    labelled = np.flatnonzero(table.labels.labelled)
-    times = np.nan_to_num(column.values[labelled], nan=-np.inf)
-    # The cut falls between two times, as near to the wanted share as ties allow.
-    moments, counts = np.unique(times, return_counts=True)
-    later_share = 1 - np.cumsum(counts) / len(times)
-    usable = np.where(later_share > 0, np.abs(later_share - LATEST_SHARE), np.inf)
-    late = times > moments[usable.argmin()]
-    if min(late.sum(), len(np.unique(units[labelled[~late]]))) < _FEWEST_EACH_SIDE:
-        raise InputError(
-            f"{quoted(name)} does not part the labelled rows into earlier and later ones, with "
-            f"{_FEWEST_EACH_SIDE} of each. Name a column with more dates as time, or none."
-        )
-    return labelled[late]
+    return replace(table, features=replace(table.features, columns=tuple(columns)))

@@ -7,7 +7,6 @@ import pandas as pd
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.measures.selection import rate_interval
-from ppu_core.scoring.evidence import share
 from ppu_core.scoring.outcomes import Outcomes
 
 UNSURE_RISK = 0.25
@@ -25,8 +24,9 @@ class Estimate:
 
     @classmethod
     def of(cls, among: Outcomes, flags: np.ndarray) -> "Estimate":
-        low, high = rate_interval(np.array(share(flags)), np.array(among.effective_size))
-        return cls(share(flags), float(low), float(high))
+        share = among.share(flags)
+        low, high = rate_interval(np.array(share), np.array(among.effective_size))
+        return cls(share, float(low), float(high))
 
     def __str__(self) -> str:
         if np.isnan(self.value):
@@ -52,6 +52,11 @@ class Queue:
             f"Of these {len(self.rows):,} rows, expect {self.precision} to be '{self.focus}'. "
             f"That finds {self.recall} of all '{self.focus}' rows."
         )
+        if np.isnan(self.precision.value):
+            text = (
+                f"These {len(self.rows):,} rows look likeliest to be '{self.focus}'. The labelled "
+                "rows cannot say how many are; see the cautions."
+            )
         if unsure := self.rows.ppu_unsure.sum():
             text += (
                 f" The model is unsure about {unsure:,} of them: the risk is {UNSURE_RISK:.0%} or "
@@ -64,10 +69,10 @@ def expectations(
     judged: Outcomes, chances: Floats, label: int, lowest: float
 ) -> tuple[Estimate, Estimate]:
     """Precision and recall of held-out rows whose `chances` would put them in the queue."""
-    enough = np.sort(chances)[-min(_FEWEST_JUDGED, len(chances))]
+    enough = np.sort(chances)[-_FEWEST_JUDGED:].min(initial=lowest)
     hits = judged.truth == label
     # A very short queue borrows the next few rows for its precision, which errs on the low side.
-    near_top = chances >= min(lowest, enough)
+    near_top = chances >= enough
     return (
         Estimate.of(judged[near_top], hits[near_top]),
         Estimate.of(judged[hits], chances[hits] >= lowest),

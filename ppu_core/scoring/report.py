@@ -1,5 +1,6 @@
 """A scored table: its rows, and the evidence behind their decisions."""
 
+import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,55 +11,87 @@ import pandas as pd
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.declarations import AUTO
-from ppu_core.base.errors import InputError
+from ppu_core.base.errors import InputError, ScoringWarning
 from ppu_core.base.progress import Progress, portion, silent
-from ppu_core.data.tables.columns import Column
 from ppu_core.data.tables.labels import NO_LABEL
-from ppu_core.data.tables.names import named_columns, require_name
-from ppu_core.data.tables.parsing import parse_columns
-from ppu_core.data.tables.preparing import NewTable, blank_features, prepare_new
+from ppu_core.data.tables.preparing import NewTable, prepare_new, unfilled_features
+from ppu_core.data.tables.related import unit_ids
 from ppu_core.data.tables.roles import ColumnProfile
-from ppu_core.measures.trust import SAFE, UNFAMILIAR, UNSTABLE, trust_states
 from ppu_core.models.blend import BLEND_PARTS
+from ppu_core.scoring import summary
+from ppu_core.scoring.cautions import Caution, find_cautions, shift_text
+from ppu_core.scoring.decisions import Reason, decide, decide_batch
 from ppu_core.scoring.evidence import Evidence
-from ppu_core.scoring.given import Given, class_codes, given_predictions
+from ppu_core.scoring.external.given import Given
+from ppu_core.scoring.external.predictions import class_codes, given_predictions
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.problem import Problem, without_blank
+from ppu_core.scoring.outcomes import Outcomes
+from ppu_core.scoring.problem import Problem, timed_for, without_unfilled
 from ppu_core.scoring.queue import UNSURE_RISK, Queue, expectations
 from ppu_core.scoring.results import with_results
-from ppu_core.scoring.scorer import Scorer, Scores
-from ppu_core.scoring.shift import shift_warning
-from ppu_core.scoring.slices import grouping, has_ranges, may_break, slice_table
+from ppu_core.scoring.scorer import Scorer
+from ppu_core.scoring.scores import Scores
+from ppu_core.scoring.shift.batch import Batch, score_batch
+from ppu_core.scoring.slices import Breakdown
 from ppu_core.scoring.threshold import OFFERED_RATES
+
+_DOUBTS = (
+    Reason.DISAGREEMENT,
+    Reason.NOVELTY,
+    Reason.NO_COUNTERPART,
+    Reason.OTHER_UNIT,
+    Reason.UNLIKE_TABLE,
+)
+_FIT_COST = 5  # Fitting on a row takes about as long as scoring this many.
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`frame` is the table that was scored: the labelled one if `new` is None."""
+    """`frame` is the table that was scored: the labelled one if `new` is None.
+
+    `batch` is its rows that no member trained on: all of a new table, or else those without a
+    label. They are decided under one rule, which depends on how they differ as a whole.
+    """
 
     scorer: Scorer
     job: Job
     frame: pd.DataFrame
     scores: Scores
     given: Given | None
+    batch: Batch | None = None
     new: NewTable | None = None
-    shift: str | None = None
 
     def __repr__(self) -> str:
-        return f"<Report: {self.accepted.sum():,} of {len(self.frame):,} rows accepted>"
+        counts = f"{self.accepted.sum():,} of {len(self.frame):,} rows accepted"
+        return f"<Report: {counts}>" + "".join(f"\nCaution: {text}" for text in self.cautions)
 
     @classmethod
     def fit(
         cls, problem: Problem, new: pd.DataFrame | None = None, progress: Progress = silent
     ) -> "Report":
-        if new is None:
-            scorer = Scorer(problem, progress)
-            return cls(scorer, problem.job, problem.frame, scorer.scores, problem.given)
-        return cls._of_new(problem, None, problem.job, new, progress)
+        """Fit the members, and score `new` or else the problem's own table."""
+        if new is not None:
+            return cls._of_new(problem, None, problem.job, new, progress)
+        rows = problem.unlabelled
+        scorer, progress = _fit_first(problem, len(rows), progress)
+        report = cls(scorer, problem.job, problem.frame, scorer.scores, problem.given)
+        if not len(rows):
+            return report
+        features, given = problem.table.features.take(rows), problem.given and problem.given[rows]
+        batch = score_batch(scorer, features, problem.units[rows], given, progress)
+        return replace(report, scores=scorer.scores.with_rows(rows, batch.scores), batch=batch)
 
-    def score(self, new: pd.DataFrame, *, progress: Progress = silent) -> "Report":
-        """Another table, with no new fit unless one of its features is blank throughout."""
-        return self._of_new(self.problem, self.scorer, self.job, new, progress)
+    def score(
+        self, new: pd.DataFrame, *, progress: Progress = silent, warn: bool = True
+    ) -> "Report":
+        """Another table, with no new fit unless it has not filled in one of the features.
+
+        Each grave caution is also raised as a `ScoringWarning`, unless `warn` is False.
+        """
+        report = self._of_new(self.problem, self.scorer, self.job, new, progress)
+        if warn:
+            report.warn()
+        return report
 
     @classmethod
     def _of_new(
@@ -71,19 +104,21 @@ class Report:
     ) -> "Report":
         parsed = prepare_new(new, problem.table)
         given = given_predictions(new, job, problem.table.labels, problem.model)
-        if blank := blank_features(problem.table.features, parsed.features):
-            problem, scorer = without_blank(problem, blank), None
-            parsed = replace(parsed, features=parsed.features.without(blank))
-            job = replace(job, ignore=problem.job.ignore, keep=problem.job.keep)
-        if scorer is None:
-            midway = 5 * len(problem.frame) / (5 * len(problem.frame) + len(new))
-            scorer, progress = (
-                Scorer(problem, portion(progress, 0, midway)),
-                portion(progress, midway, 1),
-            )
-        scores = scorer.score(parsed.features, given, progress)
-        shift = shift_warning(scorer, parsed.features, scores)
-        return cls(scorer, job, new.copy(deep=False), scores, given, parsed, shift)
+        if unfilled := unfilled_features(problem.table, parsed.features):
+            problem, scorer = without_unfilled(problem, unfilled, new.iloc[:1]), None
+            parsed = replace(parsed, features=parsed.features.without(unfilled))
+        problem = timed_for(problem, parsed.features)
+        if scorer is None or scorer.problem is not problem:
+            scorer, progress = _fit_first(problem, len(new), progress, scorer)
+        units = unit_ids(parsed.features, parsed.groups, problem.link)
+        batch = score_batch(scorer, parsed.features, units, given, progress)
+        return cls(scorer, job, new.copy(deep=False), batch.scores, given, batch, parsed)
+
+    def warn(self) -> None:
+        """Raise each grave caution as a `ScoringWarning`, at the caller's caller."""
+        for caution in self._cautions:
+            if caution.grave:
+                warnings.warn(caution.text, ScoringWarning, stacklevel=3)
 
     def at(self, max_error: float) -> "Report":
         """The same scores, decided at another error rate."""
@@ -107,21 +142,54 @@ class Report:
         names = BLEND_PARTS if self.job.classifier == AUTO else [self.job.classifier]
         return dict(zip(names, self.scorer.calibration.pool.weights.tolist(), strict=True))
 
-    @cached_property
-    def threshold(self) -> float:
-        """The highest risk that is accepted; negative if none is."""
-        return self.scorer.thresholds.at(self.job.max_error)
+    @property
+    def cautions(self) -> list[str]:
+        """Sentences on what could make the result mislead and what was done, the grave first."""
+        return [caution.text for caution in self._cautions]
 
     @cached_property
-    def states(self) -> Ints:
-        scores = self.scores
-        return trust_states(
-            scores.risk > self.threshold, scores.disagree, scores.novelty, scores.far
-        )
+    def _cautions(self) -> list[Caution]:
+        return find_cautions(self)
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what was skipped or assumed while reading the tables."""
+        return summary.notes(self)
+
+    @cached_property
+    def shift(self) -> str | None:
+        """How the rows to score differ from the labelled ones, in words, if they do."""
+        return shift_text(self)
+
+    @cached_property
+    def threshold(self) -> float:
+        """The highest risk that is accepted, in the batch if there is one; negative if none is."""
+        unshifted, batch = self.evidence.threshold, self.batch
+        return batch.adjustment.threshold(self.job.max_error, unshifted) if batch else unshifted
+
+    @cached_property
+    def reasons(self) -> Ints:
+        """Each row's `Reason` for review."""
+        if self.scorer.implausible:
+            return np.full(len(self.frame), Reason.IMPLAUSIBLE)
+        threshold, rate = self.evidence.threshold, self.job.max_error
+        reasons = decide(self.scores, threshold, rate)
+        if self.batch:
+            reasons[self._batch_rows] = decide_batch(self.batch, threshold, rate)
+        if self.outcome and self.outcome.breach():
+            # The labelled rows keep their decisions, as the record of what went wrong.
+            unchecked = reasons == Reason.ACCEPTED
+            unchecked[self.outcome.outcomes.rows] = False
+            reasons[unchecked] = Reason.BROKEN_RATE
+        return reasons
 
     @property
     def accepted(self) -> Bools:
-        return self.states == SAFE
+        return self.reasons == Reason.ACCEPTED
+
+    @cached_property
+    def _batch_rows(self) -> Ints:
+        return np.arange(len(self.frame)) if self.new else self.problem.unlabelled
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -129,10 +197,7 @@ class Report:
         return self.some_rows(slice(None))
 
     def some_rows(self, places: Ints | slice) -> pd.DataFrame:
-        unproven = self.job.max_error if self.threshold < 0 else 0
-        return with_results(
-            self.frame, places, self.scores, self.states, self.given, self.problem, unproven
-        )
+        return with_results(self.frame, places, self.scores, self.reasons, self.given, self.problem)
 
     def other_rates(self) -> dict[float, float]:
         """The share of these rows that each of a few error rates would accept."""
@@ -141,29 +206,36 @@ class Report:
 
     @cached_property
     def evidence(self) -> Evidence:
-        """From labelled rows that the scoring members never saw."""
-        return Evidence(self.scorer.judged, self.threshold, self.job.max_error, self.class_names)
+        """From labelled rows that the scoring members never saw, before any shift."""
+        rate = self.job.max_error
+        return Evidence(self.scorer.judged, self.scorer.threshold(rate), rate, self.class_names)
 
     @cached_property
     def outcome(self) -> Evidence | None:
         """How the decisions fared, if the new table has labels."""
-        if self.new is None or self.new.labels is None:
+        if self.batch is None or self.new is None or self.new.labels is None:
             return None
         labelled = np.flatnonzero(self.new.labels != NO_LABEL)
-        found = self.scores.outcomes(labelled, self.new.labels, np.arange(len(self.frame)))
-        return replace(self.evidence, outcomes=found)
+        found = self.scores.outcomes(labelled, self.new.labels, self.batch.units)
+        found = replace(found, far=found.far | self.batch.no_counterpart[labelled])
+        return replace(self.evidence, outcomes=found, threshold=self.threshold)
 
     def members(self, row: int) -> Floats:
         """The probabilities, (members, classes), behind the row at this place."""
-        return self.scorer.members_at(row, self.new.features if self.new else None)
+        batch, place = self._locate(row)
+        return self.scorer.members_at(place, batch.features if batch else None)
 
     def neighbours(self, row: int) -> pd.DataFrame:
         """The labelled rows nearest to the row at this place."""
-        table = self.problem.table
-        held_out = self.new is None and bool(table.labels.labelled[row])
-        features = (self.new or table).features
-        distances, places = self.scorer.novelty.neighbours(features, row, held_out)
+        batch, place = self._locate(row)
+        features, novelty = (batch or self.problem.table).features, (batch or self.scorer).novelty
+        distances, places = novelty.neighbours(features, place, held_out=batch is None)
         return self.problem.frame.iloc[places].assign(ppu_distance=distances)
+
+    def _locate(self, row: int) -> tuple[Batch | None, int]:
+        """The batch and the row's place in it; or, for a training row, None and its own place."""
+        places = np.flatnonzero(self._batch_rows == range(len(self.frame))[row])
+        return (self.batch, int(places[0])) if len(places) else (None, row)
 
     def queue(self, focus: Hashable = None, budget: int | None = None) -> Queue:
         """The `budget` rows likeliest to be of the class `focus`, with what to expect of them."""
@@ -179,10 +251,10 @@ class Report:
                 :, label
             ]
 
-        own, judged = chances(self.scores, self.given), self.scorer.judged
+        own, judged = chances(self.scores, self.given), self._evidence_for_batch()
         places = np.argsort(-own, kind="stable")[: job.budget]
         held_out = chances(self.scorer.scores, self.problem.given)[judged.rows]
-        doubted = np.isin(self.states[places], (UNSTABLE, UNFAMILIAR))
+        doubted = np.isin(self.reasons[places], _DOUBTS)
         rows = self.some_rows(places).assign(
             ppu_rank=np.arange(1, len(places) + 1),
             ppu_unsure=doubted | (self.scores.risk[places] >= UNSURE_RISK),
@@ -190,39 +262,39 @@ class Report:
         precision, recall = expectations(judged, held_out, label, own[places[-1]])
         return Queue(self.class_names[label], rows, places, precision, recall)
 
+    def _evidence_for_batch(self) -> Outcomes:
+        """The held-out rows as they stand for the rows to score; none if they cannot."""
+        judged, adjustment = self.scorer.judged, self.batch.adjustment if self.batch else None
+        if self.scorer.implausible or (adjustment and adjustment.stop):
+            return judged[np.arange(0)]
+        return adjustment.evidence[0].outcomes if adjustment and adjustment.evidence else judged
+
     def by_column(self, name: Hashable) -> pd.DataFrame:
-        """The held-out error and the share accepted, by the groups or ranges of any column."""
-        cells = named_columns(self.problem.frame)
-        name = require_name(name, list(cells), "to break the evidence down by")
-        return self._slices(self._parsed(name, cells[name]), cells[name])
+        """The error and the share accepted, by the groups or ranges of any column.
+
+        They are those of the new table's labelled rows if it has any, else of the held-out rows.
+        """
+        return self._breakdown.by_column(name)
 
     @cached_property
     def weak_groups(self) -> pd.DataFrame:
-        """Over all columns but the target, the groups whose accepted rows break the rate.
+        """The groups, of any column but the target, whose accepted rows break the rate.
 
-        A measurement's range near the boundary always holds the riskiest accepted rows, so a
-        range is listed only if it does worse than its risks said.
+        They come from the same rows as `by_column`.
         """
-        found: dict[str, pd.DataFrame] = {}
-        for name, cells in named_columns(self.problem.frame).items():
-            if name != self.problem.table.target:
-                column = self._parsed(name, cells)
-                grouped, _ = grouping(column, cells, self.scorer.judged.rows)
-                if found and not may_break(self.evidence, grouped, len(self.columns)):
-                    continue  # The first column is kept, to give an empty result its shape.
-                groups = self._slices(column, cells)
-                found[name] = groups[groups.surprising if has_ranges(column) else groups.breaks]
-        weak = pd.concat(found, names=["column", None]).reset_index(level=0)
-        return weak.sort_values("accepted_error_low", ascending=False)
-
-    def _parsed(self, name: str, cells: pd.Series) -> Column:
-        separator = self.problem.frame.attrs.get("separator")
-        return self._features.get(name) or parse_columns({name: cells}, separator)[0][name]
+        return self._breakdown.weak_groups(self.problem.table.target)
 
     @cached_property
-    def _features(self) -> dict[str, Column]:
-        return {column.name: column for column in self.problem.table.features}
+    def _breakdown(self) -> Breakdown:
+        if self.outcome and self.new:
+            return Breakdown(self.outcome, self.frame, self.new.features)
+        return Breakdown(self.evidence, self.problem.frame, self.problem.table.features)
 
-    def _slices(self, column: Column, cells: pd.Series) -> pd.DataFrame:
-        groups, name_of = grouping(column, cells, self.scorer.judged.rows)
-        return slice_table(self.evidence, groups, name_of, len(self.columns))
+
+def _fit_first(
+    problem: Problem, n_scored: int, progress: Progress, like: Scorer | None = None
+) -> tuple[Scorer, Progress]:
+    """The fitted problem, and the progress that is left for scoring."""
+    fitting = _FIT_COST * len(problem.labelled)
+    midway = fitting / (fitting + n_scored)
+    return Scorer(problem, portion(progress, 0, midway), like), portion(progress, midway, 1)

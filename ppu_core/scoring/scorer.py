@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppu_core.base.arrays import Bools, Floats, Ints
-from ppu_core.base.progress import Progress, chunks, portion
+from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.progress import Progress, chunks, portion, silent
+from ppu_core.data.folds import deal_folds
 from ppu_core.data.tables.columns import Features
-from ppu_core.experiments.folds import deal_folds
 from ppu_core.measures.methods import uncertainty
 from ppu_core.measures.ranks import percentile
 from ppu_core.measures.trust import disagreement
@@ -17,106 +17,105 @@ from ppu_core.models.blend import BLEND_PARTS
 from ppu_core.models.parallel import single_threaded_blas
 from ppu_core.scoring.calibration import Calibration
 from ppu_core.scoring.committee import N_FOLDS, N_MEMBERS, Committee
-from ppu_core.scoring.given import Given
-from ppu_core.scoring.novelty import Novelty
-from ppu_core.scoring.outcomes import Outcomes
+from ppu_core.scoring.external.given import Given
+from ppu_core.scoring.external.plausibility import Implausible, implausible
+from ppu_core.scoring.novelty import Novelty, Strangeness
 from ppu_core.scoring.problem import Problem
-from ppu_core.scoring.threshold import Thresholds
+from ppu_core.scoring.scores import Scores
+from ppu_core.scoring.small_classes import SmallClassGuard
+from ppu_core.scoring.threshold import NOTHING, Thresholds
 
 _CALIBRATION_FOLDS = 5
 _MOST_CALIBRATION_ROWS = 20_000
 _NUMBERS_PER_CHUNK = 2**23
 
 
-@dataclass
-class Scores:
-    """One entry per row of a table. `proba` is the blend's, whoever made the predictions."""
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """A sample of the judged rows, scored as new rows are, for new rows to be compared with."""
 
+    rows: Ints
     proba: Floats
-    predicted: Ints
     risk: Floats
-    flip: Floats
-    disagree: Bools
-    novelty: Floats
-    far: Bools
-    odd_column: Ints
-    methods: dict[str, Floats]
-
-    @classmethod
-    def empty(cls, n_rows: int, problem: Problem) -> "Scores":
-        return cls(
-            proba=np.empty((n_rows, problem.n_classes), order="F"),
-            predicted=np.empty(n_rows, np.int32),
-            risk=np.empty(n_rows),
-            flip=np.empty(n_rows),
-            disagree=np.empty(n_rows, bool),
-            novelty=np.empty(n_rows),
-            far=np.empty(n_rows, bool),
-            odd_column=np.empty(n_rows, np.int32),
-            methods={name: np.empty(n_rows) for name in problem.job.methods},
-        )
-
-    def outcomes(self, rows: Ints, truth: Ints, units: Ints) -> Outcomes:
-        return Outcomes(
-            rows, truth[rows], self.predicted[rows], self.risk[rows], self.far[rows], units[rows]
-        )
 
 
 class Scorer:
-    """A fitted problem. `scores` covers its table, and `judged` is the evidence for the bound.
+    """A fitted problem. `scores` covers its labelled rows, and `judged` is the evidence.
 
     Labelled rows are scored by members, blend weights and a calibration that never saw them.
     With a time column, only the latest rows are judged, by members trained on the earlier ones.
+    `implausible` is set if another model's predictions beat ours by too much to be believed.
     """
 
     @single_threaded_blas
-    def __init__(self, problem: Problem, progress: Progress) -> None:
+    def __init__(self, problem: Problem, progress: Progress, like: "Scorer | None" = None) -> None:
+        """`like` lends its members, if its problem differs only in having a timeline or none."""
         self.problem = problem
-        table, labelled, latest = problem.table, problem.labelled, problem.latest
+        table, labelled = problem.table, problem.labelled
+        latest = problem.timeline.latest if problem.timeline else None
         fitting = portion(progress, 0, 0.6 if latest is None else 0.35)
-        self._committee = Committee(problem, labelled, fitting)
+        self._committee: Committee = (
+            like._committee if like else Committee(problem, labelled, fitting)
+        )
         self._earlier = None
         if latest is not None:
             earlier = np.setdiff1d(labelled, latest)
             self._earlier = Committee(problem, earlier, portion(progress, 0.35, 0.6))
-        self.novelty = Novelty(problem, portion(progress, 0.6, 0.7))
+        self.novelty: Novelty = (
+            like.novelty if like else Novelty(problem, portion(progress, 0.6, 0.7))
+        )
 
         judged = labelled if latest is None else latest
         self.scores = Scores.empty(table.features.n_rows, problem)
         sample = self._calibrate(judged, portion(progress, 0.7, 0.8))
-        unlabelled = np.flatnonzero(~table.labels.labelled)
-        for rows in (np.setdiff1d(judged, sample), np.setdiff1d(labelled, judged), unlabelled):
+        scores = self.scores
+        for rows in (np.setdiff1d(judged, sample), np.setdiff1d(labelled, judged)):
             for part in self._chunks(rows, portion(progress, 0.8, 0.95)):
                 self._record(
-                    self.scores, part, self._own_opinions(part), problem.given, self._folds[part]
+                    scores, part, self._own_opinions(part), problem.given, self._folds[part]
                 )
-        for rows, held_out in ((labelled, True), (unlabelled, False)):
-            self._record_novelty(
-                self.scores, table.features, rows, held_out, portion(progress, 0.95, 1)
-            )
-        self._ordinary = {name: own[judged] for name, own in self.scores.methods.items()}
-        self._rank_methods(self.scores)
-        self.judged = self.scores.outcomes(judged, table.labels.codes, problem.units)
-        self.thresholds = Thresholds(self.judged)
+        self._guard = SmallClassGuard.fit(
+            scores.proba[judged], scores.predicted[judged], table.labels.codes[judged]
+        )
+        self._ordinary = {name: values[judged] for name, values in scores.methods.items()}
+        measuring = portion(progress, 0.95, 1)
+        self._finish(
+            scores, labelled, self.novelty.measure(table.features, labelled, True, measuring)
+        )
+        self.judged = scores.outcomes(judged, table.labels.codes, problem.units)
+        self._thresholds = Thresholds(self.judged)
 
     @property
     def calibration(self) -> Calibration:
         """The one for new rows."""
         return self._calibrations[-1]
 
+    def threshold(self, max_error: float) -> float:
+        """The highest risk that can be accepted in rows like the labelled ones, or `NOTHING`."""
+        return NOTHING if self.implausible else self._thresholds.at(max_error)
+
     @single_threaded_blas
-    def score(self, features: Features, given: Given | None, progress: Progress) -> Scores:
-        """Rows of a new table, by all the members."""
+    def score(
+        self, features: Features, given: Given | None, novelty: Novelty, progress: Progress
+    ) -> Scores:
+        """Rows that no member trained on, by all the members."""
         scores, rows = Scores.empty(features.n_rows, self.problem), np.arange(features.n_rows)
         for part in self._chunks(rows, portion(progress, 0, 0.7)):
             opinions = self._committee.opinions(features, part)
             self._record(scores, part, opinions, given, np.full(len(part), -1))
-        self._record_novelty(scores, features, rows, False, portion(progress, 0.7, 1))
-        self._rank_methods(scores)
+        self._finish(
+            scores, rows, novelty.measure(features, rows, False, portion(progress, 0.7, 1))
+        )
         return scores
 
+    def held_out_proba(self, altered: Features, origins: Ints) -> Floats:
+        """For altered copies of the labelled rows `origins`, by members that never saw those."""
+        parts = self._chunks(np.arange(len(origins)), silent)
+        opinions = (self._committee.held_out_opinions(altered, p, origins[p]) for p in parts)
+        return np.hstack([self.calibration.pool(each.mean(axis=1)) for each in opinions]).T
+
     def members_at(self, row: int, new: Features | None) -> Floats:
-        """The probabilities, (members, classes), behind a row of `new` or else of the table."""
+        """The probabilities, (members, classes), behind a row of `new` or else a labelled one."""
         rows = np.array([row])
         if new is not None:
             return self.calibration.pool(self._committee.opinions(new, rows))[:, :, 0]
@@ -140,17 +139,34 @@ class Scorer:
             rows = sample[others]
             given = problem.given and problem.given[rows]
             self._calibrations.append(Calibration.fit(mean[:, :, others], y[rows], given))
+        self._compare(sample, opinions)
         self._record(self.scores, sample, opinions, problem.given, self._folds[sample])
         return sample
 
+    def _compare(self, sample: Ints, opinions: Floats) -> None:
+        """Hold another model against ours, and keep the sample for holding new rows against."""
+        problem = self.problem
+        if self._earlier:  # Unlike the members that score new rows, these had to extrapolate.
+            features, parts = problem.table.features, self._chunks(sample, silent)
+            asked = [self._committee.held_out_opinions(features, part) for part in parts]
+            opinions = np.concatenate(asked, axis=3)
+        given = problem.given and problem.given[sample]
+        self.implausible: Implausible | None = None
+        if given and not problem.job.held_out:
+            members = self.calibration.pool(opinions).transpose(0, 2, 1)
+            y = problem.table.labels.codes[sample]
+            self.implausible = implausible(given, members, y, problem.units[sample])
+        if self.implausible:
+            self._calibrations = [each.uncorrected() for each in self._calibrations]
+        proba, _, risk = self.calibration(opinions.mean(axis=1), given)
+        self.reference = Reference(sample, proba, risk)
+
     def _own_opinions(self, rows: Ints) -> Floats:
-        """For rows of the table that are all alike: unlabelled, latest, or other labelled ones."""
-        table = self.problem.table
-        if not table.labels.labelled[rows[0]]:
-            return self._committee.opinions(table.features, rows)
+        """For labelled rows that are all among the latest, or all not."""
+        features = self.problem.table.features
         if self._earlier and self._folds[rows[0]] >= 0:
-            return self._earlier.opinions(table.features, rows)
-        return self._committee.held_out_opinions(table.features, rows)
+            return self._earlier.opinions(features, rows)
+        return self._committee.held_out_opinions(features, rows)
 
     @property
     def _rows_per_chunk(self) -> int:
@@ -171,21 +187,19 @@ class Scorer:
             scores.proba[own], scores.predicted[own], scores.risk[own] = result
             members = calibration.pool(theirs).transpose(0, 2, 1)
             scores.flip[own] = flip(members)
-            # These members say nothing about how stable another model is.
-            scores.disagree[own] = given is None and disagreement(members, scores.flip[own])
+            if given is None:
+                scores.disagree[own] = disagreement(members, scores.flip[own])
+            else:  # These members say nothing about how stable another model is.
+                scores.disagree[own] = scores.proba[own].argmax(axis=1) != scores.predicted[own]
             if self.problem.job.percentiles and len(members) == N_MEMBERS:
                 members = members[::N_FOLDS]  # As many as scored the rows that it is ranked among.
             for name, options in self.problem.job.methods.items():
                 scores.methods[name][own] = uncertainty(name, members, **options)
 
-    def _record_novelty(
-        self, scores: Scores, features: Features, rows: Ints, held_out: bool, progress: Progress
-    ) -> None:
-        found = self.novelty.measure(features, rows, held_out, progress)
+    def _finish(self, scores: Scores, rows: Ints, found: Strangeness) -> None:
         scores.novelty[rows], scores.far[rows] = found.percentile, found.far
         scores.odd_column[rows] = found.column
-
-    def _rank_methods(self, scores: Scores) -> None:
+        scores.may_be_small_class[rows] = self._guard(scores.proba[rows], scores.predicted[rows])
         if self.problem.job.percentiles:
             for name, ordinary in self._ordinary.items():
-                scores.methods[name] = percentile(scores.methods[name], ordinary)
+                scores.methods[name][rows] = percentile(scores.methods[name][rows], ordinary)

@@ -1,6 +1,7 @@
 """Result rows as a workbook that reads well, and in which nothing is a formula."""
 
 import io
+from collections.abc import Sequence
 from datetime import datetime
 
 import numpy as np
@@ -18,6 +19,8 @@ MAX_SHEET_ROWS = 1_048_575
 MAX_SHEET_CELLS = 5_000_000  # A workbook is built in memory, so that no upload touches the disk.
 MAX_CELL_LENGTH = 32_767
 WRITING = "Writing the rows"
+
+Summary = Sequence[tuple[str, str]]
 
 _WIDEST_COLUMN = 45  # Characters.
 _ISO_DAY = r"^(19|2\d)\d\d-\d\d-\d\d$"
@@ -44,8 +47,11 @@ def _longest(text: pa.Array) -> int:
     return pc.max(pc.utf8_length(text)).as_py() or 0
 
 
-def to_xlsx(rows: pd.DataFrame, *, progress: Progress = silent) -> bytes:
-    """One sheet. Plain numbers and dates like 2024-01-31 are typed, and all else is text."""
+def to_xlsx(rows: pd.DataFrame, *, summary: Summary = (), progress: Progress = silent) -> bytes:
+    """The rows, with plain numbers and dates like 2024-01-31 typed, and all else as text.
+
+    A `summary` of (kind, sentence) pairs goes on a second sheet.
+    """
     if why_not := unfit_for_a_sheet(rows):
         raise InputError(why_not)
     file, marks = io.BytesIO(), decimal_marks(rows)
@@ -72,7 +78,18 @@ def to_xlsx(rows: pd.DataFrame, *, progress: Progress = silent) -> bytes:
             for row, cell in enumerate(_sheet_cells(column, marks[at]), 1):
                 if cell != "":
                     writers[type(cell)](row, at, cell)
+        if summary:
+            _write_summary(book, summary)
     return file.getvalue()
+
+
+def _write_summary(book: xlsxwriter.Workbook, summary: Summary) -> None:
+    sheet = book.add_worksheet("Summary and cautions")
+    sheet.set_column(0, 0, 12, book.add_format({"bold": True, "valign": "top"}))
+    sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
+    for row, cells in enumerate(summary):
+        for column, text in enumerate(cells):
+            sheet.write_string(row, column, text)
 
 
 def decimal_marks(rows: pd.DataFrame) -> list[str | None]:

@@ -1,22 +1,65 @@
 """Where the predictions fail: the evidence by the groups or ranges of a column."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Ints
-from ppu_core.data.tables.columns import Column
+from ppu_core.data.tables.columns import Column, Features
+from ppu_core.data.tables.names import match_names, named_columns, require_name
+from ppu_core.data.tables.parsing import parse_columns
 from ppu_core.measures.selection import rate_above
-from ppu_core.scoring.evidence import Evidence, share
-from ppu_core.scoring.outcomes import Outcomes
+from ppu_core.scoring.evidence import Evidence, least_rate
 from ppu_core.scoring.queue import Estimate
 from ppu_core.scoring.threshold import MISS
 
 MOST_GROUPS = 12
 
 _RANGES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Evidence about the rows of `frame`, of whose columns the `features` are parsed already."""
+
+    evidence: Evidence
+    frame: pd.DataFrame
+    features: Features
+
+    def by_column(self, name: Hashable) -> pd.DataFrame:
+        cells = named_columns(self.frame)
+        name = require_name(name, list(cells), "to break the evidence down by")
+        groups = grouping(self._parsed(name, cells[name]), cells[name], self.evidence.outcomes.rows)
+        return slice_table(self.evidence, *groups, len(cells))
+
+    def weak_groups(self, target: str) -> pd.DataFrame:
+        """Over all columns but the target, the groups whose accepted rows break the rate.
+
+        A measurement's range near the boundary always holds the riskiest accepted rows, so a
+        range is listed only if it does worse than its risks said.
+        """
+        columns = named_columns(self.frame)
+        found: dict[str, pd.DataFrame] = {}
+        skipped = match_names([target], list(columns)).values()
+        for name, cells in columns.items():
+            if name in skipped:
+                continue
+            column = self._parsed(name, cells)
+            groups, name_of = grouping(column, cells, self.evidence.outcomes.rows)
+            # The first column is kept, to give an empty result its shape.
+            if not found or may_break(self.evidence, groups, len(columns)):
+                table = slice_table(self.evidence, groups, name_of, len(columns))
+                found[name] = table[table.surprising if has_ranges(column) else table.breaks]
+        weak = pd.concat(found, names=["column", None]).reset_index(level=0)
+        return weak.sort_values("accepted_error_low", ascending=False)
+
+    def _parsed(self, name: str, cells: pd.Series) -> Column:
+        if name in self.features.names:
+            return self.features[name]
+        return parse_columns({name: cells}, self.frame.attrs.get("separator"))[0][name]
 
 
 def has_ranges(column: Column) -> bool:
@@ -85,13 +128,9 @@ def slice_table(
                 f"{name}_low": estimate.low,
                 f"{name}_high": estimate.high,
             }
-        least = _least_error(accepted, MISS / n_columns / len(present))
+        least = least_rate(accepted, accepted.wrong, MISS / n_columns / len(present))
         breaks = least > evidence.max_error
-        surprising = breaks and _least_error(accepted, MISS / n_columns) > accepted.risk.mean()
+        likely = least_rate(accepted, accepted.wrong, MISS / n_columns)
+        surprising = breaks and likely > accepted.risk.mean()
         rows.append(row | {"breaks": breaks, "surprising": surprising})
     return pd.DataFrame(rows)
-
-
-def _least_error(accepted: Outcomes, miss: float) -> float:
-    right, count = np.array(share(~accepted.wrong)), np.array(accepted.effective_size)
-    return float(1 - rate_above(right, count, miss))

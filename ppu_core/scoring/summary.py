@@ -1,107 +1,130 @@
 """A report in plain sentences, for the page and the terminal. They hold users' text as typed."""
 
-from ppu_core.data.tables.wording import counted, listed, quoted
-from ppu_core.scoring.evidence import Evidence
-from ppu_core.scoring.report import Report
+from typing import TYPE_CHECKING
 
-_MOST_GIVEAWAYS = 3
+from ppu_core.data.tables.wording import counted, listed, percent, quoted, share_text
+from ppu_core.scoring.evidence import Evidence, Protection
 
-
-def percent(rate: float) -> str:
-    return f"{100 * rate:.3g}%"
+if TYPE_CHECKING:
+    from ppu_core.scoring.report import Report
 
 
-def _share(share: float) -> str:
-    """Never rounded to all or none."""
-    return (
-        "under 0.1%" if 0 < share < 0.001 else "over 99.9%" if 0.999 < share < 1 else f"{share:.1%}"
-    )
-
-
-def headline(report: Report) -> str:
+def headline(report: "Report") -> str:
     accepted, total = int(report.accepted.sum()), len(report.frame)
+    if report.outcome and (breach := report.outcome.breach()):
+        return f"The new table's labels break your rate: {breach}."
     return (
         f"At {percent(report.job.max_error)} error, accept {accepted:,} of {counted(total, 'row')} "
-        f"({accepted / total:.0%}) and review {total - accepted:,}."
+        f"({share_text(accepted / total, 0)}) and review {total - accepted:,}."
     )
 
 
-def promise(report: Report) -> str:
-    rate, problem = percent(report.job.max_error), report.problem
-    if report.threshold < 0:
-        return (
-            f"The held-out rows cannot prove an error under {rate} for any share of the rows. "
-            "Allow a higher rate, or add labelled rows or better columns."
-        )
-    group = problem.column_with("group")
-    counting = f", counting each {quoted(group)} once" if group else ""
+def promise(report: "Report") -> str:
+    """What holds for the accepted rows, or why none is. Empty if new labels refute it."""
+    if report.outcome and report.outcome.breach():
+        return ""
+    if report.threshold < 0 and not report.accepted.any():
+        return _why_nothing(report)
+    rate, group = percent(report.job.max_error), report.problem.column_with("group")
+    claim = f"under {rate} of accepted rows are wrong"
+    small = report.evidence.classes_with(Protection.NONE, Protection.OBSERVED)
+    if len(small) < len(report.class_names):
+        claim += f", and under {rate} of each class is accepted under a wrong label"
+        claim += f" (except {listed(small, 3)}: too small to be covered)" * bool(small)
+    else:
+        claim += " (the classes are too small for a bound on each)"
+    if report.batch and report.batch.adjustment.is_shifted and report.threshold >= 0:
+        basis = "By an estimate that allows for the shift"
+        condition = "the columns mean what they did"
+    else:
+        basis = "With 90% confidence" + f", counting each {quoted(group)} once" * bool(group)
+        condition = "rows are like the labelled ones"
     return (
-        f"With 90% confidence{counting}, under {rate} of accepted rows are wrong, and under {rate} "
-        "of any class is accepted under a wrong label. That holds only for rows like the labelled "
-        "ones."
+        f"{basis}, {claim}. That is a long-run rate, which one batch can pass by chance, and "
+        f"holds only if {condition}. It is checked by simulation, not proved."
+    )
+
+
+def _why_nothing(report: "Report") -> str:
+    rate = percent(report.job.max_error)
+    if report.scorer.implausible:
+        return "Nothing is promised, since your model's predictions do not look held out."
+    if report.batch and (report.batch.adjustment.stop or report.evidence.threshold >= 0):
+        return f"After the shift, the labelled rows cannot prove an error under {rate}."
+    advice = "improve your model" if report.given else "add labelled rows or better columns"
+    return (
+        f"The held-out rows cannot prove an error under {rate} for any share of the rows. "
+        f"Allow a higher rate, or {advice}."
     )
 
 
 def performance(evidence: Evidence, rows: str) -> str:
     text = (
-        f"On {len(evidence.outcomes):,} {rows}, accuracy is {_share(evidence.accuracy)}; always "
-        f"guessing the largest class gets {evidence.largest_class_share:.1%}."
+        f"On {len(evidence.outcomes):,} {rows}, accuracy is {share_text(evidence.accuracy)}; "
+        f"always guessing the largest class gets {evidence.largest_class_share:.1%}."
     )
     if evidence.accepted.any():
-        text += f" {evidence.share_accepted:.0%} are accepted"
-        text += f", with {_share(evidence.accepted_error)} error."
+        text += f" {share_text(evidence.share_accepted, 0)} are accepted"
+        text += f", with {share_text(evidence.accepted_error)} error."
     return text
 
 
-def findings(report: Report) -> list[str]:
+def findings(report: "Report") -> list[str]:
     """What the held-out rows showed, and the new table's labels if it has any."""
-    latest = "latest rows, scored by members trained on earlier ones"
-    found = [performance(report.evidence, latest if report.job.time else "held-out rows")]
-    if report.outcome:
-        found.append(performance(report.outcome, "labelled rows of the new table"))
+    rows = "latest rows" if report.problem.timeline else "held-out rows"
+    if report.scorer.implausible:
+        rows = "labelled rows"
+    elif report.problem.timeline and not report.given:
+        rows += ", scored by members trained on earlier ones"
+    found = [performance(report.evidence, rows)]
+    if outcome := report.outcome:
+        found.append(performance(outcome, "labelled rows of the new table"))
+        if outcome.accepted_error > outcome.max_error and not outcome.breach():
+            found.append("That is above your rate, by no more than chance explains in so few rows.")
     return found
 
 
-def cautions(report: Report) -> list[str]:
-    """What could make the result mislead."""
-    warned = [entry for entry in report.columns if entry.warning]
-    found = [str(entry.warning) for entry in warned[:_MOST_GIVEAWAYS]]
-    if rest := [entry.name for entry in warned[_MOST_GIVEAWAYS:]]:
-        found.append(f"These nearly give the target away too: {listed(rest)}.")
-    if report.shift:
-        found.append(report.shift)
-    if blank := report.problem.blank:
-        found.append(
-            f"Blank throughout the new table, and so not known at prediction time: "
-            f"{listed(blank)}. The models were fitted without."
-        )
-    classes = report.evidence.classes()
-    for protection, meaning in (
-        ("unprotected", "Unprotected, with under ten labelled rows"),
-        ("observed share only", "Too small for 90% confidence, and held to the observed share"),
-    ):
-        if names := classes["class"][classes.protection == protection].tolist():
-            found.append(f"{meaning}: {listed(names, 100 if protection == 'unprotected' else 10)}.")
-    if report.given:
-        found.append("The risks are honest only if your model did not train on the labelled rows.")
-    return found
+def breakdown_rows(report: "Report") -> str:
+    """Which rows `by_column` and `weak_groups` describe."""
+    return "The new table's labelled rows" if report.outcome else "Held-out rows"
 
 
-def weak_spots(report: Report, most: int = 3) -> list[str]:
+def weak_spots(report: "Report", most: int = 3) -> list[str]:
+    rows = "accepted new rows" if report.outcome else "accepted rows"
     return [
         f"Where {quoted(weak.column)} is {quoted(weak.group)}, {weak.accepted_error:.0%} of "
-        f"accepted rows are wrong, above the {percent(report.job.max_error)} allowed overall."
+        f"{rows} are wrong, above the {percent(report.job.max_error)} allowed overall."
         for weak in report.weak_groups.head(most).itertuples()
     ]
 
 
-def notes(report: Report) -> list[str]:
+def notes(report: "Report") -> list[str]:
     """What was skipped or assumed while reading."""
-    table = report.problem.table
-    found = [*report.problem.frame.attrs.get("notes", ()), *table.features.notes]
-    if unlabelled := int((~table.labels.labelled).sum()):
-        found.append(f"{counted(unlabelled, 'row')} without a label: scored, but not trained on.")
+    problem = report.problem
+    found = [*problem.frame.attrs.get("notes", ()), *problem.table.features.notes]
+    if unlabelled := len(problem.unlabelled):
+        use = "not trained on" if report.new else "scored, but not trained on"
+        found.append(f"{counted(unlabelled, 'row')} without a label: {use}.")
+    if problem.link:
+        alike = [entry.name for entry in report.columns if entry.name in problem.link.columns]
+        found.append(
+            f"Rows that are alike in {listed(alike, 3)} share their label as copies of one record "
+            f"would, so they were held out together: {len(problem.labelled):,} labelled rows count "
+            f"as {len(set(problem.units[problem.labelled])):,} records."
+        )
     if report.new:
         own = [*report.frame.attrs.get("notes", ()), *report.new.features.notes]
         found += [f"New table: {note}" for note in own]
     return found
+
+
+def statements(report: "Report") -> list[tuple[str, str]]:
+    """Everything that a reader of the scored rows should know, each sentence with its kind."""
+    kinds = {
+        "Result": [headline(report)],
+        "Promise": [promise(report)],
+        "Evidence": findings(report),
+        "Caution": [*report.cautions, *weak_spots(report)],
+        "Note": report.notes,
+    }
+    return [(kind, text) for kind, texts in kinds.items() for text in texts if text]

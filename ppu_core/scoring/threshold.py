@@ -42,10 +42,11 @@ class Thresholds:
         ranked = eligible[np.argsort(eligible.risk, kind="stable")]
         wanted = np.geomspace(1, max(len(ranked), 1), _CANDIDATES).round().astype(int) - 1
         even = np.linspace(0, len(ranked) - 1, _CANDIDATES).astype(int)
-        self._risks = np.unique(ranked.risk[np.union1d(wanted, even)] if len(ranked) else [])
-        last = np.searchsorted(ranked.risk, self._risks, side="right") - 1
-        self._error = np.cumsum(ranked.wrong)[last] / (last + 1)
-        self._size = running_effective_size(ranked.units)[last]
+        self.risks = np.unique(ranked.risk[np.union1d(wanted, even)] if len(ranked) else [])
+        last = np.searchsorted(ranked.risk, self.risks, side="right") - 1
+        weights = ranked.row_weights
+        self._error = np.cumsum(weights * ranked.wrong)[last] / np.cumsum(weights)[last]
+        self._size = running_effective_size(ranked.units, weights)[last]
         self._allowance = _allowances(self._size)
 
         self._class_bound = np.zeros(len(last))
@@ -59,12 +60,19 @@ class Thresholds:
     def at(self, max_error: float) -> float:
         """The threshold, or `NOTHING`."""
         passed = self._error_proven(max_error) & (self._class_bound <= max_error)
-        return float(self._risks[passed].max(initial=NOTHING))
+        return float(self.risks[passed].max(initial=NOTHING))
+
+    def each_passes(self, max_error: float) -> Bools:
+        """Which of `risks` would pass if it were the only one tried."""
+        return (self._p_values(max_error) <= MISS) & (self._class_bound <= max_error)
+
+    def _p_values(self, max_error: float) -> Floats:
+        events = self._error * self._size
+        return betaincc(events + 1, np.maximum(self._size - events, 1e-300), max_error)
 
     def _error_proven(self, max_error: float) -> Bools:
         """The fallback procedure: a test that passes hands its allowance on to the next."""
-        events = self._error * self._size
-        p_values = betaincc(events + 1, np.maximum(self._size - events, 1e-300), max_error)
+        p_values = self._p_values(max_error)
         proven, carried = np.zeros(len(p_values), bool), 0.0
         for at, (p_value, own) in enumerate(zip(p_values, self._allowance, strict=True)):
             carried += own
@@ -78,7 +86,11 @@ def missed_by_class(judged: Outcomes, ranked: Outcomes) -> Iterator[tuple[Outcom
     labels, counts = np.unique(judged.truth, return_counts=True)
     for label in labels[counts >= FEWEST_PROTECTED]:
         own = judged[judged.truth == label]
-        yield own, np.cumsum(ranked.wrong & (ranked.truth == label)) / len(own)
+        yield (
+            own,
+            np.cumsum(ranked.row_weights * (ranked.wrong & (ranked.truth == label)))
+            / own.row_weights.sum(),
+        )
 
 
 def _allowances(sizes: Floats) -> Floats:

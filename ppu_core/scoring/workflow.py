@@ -21,6 +21,7 @@ def score_table(
     settings: Job | None = None,
     model: Any = None,
     progress: Progress = silent,
+    warn: bool = True,
     **options: Any,
 ) -> Report:
     """Fit on the labelled rows of `table`, and decide which predictions can be accepted.
@@ -28,10 +29,14 @@ def score_table(
     `report.rows` holds the rows of `new` if given, else of `table`, with the `ppu_` columns.
     `max_error` is 0.05 by default. The other `options` are the fields of `Job`, and override
     saved `settings`. `model` is a fitted scikit-learn classifier to judge instead of our own.
-    Neither the tables nor the model are changed. See docs/scoring.md.
+    Each grave one of `report.cautions` is also raised as a `ScoringWarning`, unless `warn` is
+    False. Neither the tables nor the model are changed. See docs/scoring.md.
     """
     named = {"target": target, "max_error": max_error}
     given = {name: value for name, value in named.items() if value is not None} | options
     job = Job.of(**(asdict(settings) if settings else {"target": None}) | given)
     progress(0, "Reading the columns")
-    return Report.fit(prepare_problem(table, job, model), new, progress)
+    report = Report.fit(prepare_problem(table, job, model), new, progress)
+    if warn:
+        report.warn()
+    return report

@@ -126,3 +126,43 @@ def test_settings_beyond_a_sliders_range_open(page, url):
     expected = score_table(read_table(TABLE.encode()), settings=job).rows.ppu_dirichlet
     found = pd.read_csv(io.BytesIO(scored_rows(page))).ppu_dirichlet
     assert found.to_numpy() == pytest.approx(expected.to_numpy())
+
+
+def test_your_own_model_needs_its_column_and_must_be_plausible(page, url):
+    table = simulated.plain(600, 0)
+    table = table.assign(guess=table.y, p=0.1 + 0.8 * (table.y == "yes"))
+    visit(page, f"{url}/score")
+    upload(page, "Labelled table", table.to_csv(index=False))
+    page.get_by_text("Model", exact=True).click()
+    page.get_by_text("Yours, as labels").click()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("choose the column")
+    expect(page.get_by_text("accuracy is")).to_have_count(0)
+    page.get_by_text("Yours, as probabilities").click()
+    settle(page)
+    choose(page, "Predicted label (optional)", "guess")
+    choose(page, "Probability of no", "p")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("it is high where the label is 'yes'")
+    choose(page, "Probability of no", "(none)")
+    choose(page, "Probability of yes", "p")
+    expect(page.get_by_text("accept 0 of 600 rows")).to_be_visible()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("probably trained on them")
+    page.get_by_text("My model did not train on these rows").click()
+    expect(page.get_by_text("With 90% confidence")).to_be_visible()
+
+
+def test_a_column_that_is_blank_this_week_stays_out_of_the_settings(page, url):
+    visit(page, f"{url}/score")
+    upload(page, "Labelled table", TABLE)
+    upload(page, "New table", simulated.plain(77, 1).assign(x3="", y="").to_csv(index=False))
+    expect(page.get_by_test_id("stAlert")).to_contain_text("not known at prediction time: 'x3'")
+    page.get_by_text("Saved settings").click()
+    assert Job.from_json(download(page, "Save these settings")) == Job("y")
+
+
+def test_the_scoreboard_points_out_a_giveaway(page, url):
+    table = simulated.plain(200, 0)
+    visit(page, f"{url}/scoreboard?data=upload&n_seeds=2&n_members=4")
+    upload(page, "A labelled table", table.assign(boat=table.y.map({"yes": 7})).to_csv(index=False))
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Whether 'boat' is blank")
+    choose(page, "Leave out", "boat")
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)

@@ -43,14 +43,14 @@ def test_a_generated_table(seed):
     else:
         rows, message = (
             report.rows,
-            " ".join(
-                [*summary.cautions(report), *summary.weak_spots(report), summary.promise(report)]
-            ),
+            " ".join([*report.cautions, *summary.weak_spots(report), summary.promise(report)]),
         )
         assert rows[list(read)].equals(read[: len(rows)])
         assert np.isfinite(rows.select_dtypes("number")).all(axis=None)
         assert len(read_table(to_csv(rows))) == len(read_table(to_xlsx(rows))) == len(rows)
         assert len(report.neighbours(0))
         assert len(report.queue("yes", 2).rows) == 2
-        assert report.by_column(names[0]).rows.sum() == len(report.evidence.outcomes)
+        assert report.by_column(names[0]).rows.sum() == len(
+            (report.outcome or report.evidence).outcomes
+        )
     assert message.endswith((".", "?"))

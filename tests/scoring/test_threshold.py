@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from ppu_core.experiments.folds import deal_folds, join_groups
+from ppu_core.data.folds import deal_folds, join_groups
 from ppu_core.measures.selection import rate_interval, risk_coverage, risk_coverage_area
-from ppu_core.scoring.outcomes import Outcomes, running_effective_size
+from ppu_core.scoring.outcomes import Outcomes, effective_size, running_effective_size
 from ppu_core.scoring.threshold import NOTHING, Thresholds
 
 
@@ -31,6 +31,12 @@ def test_effective_size_counts_units():
     assert running_effective_size(np.array([7, 7, 2, 2, 5])) == pytest.approx(
         [1, 1, 1.8, 2, 25 / 9]
     )
+
+
+def test_effective_size_with_weights_is_kishs():
+    units, weights = np.array([7, 2, 7, 5]), np.array([1.0, 3.0, 2.0, 0.5])
+    assert running_effective_size(units, weights) == pytest.approx([1, 1.6, 2, 6.5**2 / 18.25])
+    assert effective_size(units, weights) == pytest.approx(6.5**2 / 18.25)
 
 
 @pytest.mark.parametrize(("floor", "slope"), [(0.052, 0), (0.03, 0.1), (0.0, 0.2)])

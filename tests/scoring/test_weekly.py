@@ -112,7 +112,7 @@ def test_a_queue_of_held_out_rows_reports_their_own_counts(report):
 def test_with_time_the_evidence_is_closer_to_later_rows():
     whole = simulated.drifting(2000, seed=0)
     table, later = whole[:1500].sample(frac=1, random_state=0), whole[1500:]
-    timed, plain = (score_table(table, "y", later, time=time) for time in ("day", None))
+    timed, plain = (score_table(table, "y", later, time=time) for time in ("day", False))
     judged = table.day.iloc[timed.evidence.outcomes.rows]
     assert judged.min() > table.day.drop(judged.index).max()
     gaps = [abs(report.evidence.accuracy - report.outcome.accuracy) for report in (timed, plain)]

@@ -5,7 +5,7 @@ import pytest
 from benchmarks import simulated
 from ppu_core import InputError, flip, read_table, score_table
 from ppu_core.models.blend import TABLE_CLASSIFIER
-from ppu_core.scoring import scorer, summary
+from ppu_core.scoring import scorer
 
 ADDED = ["prediction", "p_no", "p_yes", "error_risk", "flip_risk", "novelty"]
 
@@ -101,11 +101,11 @@ def test_a_shifted_table_is_called_unlike(report, new):
 def test_another_rate_or_table_needs_no_fit_unless_a_column_goes_blank(table, new, fits):
     leaky = table[:400].assign(boat=np.where(table.y[:400] == "yes", "7", ""))
     report = score_table(leaky, "y")
-    assert "'boat'" in summary.cautions(report)[0]
+    assert "'boat'" in report.cautions[0]
     assert report.at(0.3).score(leaky).job.max_error == 0.3
     assert len(fits) == 1
     blank = report.score(new[:100].assign(boat=""))
-    assert "not known at prediction time: 'boat'" in " ".join(summary.cautions(blank))
+    assert "not known at prediction time: 'boat'" in " ".join(blank.cautions)
     assert 0.7 < accuracy(blank) < 0.97
     blank.score(new[:50])
     assert len(fits) == 2
@@ -126,7 +126,7 @@ def test_every_classifier_copes_with_gaps_a_lone_class_and_unlabelled_rows(class
     assert report.rows.ppu_prediction.dtype == "Int64"
     assert len(report.evidence.outcomes) == 147
     assert report.evidence.accuracy > 0.6
-    assert "Unprotected, with under ten labelled rows: '77'" in " ".join(summary.cautions(report))
+    assert "Unprotected, with under ten labelled rows: '77'" in " ".join(report.cautions)
 
 
 def test_a_row_shows_the_members_behind_it(report, new):

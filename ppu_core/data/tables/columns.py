@@ -1,6 +1,6 @@
 """Parsed columns: the compact form between a table's text and its matrices."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -44,6 +44,9 @@ class Column:
     def missing(self) -> Mask:
         return self.values < 0 if self.is_categorical else np.isnan(self.values)
 
+    def take(self, rows: NDArray[Any]) -> "Column":
+        return replace(self, values=self.values[rows])
+
     def codes(self) -> NDArray[np.intp]:
         """Equal for equal values, and -1 for a missing one."""
         return self.values.astype(np.intp) if self.is_categorical else pd.factorize(self.values)[0]
@@ -60,12 +63,27 @@ class Features:
     def __iter__(self) -> Iterator[Column]:
         return iter(self.columns)
 
+    def __getitem__(self, name: str) -> Column:
+        return next(column for column in self if column.name == name)
+
     @property
     def names(self) -> list[str]:
         return [column.name for column in self]
 
     def without(self, names: Collection[str]) -> "Features":
         return replace(self, columns=tuple(column for column in self if column.name not in names))
+
+    def only(self, names: Collection[str]) -> "Features":
+        return replace(self, columns=tuple(column for column in self if column.name in names))
+
+    def take(self, rows: NDArray[Any]) -> "Features":
+        """These rows, in this order."""
+        return replace(self, columns=tuple(column.take(rows) for column in self), n_rows=len(rows))
+
+    def with_values(self, values: Mapping[str, NDArray[Any]]) -> "Features":
+        """With other values in the named columns."""
+        columns = tuple(replace(c, values=values.get(c.name, c.values)) for c in self)
+        return replace(self, columns=columns)
 
     def duplicate_ids(self) -> NDArray[np.intp]:
         """One id per row, from 0, shared by rows with the same value in every column."""

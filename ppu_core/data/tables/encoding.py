@@ -29,6 +29,7 @@ class _NumberCoder:
     flags_missing: bool
     is_empty: bool
     cycles: tuple[float, ...]
+    max_deviations: float = MAX_DEVIATIONS
 
     @classmethod
     def fit(cls, values: Floats, is_date: bool) -> "_NumberCoder":
@@ -47,7 +48,10 @@ class _NumberCoder:
             if is_date and high - low >= days and np.ptp(bulk % days)
         )
         scale = float(bulk.std()) if np.ptp(bulk) else 1.0
-        return cls(median, bulk.mean(), scale or 1.0, bool(np.isnan(values).any()), False, cycles)
+        has_gaps, limit = bool(np.isnan(values).any()), float(MAX_DEVIATIONS)
+        if is_date and np.ptp(bulk):  # A trend is not followed far past the latest date.
+            limit = min(limit, (np.abs(bulk - bulk.mean()).max() + np.ptp(bulk) / 2) / scale)
+        return cls(median, bulk.mean(), scale or 1.0, has_gaps, False, cycles, limit)
 
     @property
     def width(self) -> int:
@@ -61,7 +65,7 @@ class _NumberCoder:
             return
         missing = np.isnan(values)
         filled = np.where(missing, self.fill, self.tree(values))
-        reach = MAX_DEVIATIONS * self.scale
+        reach = self.max_deviations * self.scale
         out[:, 0] = np.clip(filled - self.centre, -reach, reach) / self.scale
         for at, days in enumerate(self.cycles):
             angle = 2 * np.pi * filled / days

@@ -34,7 +34,13 @@ def giveaway(column: Column, labels: Labels) -> str | None:
         if errors <= _SHARE_OF_ERRORS_LEFT * guessing_errors:
             right = 1 - errors / len(rows)
             return f"{subject} gives the target away in {right:.0%} of rows. {_ADVICE}"
-    for side, state in ((~blank, "filled in"), (blank, "blank")):
+    sides = {"filled in": ~blank, "blank": blank}
+    # Zero or "none" can stand for a blank. Sparse counts have a few pure rows by their nature.
+    values, counts = np.unique(column.values[rows][~blank], return_counts=True)
+    unusual = ~blank & ~np.isin(column.values[rows], values[counts > len(rows) / 2])
+    if unusual.any() and unusual.sum() >= sizes[np.bincount(classes[unusual]).argmax()] / 2:
+        sides["not its usual value"] = unusual
+    for state, side in sides.items():
         counts = np.bincount(classes[side], minlength=len(sizes))
         top, total = counts.argmax(), counts.sum()
         share = sizes[top] / len(rows)

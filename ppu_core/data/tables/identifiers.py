@@ -10,10 +10,19 @@ from ppu_core.data.tables.columns import Column
 
 _PEOPLE = (
     "customer|cust|client|user|patient|subject|participant|person|member|student|employee|account"
-    "|household|respondent|speaker|author"
+    "|household|respondent|speaker|author|kunde|klient|cliente|klant|usuario|utilisateur|paciente"
 )
+# Alone, these are plurals or the first half of a compound, and may name a count.
+_PEOPLE_IN_COMPOUNDS = (
+    "kunden|klienten|patienten|personen|mitglieds?|mitglieder|konto|benutzer|nutzer|mitarbeiter"
+    "|personal|teilnehmer|versicherten|haushalts|debitoren|kd|klanten|compte|cuenta"
+)
+_NUMBER = "id|no|nr|num|number|nummer|numero|numéro|número|key|code|codigo|código|codice|ref"
 _THINGS = "order|invoice|ticket|serial|record|row|case|policy|loan|session|phone|transaction"
-_NAMES_A_PERSON = re.compile(rf"({_PEOPLE}) ?(id|no|nr|num|number|key|code|ref|name)?|e ?mail")
+_NAMES_A_PERSON = re.compile(
+    rf"({_PEOPLE})|({_PEOPLE}|{_PEOPLE_IN_COMPOUNDS}) ?({_NUMBER}|name)"
+    rf"|({_NUMBER}) (de |du |del )?({_PEOPLE})|e ?mail"
+)
 _NAMES_AN_ID = re.compile(
     rf"(.* )?(id|uuid|guid|identifier)( \d+)?|id .*|({_THINGS}) ?(id|no|nr|num|number|key|ref)"
 )

@@ -41,7 +41,7 @@ class Labels:
 
     def match(self, column: pd.Series) -> Codes:
         """Another column's labels as these codes, or NO_LABEL or UNSEEN_LABEL."""
-        known = dict.fromkeys(map(_key, MISSING_WORDS), NO_LABEL)
+        known = dict.fromkeys(map(spelling_key, MISSING_WORDS), NO_LABEL)
         truths = [TRUTH.get(key, {"0": 0, "1": 1}.get(key)) for key in self.keys]
         if truths in ([0, 1], [1, 0]):
             known |= {
@@ -49,7 +49,7 @@ class Labels:
             }
         known |= {key: code for code, key in enumerate(self.keys)}
         cells = Cells.of(column)
-        codes = [known.get(_key(text), UNSEEN_LABEL) for text in cells.text.to_pylist()]
+        codes = [known.get(spelling_key(text), UNSEEN_LABEL) for text in cells.text.to_pylist()]
         return np.array(codes, np.int32)[cells.codes]
 
 
@@ -67,7 +67,7 @@ def parse_labels(column: pd.Series, name: str) -> Labels:
         _check(name, [""] * int(present.sum()), n_labelled, is_numeric)
 
     spelled = zip(cells.text.to_pylist(), present, strict=True)
-    keys = [_key(text) if is_label else None for text, is_label in spelled]
+    keys = [spelling_key(text) if is_label else None for text, is_label in spelled]
     classes = sorted({key for key in keys if key is not None}, key=_order)
     _check(name, classes, n_labelled, is_numeric)
     places = {key: code for code, key in enumerate(classes)}
@@ -75,7 +75,8 @@ def parse_labels(column: pd.Series, name: str) -> Labels:
     return Labels(codes[cells.codes], _spellings(column, cells, codes), tuple(classes))
 
 
-def _key(text: str) -> str:
+def spelling_key(text: str) -> str:
+    """The same for all spellings of one value, given in lower case: `01`, `1` and `1.0`."""
     if not _NUMBER.fullmatch(text) or len(text) > 15:
         return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
     return f"{float(text.replace(',', '.')) + 0:.15g}"

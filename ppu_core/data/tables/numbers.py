@@ -12,7 +12,8 @@ _WRITTEN = {
     ".": r"^[-+]?(((\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity)$",
     ",": r"^[-+]?(((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?|inf|infinity)$",
 }
-_CURRENCY = r" ?(\b(us|r)\$|\p{Sc}|\b(usd|eur|gbp|chf)\b) ?"
+_CURRENCY = r" ?(?P<currency>\b(?:us|r)\$|\p{Sc}|\b(?:usd|eur|gbp|chf)\b) ?"
+_CURRENCY_SIGNS = {"us$": "$", "usd": "$", "eur": "€", "gbp": "£"}
 _WITH_UNIT = r"^[-+(]?[\d.,' ]*\d\)?(?P<unit> ?%| ?°[cf]?| \pL[\pL/23]*|[kcm]?[gm])$"
 
 
@@ -79,6 +80,8 @@ def _fits(text: pa.Array) -> dict[str, Mask]:
 
 
 def _strip(text: pa.Array) -> tuple[pa.Array, str]:
+    written = pc.unique(pc.extract_regex(text, _CURRENCY).drop_null().field("currency"))
+    currencies = {_CURRENCY_SIGNS.get(name, name) for name in written.to_pylist()}
     text = replace(replace(replace(text, "^'|" + _CURRENCY, ""), "[−–]", "-"), "∞", "inf")
     units = pc.extract_regex(text, _WITH_UNIT).drop_null().field("unit")
     distinct = pc.unique(pc.utf8_trim_whitespace(units)).to_pylist()
@@ -88,4 +91,6 @@ def _strip(text: pa.Array) -> tuple[pa.Array, str]:
         text = replace(text, rf" ?\Q{unit}\E$", "")
     text = replace(text, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2")
     grouped = matches(text, r"^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d*)?$")
-    return pc.if_else(grouped, replace(text, "[ '’]", ""), text), unit
+    return pc.if_else(grouped, replace(text, "[ '’]", ""), text), unit or " and ".join(
+        sorted(currencies)
+    )

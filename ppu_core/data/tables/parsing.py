@@ -15,6 +15,7 @@ from ppu_core.data.tables.columns import Column, Kind, Style
 from ppu_core.data.tables.dates import Dates, days_from_numbers
 from ppu_core.data.tables.numbers import Numerals, plain_decimals
 from ppu_core.data.tables.wording import counted, quoted
+from ppu_core.data.tables.written_units import check_units
 
 _Choice = TypeVar("_Choice")
 _NO_NUMBER = MISSING_WORDS | {"none", "missing"}
@@ -57,6 +58,8 @@ def parse_columns(
             draft = draft.read(style)
         if draft.kind == "number" and draft.style.decimal is None:
             draft = replace(draft, style=replace(draft.style, decimal=table.decimal))
+        if name in like and (note := check_units(like[name], draft)):
+            notes[name].append(note)
         parsed[name] = draft
     return parsed, notes
 
@@ -101,7 +104,7 @@ def _parse(
 ) -> Column | _Undecided:
     kind = like.kind if like else None
     series = series.infer_objects() if series.dtype == object else series
-    if like is None or (kind == "number" and not like.style.unit):
+    if like is None or kind == "number":
         if is_numeric(series):
             values = series.to_numpy(np.float64, na_value=np.nan)
             return Column(name, kind or ("empty" if np.isnan(values).all() else "number"), values)
@@ -118,8 +121,6 @@ def _parse(
         numerals = Numerals.of(_truth_as_digits(cells) if kind else cells.text)
         if kind or _mostly(numerals.readable(), present, cells):
             _report_unread(name, "number", cells, present, numerals.readable(), notes)
-            if like and numerals.unit != like.style.unit and numerals.readable().any():
-                notes.append(_unit_note(name, like.style.unit, numerals.unit))
             return _numbers(name, cells, numerals, is_numeric(series))
     dates = Dates.of(cells.text)
     if kind:
@@ -158,14 +159,6 @@ def _report_unread(
     notes.append(
         f"In {quoted(name)}, {counted(stray.sum(), 'cell')} with no {kind} in it, {example}, "
         "counted as missing."
-    )
-
-
-def _unit_note(name: str, known: str, found: str) -> str:
-    before, now = (f"the unit {quoted(unit)}" if unit else "no unit" for unit in (known, found))
-    return (
-        f"{quoted(name)} has {before} in the training table and {now} in the new one. "
-        "The numbers were not converted, so check that they are on the same scale."
     )
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.cells import MISSING_WORDS, Cells, Codes
-from ppu_core.data.tables.columns import Features
+from ppu_core.data.tables.cells import MISSING_WORDS, Cells, Codes, Mask, as_text
+from ppu_core.data.tables.columns import Column, Features
 from ppu_core.data.tables.giveaways import giveaway
-from ppu_core.data.tables.labels import NO_LABEL, Labels, parse_labels
+from ppu_core.data.tables.labels import NO_LABEL, UNSEEN_LABEL, Labels, parse_labels
 from ppu_core.data.tables.names import match_names, named_columns, require_name, suggestion
 from ppu_core.data.tables.parsing import parse_columns
 from ppu_core.data.tables.roles import (
@@ -24,6 +24,9 @@ from ppu_core.data.tables.roles import (
 from ppu_core.data.tables.wording import listed
 
 SIZEABLE_ROWS = 20
+
+_BY_CHANCE = 0.01
+_MIN_AMOUNT_VALUES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +42,15 @@ class TrainingTable:
 
 @dataclass(frozen=True, eq=False)
 class NewTable:
-    """`labels` is None unless the table has the target column, with a label in it."""
+    """`labels` is None unless the table has the target column, with a label in it.
+
+    `unknown_classes` are its labels that the training table lacks.
+    """
 
     features: Features
     labels: Codes | None
+    groups: NDArray[np.intp] | None
+    unknown_classes: tuple[str, ...]
 
 
 def profile_columns(frame: pd.DataFrame) -> list[ColumnProfile]:
@@ -102,7 +110,8 @@ def prepare_new(frame: pd.DataFrame, training: TrainingTable) -> NewTable:
     # A column that has a training column's exact name stands in for no other.
     exact = {entry.name for entry in training.profile} & set(series)
     spare = [name for name in series if name not in exact]
-    found = match_names([*wanted, training.target], spare) | {name: name for name in exact}
+    group = [entry.name for entry in training.profile if entry.role == "group"]
+    found = match_names([*wanted, training.target, *group], spare) | {name: name for name in exact}
     missing = set(wanted) - set(found)
     if absent := [entry.name for entry in training.profile if entry.name in missing]:
         raise InputError(
@@ -122,21 +131,39 @@ def prepare_new(frame: pd.DataFrame, training: TrainingTable) -> NewTable:
         len(frame),
         tuple(note for name in wanted for note in notes[name]),
     )
+    groups = next((_group_ids(series[found[name]]) for name in group if name in found), None)
     target = found.get(training.target)
-    labels = None if target is None else training.labels.match(series[target])
-    return NewTable(features, None if labels is None or (labels == NO_LABEL).all() else labels)
+    if target is None or ((labels := training.labels.match(series[target])) == NO_LABEL).all():
+        return NewTable(features, None, groups, ())
+    unknown = as_text(series[target][labels == UNSEEN_LABEL]).to_pandas().str.strip()
+    return NewTable(features, labels, groups, tuple(unknown[~unknown.str.lower().duplicated()]))
 
 
-def blank_features(training: Features, new: Features) -> list[str]:
-    """Features that are blank throughout a sizeable new table, and not just by chance."""
-    if new.n_rows < SIZEABLE_ROWS:
-        return []
-    blank = {column.name for column in new if column.missing().all()}
+def unfilled_features(training: TrainingTable, new: Features) -> list[str]:
+    """Features that the rows to score do not have yet: blank throughout, or at a placeholder."""
+    giveaways = {entry.name for entry in training.profile if entry.warning}
+    labelled = training.labels.labelled
     return [
-        column.name
-        for column in training
-        if column.name in blank and column.missing().mean() ** new.n_rows < 0.01
+        before.name
+        for before, now in zip(training.features, new, strict=True)
+        if _is_unfilled(before, labelled, now, before.name in giveaways)
     ]
+
+
+def _is_unfilled(before: Column, labelled: Mask, now: Column, gives_away: bool) -> bool:
+    n_rows, first = len(now.values), now.values[0]
+    if now.missing().all():
+        if gives_away:
+            return True  # However few the rows: the blank would be read as an outcome.
+        share = before.missing()[labelled].mean()
+    elif (now.values == first).all():
+        is_amount = before.kind == "number" and before.codes().max() >= _MIN_AMOUNT_VALUES
+        if not (gives_away or (is_amount and first == 0)):
+            return False
+        share = (before.values[labelled] == first).mean()
+    else:
+        return False
+    return bool(n_rows >= SIZEABLE_ROWS and share**n_rows < _BY_CHANCE)
 
 
 def _group_ids(column: pd.Series) -> NDArray[np.intp]:

@@ -12,11 +12,12 @@ from ppu_core.data.tables.columns import Column, Kind
 from ppu_core.data.tables.identifiers import Identifier, identify
 from ppu_core.data.tables.limits import MAX_CLASSES
 from ppu_core.data.tables.names import require_name
-from ppu_core.data.tables.wording import quoted
+from ppu_core.data.tables.wording import listed, quoted
 
 Role = Literal["target", "feature", "group", "time", "prediction", "left out"]
 Names = Iterable[Hashable] | Hashable
 
+_MAX_GIVEAWAYS = 3
 _NAMES_A_TARGET = re.compile(
     r"target|label|class(es)?|y|outcome|result|churn(ed)?|survived|default|fraud|diagnosis|species",
     re.IGNORECASE,
@@ -37,6 +38,15 @@ class ColumnProfile:
     role: Role
     reason: str
     warning: str | None = None
+
+
+def giveaway_cautions(profile: Iterable[ColumnProfile]) -> list[str]:
+    """Sentences on the features that give the target away: the first few in full."""
+    warned = [entry for entry in profile if entry.warning]
+    found = [str(entry.warning) for entry in warned[:_MAX_GIVEAWAYS]]
+    if rest := [entry.name for entry in warned[_MAX_GIVEAWAYS:]]:
+        found.append(f"These nearly give the target away too: {listed(rest)}.")
+    return found
 
 
 def assign_roles(

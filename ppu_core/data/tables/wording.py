@@ -16,3 +16,16 @@ def listed(items: Sequence[object], most: int = 5) -> str:
     """The first few items, with text in quotes."""
     shown = ", ".join(quoted(item) if isinstance(item, str) else str(item) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def percent(rate: float) -> str:
+    """A rate as its user chose it, such as 2.5%."""
+    return f"{100 * rate:.3g}%"
+
+
+def share_text(share: float, decimals: int = 1) -> str:
+    """A measured share, never rounded to all or none."""
+    step = 10 ** -(decimals + 2)
+    if 0 < share < step:
+        return f"under {step:.{decimals}%}"
+    return f"over {1 - step:.{decimals}%}" if 1 - step < share < 1 else f"{share:.{decimals}%}"

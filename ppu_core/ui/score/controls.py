@@ -11,23 +11,27 @@ from ppu_core.data.tables.labels import Labels, parse_labels
 from ppu_core.data.tables.names import require_name
 from ppu_core.data.tables.preparing import guess_target
 from ppu_core.models.blend import TABLE_CLASSIFIER
-from ppu_core.scoring.given import class_codes
-from ppu_core.scoring.job import MEMBER_METHODS, PERCENTILES, SEED, Job
+from ppu_core.scoring.external.predictions import class_codes
+from ppu_core.scoring.job import HELD_OUT, MEMBER_METHODS, PERCENTILES, SEED, Job
 from ppu_core.scoring.threshold import MAX_ERROR
 from ppu_core.ui.text import plain
 from ppu_core.ui.uploads import Upload, remember
 from ppu_core.ui.widgets import draw_widget
 
-_FIND_GROUP, _NONE = "(find one)", "(none)"
+_FIND_GROUP, _IF_DRIFTING, _NONE = "(find one)", "(a date, if the rows drift)", "(none)"
 _SOURCES = ("Ours, fitted here", "Yours, as probabilities", "Yours, as labels")
 
 
 class JobControls:
-    """Widgets start from `saved` settings, and start again with each new table or settings file."""
+    """Widgets start from `saved` settings, and start again with each new table or settings file.
+
+    After `draw`, `missing` says what must still be chosen before the job can run, if anything.
+    """
 
     def __init__(self, table: Upload, saved: Any) -> None:
         self._table, self._names = table, list(table.frame.columns)
         self._prefix = f"score:{table.key}:{saved.file_id if saved else ''}"
+        self.missing: str | None = None
         if saved:
             self.start = self._with_own_names(Job.from_json(saved.getvalue()))
         else:
@@ -64,14 +68,15 @@ class JobControls:
             grouping,
             help="Rows that share its value, such as one customer's, are held out together.",
         )
-        time = self._pick_or_none(
+        time = self._pick(
             "Time",
             "time",
-            others,
-            start.time,
+            [_IF_DRIFTING, _NONE, *others],
+            _NONE if start.time is False else start.time or _IF_DRIFTING,
             help="The evidence then comes from the latest rows, scored by members trained on "
             "earlier ones.",
         )
+        time = {_IF_DRIFTING: None, _NONE: False}.get(time, time)
         group = {_FIND_GROUP: None, _NONE: False}.get(group, group)
         return {"ignore": ignore, "keep": keep, "group": group, "time": time}
 
@@ -80,14 +85,19 @@ class JobControls:
         first = 1 if start.probabilities else 2 if start.prediction else 0
         source = _SOURCES.index(st.radio("Predictions", _SOURCES, first, key=self.key("source")))
         chosen: dict[str, Any] = {"probabilities": {}, "prediction": None, "methods": {}}
+        chosen["held_out"] = False
         if source:
             st.caption("The labelled rows must be ones that your model did not train on.")
         if source == 1:
             chosen["probabilities"] = self._probabilities(target, others)
-        if source == 2 or (source == 1 and start.prediction):
-            chosen["prediction"] = self._pick_or_none(
-                "Predicted label", "label", others, start.prediction
+        if source:
+            label = "Predicted label" + " (optional)" * (source == 1)
+            chosen["prediction"] = self._pick_or_none(label, "label", others, start.prediction)
+            chosen["held_out"] = st.toggle(
+                HELD_OUT.label, start.held_out, self.key("held_out"), HELD_OUT.help
             )
+        if source == 2 and not chosen["prediction"]:
+            self.missing = "Under Model, choose the column that holds your model's labels."
         chosen["classifier"] = self._pick(
             "Second opinion" if source else TABLE_CLASSIFIER.label,
             "classifier",
@@ -120,7 +130,7 @@ class JobControls:
         }
         given = {name: column for name, column in picked.items() if column}
         if len(given) < len(picked) - 1:
-            st.info("Choose a column for all classes but one. Until then, our model is shown.")
+            self.missing = "Under Model, choose a probability column for all classes but one."
             return {}
         return given
 

@@ -28,7 +28,7 @@ def report_for(table: Upload, new: Upload | None, job: Job, progress: Progress) 
     else:
         fitted = report
         report = remember(
-            "scored", (key, new.key), lambda: fitted.score(new.frame, progress=progress)
+            "scored", (key, new.key), lambda: fitted.score(new.frame, progress=progress, warn=False)
         )
     decided = key, new and new.key, job.max_error
     return remember("decided", decided, lambda: report.at(job.max_error))

@@ -9,6 +9,7 @@ import streamlit as st
 
 from ppu_core.base.arrays import Ints
 from ppu_core.data.tables.roles import ColumnProfile
+from ppu_core.data.tables.wording import percent
 from ppu_core.figures.evidence import (
     calibration_chart,
     coverage_chart,
@@ -43,26 +44,34 @@ def rate_buttons(report: Report, set_rate: Callable[[float], None]) -> None:
         st.caption("Error rate: **share accepted**", width="content")
         for rate, share in report.other_rates().items():
             st.button(
-                f"{summary.percent(rate)}: **{share:.0%}**",
+                f"{percent(rate)}: **{share:.0%}**",
                 type="primary" if rate == report.job.max_error else "secondary",
                 on_click=set_rate,
                 args=(rate,),
             )
 
 
-def downloads(rows: pd.DataFrame, like: pd.DataFrame, name: str, what: str) -> None:
-    download(f"{what} (CSV)", lambda: to_csv(rows, like=like), f"{name}.csv")
+def downloads(report: Report, rows: pd.DataFrame, name: str, what: str) -> None:
+    download(f"{what} (CSV)", lambda: to_csv(rows, like=report.frame), f"{name}.csv")
     if why_not := unfit_for_a_sheet(rows):
         st.caption(plain(why_not))
     else:
-        download(f"{what} (workbook)", lambda: to_xlsx(rows), f"{name}.xlsx")
+        download(
+            f"{what} (workbook)",
+            lambda: to_xlsx(rows, summary=summary.statements(report)),
+            f"{name}.xlsx",
+        )
 
 
 def rows_view(report: Report, key: str) -> None:
     chart, table = st.columns([3, 5])
     with chart:
         show(coverage_chart(report.evidence, height=310), "coverage")
-        reading_note("On held-out rows. Accepting stops before either curve could pass your rate.")
+        shifted = report.batch and report.batch.adjustment.is_shifted
+        reading_note(
+            f"On held-out rows{', before the shift' if shifted else ''}. Accepting stops before "
+            "either curve could pass your rate."
+        )
     with table:
         which = st.segmented_control(
             "Rows shown",
@@ -112,15 +121,18 @@ def queue_view(report: Report, queue: Queue, name: str, key: str) -> None:
     shown = slice(_MOST_CELLS_SHOWN // queue.rows.shape[1])
     row = _selectable(queue.rows.iloc[shown], queue.places[shown], f"{key}:{queue.focus}", 230)
     with st.container(horizontal=True, vertical_alignment="center"):
-        downloads(queue.rows, report.frame, f"{name}_queue", "Queue")
+        downloads(report, queue.rows, f"{name}_queue", "Queue")
         st.caption("Expectations come from held-out rows, with 90% intervals.")
     if row is not None:
         _row_detail(report, row)
 
 
 def failures_view(report: Report, key: str) -> None:
-    names, weak = [column.name for column in report.columns], report.weak_groups
-    features = (column.name for column in report.columns if column.role == "feature")
+    names, weak = (
+        list((report.frame if report.outcome else report.problem.frame).columns),
+        report.weak_groups,
+    )
+    features = (c.name for c in report.columns if c.role == "feature" and c.name in names)
     first = weak.column.iloc[0] if len(weak) else next(features, names[0])
     picker, verdict = st.columns([1, 3], vertical_alignment="center")
     name = picker.selectbox("By column", names, names.index(first), key=key)
@@ -128,8 +140,8 @@ def failures_view(report: Report, key: str) -> None:
     verdict.markdown(plain(" ".join(summary.weak_spots(report, 2)) or none))
     show(slice_chart(report.by_column(name), report.job.max_error), "groups")
     reading_note(
-        "Held-out rows, with 90% intervals. The promise is about the average, so a group can "
-        "break it; ⚠ marks one that does beyond chance."
+        f"{summary.breakdown_rows(report)}, with 90% intervals. The promise is about the average, "
+        "so a group can break it; ⚠ marks one that does beyond chance."
     )
 
 
@@ -185,9 +197,9 @@ def _row_detail(report: Report, row: int) -> None:
     result = report.some_rows(np.array([row])).iloc[0]
     members, neighbours = st.container(border=True).columns([2, 3])
     with members:
-        why = f", since {result.ppu_reason}" if result.ppu_reason else ""
+        why = f" ({result.ppu_reason})" if result.ppu_reason else ""
         verdict = f"{result.ppu_prediction}, with risk {result.ppu_error_risk:.1%}; "
-        verdict += f"{result.ppu_decision}{why.replace('since unlike', 'since it is unlike')}."
+        verdict += f"{result.ppu_decision}{why}."
         st.markdown(f"**Row {row + 1:,}**: {plain(verdict)}")
         show(member_strips(report.members(row), report.class_names, height=170), "members")
         if report.given:

@@ -112,8 +112,23 @@ def test_booleans_match_across_spellings():
     assert parse([True, False], trained_on=[0, 1])[0].values.tolist() == [1, 0]
 
 
-def test_a_change_of_unit_is_reported():
-    assert "same scale" in parse(["0.09"], trained_on=["9%"])[1]
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [("9%", "0.09"), ("0.09", "9%"), ("900 g", "0.9 kg"), ("5 kg", "5 lb"), ("$5", "5 EUR")],
+)
+def test_another_written_unit_is_refused(before, now):
+    with pytest.raises(InputError, match=r"'x' has .*unit"):
+        parse([now], trained_on=[before])
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "noted"),
+    [("9%", "8", True), ("$9", "8 USD", False), ("1 day", "8 days", False)],
+)
+def test_the_same_unit_may_be_spelled_otherwise_or_left_out(before, now, noted):
+    column, notes = parse([now], trained_on=[before])
+    assert column.values == [8]
+    assert ("same scale" in notes) == noted
 
 
 def test_text_where_training_had_numbers_is_refused():

@@ -4,7 +4,7 @@ import pytest
 
 from ppu_core.base.errors import InputError
 from ppu_core.data.tables.encoding import Encoder
-from ppu_core.data.tables.preparing import blank_features, prepare_new, prepare_training
+from ppu_core.data.tables.preparing import prepare_new, prepare_training, unfilled_features
 from ppu_core.data.tables.reading import read_table
 
 N = 600
@@ -35,6 +35,10 @@ def entry(frame, name, **roles):
         ("ppu_error_risk", draws(0, 9), "left out"),
         ("customer", ROW // 6, "group"),
         ("customer_id", draws(1000, 1100), "group"),
+        ("Kundennummer", draws(1000, 1100), "group"),
+        ("Patienten-Nr.", draws(1000, 1100), "group"),
+        ("id_cliente", draws(1000, 1100), "group"),
+        ("Kunden", draws(1000, 1100), "feature"),
         ("who", [f"C{n:04}" for n in draws(0, 100)], "group"),
         ("zip code", [f"0{n}" for n in 1000 + ROW // 6], "feature"),
         ("age", draws(18, 90), "feature"),
@@ -114,8 +118,19 @@ def test_a_missing_feature_is_named():
         prepare_new(pd.DataFrame({"sizes": [1]}), prepare_training(table(), "y"))
 
 
-def test_a_feature_is_blank_only_in_a_sizeable_table():
-    training = prepare_training(table(boat=np.where(ROW % 2, "A", "B")), "y")
-    for n_rows, blank in [(3, []), (50, ["boat"])]:
-        new = prepare_new(table(boat=np.nan)[:n_rows], training)
-        assert blank_features(training.features, new.features) == blank
+@pytest.mark.parametrize(
+    ("cells", "now", "n_rows", "unfilled"),
+    [
+        (np.where(ROW % 3, "A", "B"), np.nan, 3, False),
+        (np.where(ROW % 3, "A", "B"), np.nan, 50, True),
+        (np.where(ROW % 3, "A", "B"), "A", 50, False),
+        (np.where(ROW % 2, "A", ""), np.nan, 1, True),
+        (np.where(ROW % 2, "A", "none"), "none", 50, True),
+        (np.where(ROW % 3, draws(1, 99) / 4, 0), 0, 50, True),
+        (np.where(ROW % 50, 0, draws(1, 99) / 4), 0, 50, False),
+    ],
+)
+def test_features_that_the_rows_to_score_do_not_have_yet(cells, now, n_rows, unfilled):
+    training = prepare_training(table(boat=cells), "y")
+    new = prepare_new(table(boat=now)[:n_rows], training)
+    assert unfilled_features(training, new.features) == ["boat"] * unfilled

@@ -8,12 +8,21 @@ from scipy.sparse.csgraph import connected_components
 from ppu_core.base.arrays import Ints
 
 
+def linked_groups(n_rows: int, first: Ints, second: Ints) -> Ints:
+    """Ids from 0, shared by rows that a chain of links joins. Link i is `first[i]`, `second[i]`."""
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(n_rows, n_rows))
+    return connected_components(links, directed=False)[1]
+
+
 def join_groups(first: Ints, second: Ints) -> Ints:
     """Ids from 0, shared by rows that are linked through either grouping."""
     offset = first.max() + 1
-    size = offset + second.max() + 1
-    links = coo_array((np.ones(len(first), bool), (first, offset + second)), shape=(size, size))
-    return pd.factorize(connected_components(links, directed=False)[1][first])[0]
+    return pd.factorize(linked_groups(offset + second.max() + 1, first, offset + second)[first])[0]
+
+
+def first_of_each(units: Ints, rows: Ints) -> Ints:
+    """The first of `rows` from each unit, which gives rows that are independent."""
+    return rows[~pd.Index(units[rows]).duplicated()]
 
 
 def deal_folds(units: Ints, y: Ints, n_folds: int, rng: np.random.Generator) -> Ints:

@@ -1,12 +1,12 @@
 """Another model's predictions, read from a table's columns or asked of the model itself."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import NotFittedError
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import rankdata
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.errors import InputError
@@ -14,25 +14,20 @@ from ppu_core.data.tables.labels import Labels
 from ppu_core.data.tables.names import named_columns, require_name
 from ppu_core.data.tables.parsing import parse_columns
 from ppu_core.data.tables.wording import listed, quoted
+from ppu_core.scoring.external.given import Given
+from ppu_core.scoring.external.model import ExternalModel
 from ppu_core.scoring.job import Job
 
 _ROUNDING_PER_CLASS = 0.011  # Probabilities are often saved with two decimals.
+_MAX_CHECKED_ROWS = 20_000
+_PLAINLY_HIGHER = 3  # Standard errors.
 
 
-@dataclass(frozen=True)
-class Given:
-    """Class codes per row and, if the model gave them, probabilities (rows, classes)."""
-
-    predicted: Ints
-    proba: Floats | None
-
-    def __getitem__(self, rows: Any) -> "Given":
-        return Given(self.predicted[rows], None if self.proba is None else self.proba[rows])
-
-
-def given_predictions(frame: pd.DataFrame, job: Job, labels: Labels, model: Any) -> Given | None:
+def given_predictions(
+    frame: pd.DataFrame, job: Job, labels: Labels, model: ExternalModel | None
+) -> Given | None:
     if model is not None:
-        return _ask_model(model, frame, job, labels)
+        return _ask_model(model, frame, labels)
     if not job.given_columns:
         return None
     series = named_columns(frame)
@@ -97,36 +92,31 @@ def _probabilities(
     return proba
 
 
-def _ask_model(model: Any, frame: pd.DataFrame, job: Job, labels: Labels) -> Given:
-    if job.given_columns:
-        raise InputError("Give either a model or columns with its predictions, not both.")
-    if not hasattr(model, "predict"):
-        raise InputError("model must be a fitted scikit-learn classifier.")
-    series = named_columns(frame)
-    names = getattr(model, "feature_names_in_", None)
-    if names is None:
-        skipped = (job.target, job.group, job.time, *job.ignore)
-        wanted = [name for name in series if name not in skipped and not name.startswith("ppu_")]
-    else:
-        wanted = [require_name(name, list(series), "for your model") for name in names]
-    inputs = pd.DataFrame({name: series[name].array for name in wanted})
-    if "separator" in frame.attrs:  # Straight from read_table, so numbers are still text.
-        columns, _ = parse_columns(dict(inputs.items()), frame.attrs["separator"])
-        numbers = {name: c.values for name, c in columns.items() if c.kind in ("number", "empty")}
-        inputs = inputs.mask(inputs == "").assign(**numbers)
-    X = inputs.to_numpy() if names is None else inputs.set_axis(list(names), axis=1)
-    try:
-        predicted = model.predict(X)
-        own = model.predict_proba(X) if hasattr(model, "predict_proba") else None
-    except NotFittedError:
-        raise InputError("The model is not fitted. Fit it on other rows first.") from None
-    except (ValueError, TypeError, KeyError) as error:
-        raise InputError(
-            f"The model cannot take the columns {listed(wanted, 12)}: {error} "
-            "Give the table as the model saw it in training, and ignore any other columns."
-        ) from error
-    if own is None:
-        return Given(class_codes(predicted, labels, "The model"), None)
-    proba = np.zeros((len(frame), len(labels.classes)))
-    proba[:, class_codes(model.classes_, labels, "The model")] = own
+def _ask_model(model: ExternalModel, frame: pd.DataFrame, labels: Labels) -> Given:
+    predicted, stated = model.predict(frame)
+    proba = None
+    if stated is not None:
+        proba = np.zeros((len(frame), len(labels.classes)))
+        proba[:, class_codes(model.estimator.classes_, labels, "The model")] = stated
     return Given(class_codes(predicted, labels, "The model"), proba)
+
+
+def check_classes(given: Given, labels: Labels, by_class: Mapping[str, str]) -> None:
+    """Refuse a probability column that plainly belongs to another class than it was given for."""
+    assert given.proba is not None
+    rows = np.flatnonzero(labels.labelled)[:: 1 + labels.counts.sum() // _MAX_CHECKED_ROWS]
+    member = labels.codes[rows, None] == np.arange(len(labels.classes))
+    counts = member.sum(axis=0)
+    # Mann and Whitney's z: how much higher column k is in the rows of class c than in the others.
+    ranks = rankdata(given.proba[rows], axis=0) - (len(rows) + 1) / 2
+    z = ranks.T @ member / np.sqrt((counts * (len(rows) - counts)).clip(1) * len(rows) / 12)
+    best = linear_sum_assignment(z, maximize=True)[1]
+    codes = class_codes(list(by_class), labels, "probabilities")
+    for code, column in zip(codes, by_class.values(), strict=True):
+        other = best[code]
+        if z[code, other] - max(z[code, code], 0) > _PLAINLY_HIGHER:
+            named, likelier = quoted(labels.classes[code]), quoted(labels.classes[other])
+            raise InputError(
+                f"{quoted(column)} is given as the probability of {named}, but it is high where "
+                f"the label is {likelier}. Check which column belongs to which class."
+            )

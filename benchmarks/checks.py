@@ -1,0 +1,59 @@
+"""What the checks for near copies, drift, leakage and shift add to the time of scoring.
+
+python -m benchmarks.checks
+
+The other side fits and scores the same rows with every check left out.
+"""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import ppu_core as ppu
+from benchmarks import mistakes, simulated
+from benchmarks.timing import print_header, print_row, timed
+from ppu_core.base.progress import silent
+from ppu_core.data.tables.preparing import prepare_new
+from ppu_core.scoring.decisions import decide
+from ppu_core.scoring.problem import prepare_problem
+from ppu_core.scoring.scorer import Scorer
+
+SIZES = ((500, 200), (3000, 4000), (30_000, 30_000), (3000, 300_000))
+CHANGES: dict[str, mistakes.Change] = {
+    "no shift": lambda new, _: new,
+    "another class mix": mistakes.leavers(0.55),
+    "an irrelevant column moved": mistakes.scaled("logins", 1000),
+}
+
+
+def unchecked(table: pd.DataFrame, new: pd.DataFrame) -> None:
+    scorer = Scorer(prepare_problem(table, ppu.Job("y", group=False, time=False)), silent)
+    features = prepare_new(new, scorer.problem.table).features
+    decide(scorer.score(features, None, scorer.novelty, silent), scorer.threshold(0.05), 0.05)
+
+
+def checked(table: pd.DataFrame, new: pd.DataFrame) -> None:
+    repr(ppu.score_table(table, "y", new, warn=False))
+
+
+def main() -> None:
+    checked(simulated.churn(500, 0), simulated.churn(500, 1))
+    print_header("labelled rows", "new rows", "unchecked", *CHANGES)
+    for n_labelled, n_new in SIZES:
+        table = simulated.with_days(simulated.churn(n_labelled, 1), 0, 365, 1)
+        pool = simulated.with_days(simulated.churn(3 * n_new, 2), 365, 372, 2).sample(frac=1)
+        seconds = []
+        for change in CHANGES.values():
+            new = change(pool, np.random.default_rng(0))[:n_new].drop(columns="y")
+            turns = [
+                [timed(partial(work, table, new))[0] for work in (unchecked, checked)]
+                for _ in range(5 if n_labelled + n_new < 10_000 else 2)
+            ]
+            seconds.append(np.median(turns, axis=0))
+        added = (f"{ours / bare - 1:+.0%}" for bare, ours in seconds)
+        print_row([f"{n_labelled:,}", f"{n_new:,}", f"{seconds[0][0]:.1f} s", *added])
+
+
+if __name__ == "__main__":
+    main()

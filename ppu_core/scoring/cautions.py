@@ -1,0 +1,190 @@
+"""What could make a report mislead, and what was done about it, in plain sentences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ppu_core.data.tables.roles import giveaway_cautions
+from ppu_core.data.tables.wording import counted, listed, quoted, share_text
+from ppu_core.scoring.decisions import Reason
+from ppu_core.scoring.evidence import Protection
+from ppu_core.scoring.shift.adjustment import MIN_CHECKED_ROWS, Adjustment, Sign, Stop
+
+if TYPE_CHECKING:
+    from ppu_core.scoring.report import Report
+
+_SEVERITIES = {"slightly": 0.65, "clearly": 0.85, "severely": np.inf}  # Up to this AUROC.
+_SIGNS = {
+    Sign.COMBINATION: "in how their values combine",
+    Sign.DISTANCE: "in their distance to the nearest labelled rows",
+    Sign.CONFIDENCE: "in how sure the predictions are",
+}
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A `grave` one changed the decisions or puts them in doubt, and is also a warning."""
+
+    text: str
+    grave: bool = False
+
+
+def find_cautions(report: "Report") -> list[Caution]:
+    """The grave ones first."""
+    found = [Caution(text, grave=True) for text in giveaway_cautions(report.columns)]
+    for source in (_on_new_labels, _on_external_model, _on_batch, _on_labelled_rows):
+        found += source(report)
+    return sorted(found, key=lambda caution: not caution.grave)
+
+
+def shift_text(report: "Report") -> str | None:
+    """How the rows to score differ, how much, and what it cost; None if no shift was found."""
+    if report.batch is None:
+        return None
+    adjustment, sentences = report.batch.adjustment, []
+    # A model is surer of its own training rows, which would pass for a shift.
+    if adjustment.is_shifted and (adjustment.moved or not report.scorer.implausible):
+        sentences += [*_what_shifted(adjustment, report.class_names), _cost(report, adjustment)]
+    if names := adjustment.set_aside:
+        it, has, matters = (
+            ("it", "has", "matters") if len(names) == 1 else ("they", "have", "matter")
+        )
+        sentences.append(
+            f"{listed(names)} {has} shifted, but {it} hardly {matters} in the labelled rows, so "
+            "our models were given a typical value instead."
+        )
+    return " ".join(sentences) or None
+
+
+def _what_shifted(adjustment: Adjustment, class_names: list[str]) -> Iterator[str]:
+    if adjustment.stop is Stop.OTHER_UNIT:
+        name, factor = next((s.name, s.factor) for s in adjustment.moved if s.factor)
+        size = f"{max(factor, 1 / factor):,.{int(0.1 < factor < 10)}f} times"
+        yield (
+            f"In the rows to score, {quoted(name)} is about {size} "
+            f"{'larger' if factor > 1 else 'smaller'} than in the labelled rows, as if it were in "
+            "another unit."
+        )
+        return
+    names = [shift.name for shift in adjustment.moved]
+    where = f"in {listed(names, 3)}" if names else _SIGNS[adjustment.sign]
+    if (auroc := adjustment.auroc) is not None:
+        severity = next(word for word, limit in _SEVERITIES.items() if auroc < limit)
+        yield (
+            f"The rows to score have shifted {severity}, {where} (AUROC {auroc:.2f}, where 0.5 is "
+            "alike and 1 is wholly apart)."
+        )
+    elif names:
+        yield f"The rows to score have shifted, {where}."
+    if (mix := adjustment.class_mix) and not adjustment.stop:
+        risen = int(np.argmax(mix.now - mix.before))
+        # The estimate is wrong if the columns moved for another reason.
+        lead = (
+            "If it is the class mix that moved," if auroc else "The class mix seems to have moved:"
+        )
+        yield (
+            f"{lead} {quoted(class_names[risen])} has gone from "
+            f"{share_text(mix.before[risen], 0)} to about {share_text(mix.now[risen], 0)}."
+        )
+
+
+def _cost(report: "Report", adjustment: Adjustment) -> str:
+    if adjustment.stop:
+        return {
+            Stop.OTHER_UNIT: "They all go to review. Convert the column, or ignore it.",
+            Stop.NO_OVERLAP: "So few labelled rows are like them that they all go to review. "
+            "Check those columns, or label some of these rows and train on them.",
+            Stop.FARTHER: "The labelled rows lie closer to each other, which flatters the "
+            "evidence, so every row to score goes to review. If several labelled rows stem from "
+            "one record, name a group column.",
+            Stop.TOO_FEW_TO_ADJUST: "There are too few rows to adjust for that, so they all go "
+            "to review.",
+        }[adjustment.stop]
+    lost = int(np.isin(report.reasons, (Reason.SHIFT, Reason.NO_COUNTERPART)).sum())
+    cost = f"{counted(lost, 'more row')}" if lost else "no more rows"
+    return (
+        f"The evidence was reweighted to match, which sends {cost} to review. The stated risks "
+        "are not adjusted."
+    )
+
+
+def _on_batch(report: "Report") -> Iterator[Caution]:
+    if names := report.problem.unfilled:
+        yield Caution(
+            f"Not filled in for the rows to score, and so not known at prediction time: "
+            f"{listed(names)}. The models were fitted without.",
+            grave=True,
+        )
+    if report.batch is None:
+        return
+    adjustment = report.batch.adjustment
+    if report.shift:
+        yield Caution(report.shift, grave=adjustment.is_shifted)
+    if adjustment.is_too_small and not adjustment.is_shifted:
+        yield Caution(
+            f"With under {MIN_CHECKED_ROWS} independent rows to score, only a gross shift would "
+            "show. Each row was checked by itself, and decided as if like the labelled ones."
+        )
+
+
+def _on_new_labels(report: "Report") -> Iterator[Caution]:
+    if report.outcome and (breach := report.outcome.breach()):
+        held = int((report.reasons == Reason.BROKEN_RATE).sum())
+        rest = f" That sends {counted(held, 'row')} without a label to review." * bool(held)
+        yield Caution(
+            f"By the new table's labels, {breach}.{rest} Train again with these labels before you "
+            "rely on any decision.",
+            grave=True,
+        )
+    if report.new and (names := report.new.unknown_classes):
+        yield Caution(
+            f"Only the new table has the class{'es' * (len(names) > 1)} {listed(names)}. Such "
+            "rows cannot be predicted, and count as errors.",
+            grave=True,
+        )
+
+
+def _on_external_model(report: "Report") -> Iterator[Caution]:
+    if not report.given:
+        return
+    evidence = report.evidence
+    if found := report.scorer.implausible:
+        yield Caution(
+            f"Your model is wrong in {share_text(found.their_error)} of the labelled rows and "
+            f"ours, held out, in {share_text(found.our_error)}. It beats ours by so much that "
+            "it probably trained on them, so every row goes to review. Judge it on rows that it "
+            "never saw. If these are such rows, and it has inputs that the table lacks, say so "
+            "with held_out=True, --held-out, or the switch under Model.",
+            grave=True,
+        )
+        return
+    if evidence.accuracy < evidence.largest_class_share / 2:
+        yield Caution(
+            f"Your model is right in only {share_text(evidence.accuracy)} of the labelled rows. "
+            "Check that its classes and columns are the ones that you think.",
+            grave=True,
+        )
+    yield Caution(
+        "The risks are honest only if your model did not train on the labelled rows. Mild "
+        "leakage cannot be detected."
+    )
+
+
+def _on_labelled_rows(report: "Report") -> Iterator[Caution]:
+    problem = report.problem
+    if problem.time and problem.drift:
+        yield Caution(
+            f"The labelled rows drift along {quoted(problem.time)}, so only the latest count as "
+            "evidence."
+        )
+    if names := report.evidence.classes_with(Protection.NONE):
+        yield Caution(
+            f"Unprotected, with under ten labelled rows: {listed(names, 100)}. The rows that "
+            "look most like them go to review, but others may be accepted under a wrong label."
+        )
+    if names := report.evidence.classes_with(Protection.OBSERVED):
+        yield Caution(
+            f"Too small for 90% confidence, and held to the observed share: {listed(names, 10)}."
+        )

@@ -1,0 +1,17 @@
+"""Another model's predictions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ppu_core.base.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Given:
+    """Class codes per row and, if the model gave them, probabilities (rows, classes)."""
+
+    predicted: Ints
+    proba: Floats | None
+
+    def __getitem__(self, rows: Any) -> "Given":
+        return Given(self.predicted[rows], None if self.proba is None else self.proba[rows])
