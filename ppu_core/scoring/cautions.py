@@ -15,7 +15,8 @@ from ppu_core.scoring.shift.adjustment import MIN_CHECKED_ROWS, Adjustment, Sign
 if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
 
-_SEVERITIES = {"slightly": 0.65, "clearly": 0.85, "severely": np.inf}  # Up to this AUROC.
+# Up to this AUROC, and this factor by which a class has grown.
+_SEVERITIES = {"slightly": (0.65, 1.5), "clearly": (0.85, 4), "severely": (np.inf, np.inf)}
 _SIGNS = {
     Sign.COMBINATION: "in how their values combine",
     Sign.DISTANCE: "in their distance to the nearest labelled rows",
@@ -71,7 +72,8 @@ def _what_shifted(adjustment: Adjustment, class_names: list[str]) -> Iterator[st
     names = [shift.name for shift in adjustment.moved]
     where = f"in {listed(names, 3)}" if names else _SIGNS[adjustment.sign]
     if (auroc := adjustment.auroc) is not None:
-        severity = next(word for word, limit in _SEVERITIES.items() if auroc < limit)
+        growth = adjustment.class_mix.weights.max() if adjustment.class_mix else 1
+        severity = next(word for word, (a, g) in _SEVERITIES.items() if auroc < a and growth < g)
         yield (
             f"The rows to score have shifted {severity}, {where} (AUROC {auroc:.2f}, where 0.5 is "
             "alike and 1 is wholly apart)."
@@ -134,7 +136,7 @@ def _on_new_labels(report: "Report") -> Iterator[Caution]:
         held = int((report.reasons == Reason.BROKEN_RATE).sum())
         rest = f" That sends {counted(held, 'row')} without a label to review." * bool(held)
         yield Caution(
-            f"By the new table's labels, {breach}.{rest} Train again with these labels before you "
+            f"By the new table's labels, {breach}, which breaks your rate.{rest} Train again with these labels before you "
             "rely on any decision.",
             grave=True,
         )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Bools
-from ppu_core.data.tables.wording import percent, quoted, share_text
+from ppu_core.data.tables.wording import quoted, share_text
 from ppu_core.measures.selection import rate_above, rate_interval, risk_coverage
 from ppu_core.scoring.outcomes import Outcomes
 from ppu_core.scoring.threshold import FEWEST_PROTECTED, fewest_for_confidence, missed_by_class
@@ -112,16 +112,13 @@ class Evidence:
         """In words, a limit that these rows pass by more than chance explains, if there is one."""
         accepted, rate = self.outcomes[self.accepted], self.max_error
         if least_rate(accepted, accepted.wrong, _FALSE_ALARM) > rate:
-            wrong = share_text(self.accepted_error)
-            return f"{wrong} of accepted rows are wrong, against the {percent(rate)} allowed"
+            return f"{share_text(self.accepted_error)} of accepted rows are wrong"
         for label, name in enumerate(self.class_names):
             own = self.outcomes[self.outcomes.truth == label]
             missed = own.wrong & own.accepted(self.threshold)
             if least_rate(own, missed, _FALSE_ALARM / len(self.class_names)) > rate:
-                return (
-                    f"{share_text(share(missed))} of {quoted(name)} is accepted under a wrong "
-                    f"label, against the {percent(rate)} allowed"
-                )
+                lost = share_text(share(missed))
+                return f"{lost} of {quoted(name)} is accepted under a wrong label"
         return None
 
     def _protection(self, own: Outcomes) -> Protection:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 def headline(report: "Report") -> str:
     accepted, total = int(report.accepted.sum()), len(report.frame)
     if report.outcome and (breach := report.outcome.breach()):
-        return f"The new table's labels break your rate: {breach}."
+        return f"Your {percent(report.job.max_error)} rate is broken: {breach}."
     return (
         f"At {percent(report.job.max_error)} error, accept {accepted:,} of {counted(total, 'row')} "
         f"({share_text(accepted / total, 0)}) and review {total - accepted:,}."

@@ -29,7 +29,7 @@ def test_labels_that_break_the_rate_lead_and_void_the_promise(subscribers, next_
         report = subscribers.score(new)
     rows = report.rows[:1000]
     wrong = (rows.ppu_prediction != rows.y)[rows.ppu_decision == "accept"]
-    assert f"break your rate: {wrong.mean():.1%} of accepted rows" in summary.headline(report)
+    assert f"5% rate is broken: {wrong.mean():.1%} of accepted rows" in summary.headline(report)
     assert summary.promise(report) == ""
     assert not report.accepted[1000:].any()
     assert report.weak_groups[["column", "group"]].values.tolist()[0] == ["postcode", "80331"]
