@@ -1,6 +1,8 @@
 """The `ppu` command. Heavy imports wait until a subcommand needs them."""
 
 import argparse
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +18,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(given)
     try:
         options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # As with `| head`. Python would complain again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        print(f"ppu: {error}", file=sys.stderr)
+        return 2
     except InputError as error:
         print(f"ppu: {error}", file=sys.stderr)
         return 2
@@ -54,11 +63,17 @@ def _add_score(commands: Any) -> None:
     columns = column | {"action": "append"}
     file: dict[str, Any] = {"metavar": "FILE", "type": Path}
     add = score.add_argument
-    add("table", metavar="TABLE", type=Path, help="a labelled CSV file or workbook")
+    add("table", metavar="TABLE", type=Path, help="labelled rows: CSV, a workbook or Parquet")
     add("--target", **column, help="the column to predict")
     add("--new", metavar="TABLE", type=Path, help="score this table's rows instead")
     add("--max-error", metavar="RATE", type=_rate, help="such as 0.05 (the default) or 5%%")
     add("--out", **file, help=".csv or .xlsx (default: NAME_scored.csv, in this folder)")
+
+    add = score.add_argument_group("reading").add_argument
+    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1250")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds a table)")
+    add("--new-encoding", metavar="NAME", help="the new table's, if it is another")
+    add("--new-sheet", metavar="NAME", help="the new table's, if it is another")
 
     add = score.add_argument_group("column roles").add_argument
     add("--ignore", **columns, help="leave a column out (repeatable)")
@@ -86,6 +101,7 @@ def _add_score(commands: Any) -> None:
     add = score.add_argument_group("weekly work").add_argument
     add("--focus", metavar="CLASS", help="also write a queue of this class's likeliest rows")
     add("--budget", metavar="N", type=int, help="the queue's length (default: 100)")
+    add("--queue-out", **file, help="where it goes (default: a new file beside --out)")
     add("--by", **columns, help="print the error by this column's groups (repeatable)")
     add("--settings", **file, help="read saved settings; other options override them")
     add("--save-settings", **file, help="save the settings as .json")
@@ -110,7 +126,12 @@ def _run_score(options: argparse.Namespace) -> None:
 
     from ppu_core.scoring.command import score_files
 
-    score_files(**given)
+    # As an exception, so that a file that is half written is removed.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        score_files(**given)
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _run_app(options: argparse.Namespace) -> None:

@@ -35,7 +35,7 @@ class Caution:
 def find_cautions(report: "Report") -> list[Caution]:
     """The grave ones first."""
     found = [Caution(text, grave=True) for text in giveaway_cautions(report.columns)]
-    for source in (_on_new_labels, _on_external_model, _on_batch, _on_labelled_rows):
+    for source in (_on_new_labels, _on_external_model, _on_batch, _on_labelled_rows, _on_files):
         found += source(report)
     return sorted(found, key=lambda caution: not caution.grave)
 
@@ -136,8 +136,8 @@ def _on_new_labels(report: "Report") -> Iterator[Caution]:
         held = int((report.reasons == Reason.BROKEN_RATE).sum())
         rest = f" That sends {counted(held, 'row')} without a label to review." * bool(held)
         yield Caution(
-            f"By the new table's labels, {breach}, which breaks your rate.{rest} Train again with these labels before you "
-            "rely on any decision.",
+            f"By the new table's labels, {breach}, which breaks your rate.{rest} Train again "
+            "with these labels before you rely on any decision.",
             grave=True,
         )
     if report.new and (names := report.new.unknown_classes):
@@ -151,7 +151,12 @@ def _on_new_labels(report: "Report") -> Iterator[Caution]:
 def _on_external_model(report: "Report") -> Iterator[Caution]:
     if not report.given:
         return
-    evidence = report.evidence
+    evidence, counts = report.evidence, report.problem.table.labels.counts
+    if names := [name for name, n in zip(report.class_names, counts, strict=True) if not n]:
+        yield Caution(
+            f"Your model knows {listed(names)}, which no labelled row has. Nothing vouches for "
+            "such a prediction, so its risk is high."
+        )
     if found := report.scorer.implausible:
         yield Caution(
             f"Your model is wrong in {share_text(found.their_error)} of the labelled rows and "
@@ -190,3 +195,10 @@ def _on_labelled_rows(report: "Report") -> Iterator[Caution]:
         yield Caution(
             f"Too small for 90% confidence, and held to the observed share: {listed(names, 10)}."
         )
+
+
+def _on_files(report: "Report") -> Iterator[Caution]:
+    if text := report.problem.frame.attrs.get("assumed_encoding"):
+        yield Caution(text)
+    if report.new and (text := report.frame.attrs.get("assumed_encoding")):
+        yield Caution(f"New table: {text}")

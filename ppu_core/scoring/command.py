@@ -1,23 +1,31 @@
 """What `ppu score` does: files in, files out, and a summary on the terminal."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from tqdm import tqdm
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, portion
-from ppu_core.data.tables.reading import read_table
+from ppu_core.data.tables.names import require_name
+from ppu_core.data.tables.preparing import prepare_new
+from ppu_core.data.tables.reading import read_table, reading_choices
 from ppu_core.data.tables.wording import percent, quoted
 from ppu_core.scoring import summary
-from ppu_core.scoring.export import check_destination, write_file, write_rows
+from ppu_core.scoring.export import check_destination, guard_note, write_file, write_rows
+from ppu_core.scoring.external.predictions import class_codes
 from ppu_core.scoring.job import Job
+from ppu_core.scoring.problem import Problem, prepare_problem
 from ppu_core.scoring.report import Report
-from ppu_core.scoring.workflow import score_table
+from ppu_core.scoring.results import n_result_columns
+from ppu_core.scoring.sheet import unfit_for_a_sheet
 
 _MOST_COLUMNS_LISTED = 60
 
@@ -29,36 +37,49 @@ def score_files(
     settings: Path | None,
     save_settings: Path | None,
     by: list[str],
+    queue_out: Path | None = None,
+    encoding: str | None = None,
+    new_encoding: str | None = None,
+    sheet: str | None = None,
+    new_sheet: str | None = None,
     **options: Any,
 ) -> None:
+    """Whatever can be refused is refused before the fit."""
     inputs = [path for path in (table, new, settings) if path]
-    saved = None if settings is None else Job.from_json(_read(settings))
-    labelled, fresh = read_table(table), None if new is None else read_table(new)
-    out = check_destination(out or _default_destination(new or table), inputs)
+    job = Job.of(None if settings is None else Job.from_json(_read(settings)), **options)
+    out = check_destination(out or _unused(Path(f"{(new or table).stem}_scored.csv")), inputs)
+    if job.focus:
+        queue_out = queue_out or _unused(out.with_stem(f"{out.stem}_queue"))
+        queue_out = check_destination(queue_out, inputs)
+        if queue_out.resolve() == out.resolve():
+            raise InputError("The queue and the scored rows need different files.")
     if save_settings:
-        check_destination(save_settings, inputs, (".json",))
+        save_settings = check_destination(save_settings, inputs, (".json",))
+    labelled = _read_table(table, encoding, sheet)
+    fresh = None
+    if new:
+        if sheet and not new_sheet and sheet in reading_choices(new).sheets:
+            new_sheet = sheet
+        fresh = _read_table(new, new_encoding or encoding, new_sheet)
     scored = labelled if fresh is None else fresh
 
     with _terminal_progress() as progress:
-        report = score_table(
-            labelled,
-            new=fresh,
-            settings=saved,
-            progress=portion(progress, 0, 0.9),
-            warn=False,
-            **options,
-        )
-        queue = report.queue() if report.job.focus else None
+        progress(0, "Reading the columns")
+        problem = prepare_problem(labelled, job)
+        _check_requests(problem, fresh, by, out)
+        report = Report.fit(problem, fresh, portion(progress, 0, 0.9))
+        queue = report.queue() if job.focus else None
         slices = {name: report.by_column(name) for name in by}
-        queue_out = out.with_stem(f"{out.stem}_queue")
         write = partial(write_rows, inputs=inputs, like=scored, summary=summary.statements(report))
-        if queue:
-            write(queue.rows, queue_out)
         write(report.rows, out, progress=portion(progress, 0.9, 1))
+        if queue and queue_out:
+            write(queue.rows, queue_out)
     if save_settings:
         write_file(save_settings, lambda file: file.write(report.job.to_json().encode()))
 
     _say(*_preview(report), "", *_results(report), "", f"Wrote {out}")
+    if out.suffix.lower() == ".csv" and (note := guard_note(report.rows, scored)):
+        _say(note)
     for name, groups in slices.items():
         shown = groups[["group", "rows", "error", "accepted", "accepted_error", "breaks"]]
         text = shown.to_string(index=False, float_format="{:.1%}".format, na_rep="-")
@@ -67,10 +88,33 @@ def score_files(
         _say("", queue.summary(), f"Wrote {queue_out}")
 
 
-def _default_destination(source: Path) -> Path:
-    """In the current folder, and never over an earlier result."""
-    names = (f"{source.stem}_scored{'' if n == 1 else f'_{n}'}.csv" for n in range(1, sys.maxsize))
-    return next(path for path in map(Path, names) if not path.exists())
+def _read_table(path: Path, encoding: str | None, sheet: str | None) -> pd.DataFrame:
+    try:
+        return read_table(path, encoding=encoding, sheet=sheet)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+def _check_requests(problem: Problem, new: pd.DataFrame | None, by: list[str], out: Path) -> None:
+    """Refuse what would fail only once the fit is done."""
+    if problem.job.focus:
+        class_codes([problem.job.focus], problem.table.labels, "The focus")
+    is_labelled = (
+        bool(by) and new is not None and prepare_new(new, problem.table).labels is not None
+    )
+    for name in by:
+        described = new if is_labelled and new is not None else problem.frame
+        require_name(name, list(described), "to break the evidence down by")
+    if out.suffix.lower() == ".xlsx":
+        scored = problem.frame if new is None else new
+        if why_not := unfit_for_a_sheet(scored, n_result_columns(problem)):
+            raise InputError(why_not)
+
+
+def _unused(path: Path) -> Path:
+    """The path or, so that no earlier result is lost, the first free one with a number."""
+    numbered = (path.with_stem(f"{path.stem}_{n}") for n in count(2))
+    return next(free for free in chain([path], numbered) if not os.path.lexists(free))
 
 
 def _read(path: Path) -> bytes:
@@ -88,7 +132,7 @@ def _preview(report: Report) -> Iterator[str]:
     for column in listed:
         role = column.role + (f": {column.reason}" if column.reason else "")
         yield f"  {column.name:<{width}}  {column.kind:<8}  {column.n_missing:>7,} missing  {role}"
-    yield from report.notes
+    yield from summary.other_notes(report)
 
 
 def _results(report: Report) -> Iterator[str]:

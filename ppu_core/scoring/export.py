@@ -3,8 +3,11 @@
 import codecs
 import io
 import os
+import stat
+import tempfile
 import uuid
 from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -15,12 +18,14 @@ from pyarrow import csv as arrow_csv
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
-from ppu_core.data.tables.cells import as_text, is_numeric, matches
+from ppu_core.data.tables.cells import as_text, is_numeric
+from ppu_core.data.tables.wording import counted
+from ppu_core.scoring.formulas import guarded
 from ppu_core.scoring.sheet import WRITING, Summary, decimal_marks, to_xlsx
 
 _CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 500_000, 4000
-_FORMULA = r"^(\s*[=＝]|\s*[-+@－＋＠]\s*\S|[\t\r])"
-_SIGNED_NUMBER = r"^\s*[-+]\p{Sc}? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%\p{Sc}]?\s*$"
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+_DEFAULT_MODE = 0o666
 
 FilePath = str | os.PathLike[str]
 
@@ -43,8 +48,17 @@ def check_destination(
         raise InputError(
             f"Cannot tell what to write to '{path}'. End its name in {' or '.join(endings)}."
         )
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder '{path.parent}'. Create it, or choose another.")
+    try:
+        folder, is_folder = path.resolve().parent, path.is_dir()
+        if not folder.is_dir():
+            raise InputError(f"There is no folder '{path.parent}'. Create it, or choose another.")
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write in '{path.parent}': {error.strerror}. Choose another folder."
+        ) from None
+    if is_folder or (path.exists() and not os.access(path, os.W_OK)):
+        raise InputError(f"'{path}' is a folder or is read-only. Choose another name.")
     sources = [Path(source).expanduser() for source in inputs]
     if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
         raise InputError(f"'{path}' is an input and would be overwritten. Choose another name.")
@@ -68,16 +82,25 @@ def write_rows(
     if path.suffix.lower() == ".csv":
         write_file(path, lambda file: _write_csv(rows, file, like, progress))
     else:
-        write_file(path, lambda file: file.write(to_xlsx(rows, summary=summary, progress=progress)))
+        write_file(
+            path,
+            lambda file: file.write(to_xlsx(rows, like=like, summary=summary, progress=progress)),
+        )
 
 
 def write_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:
-    """Whole or not at all."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    """Whole or not at all. A file that is replaced keeps its permissions, and a link its place."""
+    target = path.resolve()
+    partial = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with partial.open("xb") as file:
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+        # Created with them, so that no one else can open it in between.
+        opened = os.open(partial, _CREATE, _DEFAULT_MODE if mode is None else mode)
+        with os.fdopen(opened, "wb") as file:
             write(file)
-        partial.replace(path)
+        if mode is not None:
+            partial.chmod(mode)
+        partial.replace(target)
     except OSError as error:
         raise InputError(
             f"Cannot write '{path}': {error.strerror}. Close it if it is open, or choose another."
@@ -89,31 +112,45 @@ def write_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:
 def _write_csv(
     rows: pd.DataFrame, file: IO[bytes], like: pd.DataFrame | None, progress: Progress
 ) -> None:
-    separator, decimal = ",", "."
-    if like is not None and like.attrs.get("separator") == ";":
-        separator, decimal = ";", "." if "." in decimal_marks(like) else ","
+    separator = _separator(like)
+    decimal = (
+        "," if like is not None and separator == ";" and "." not in decimal_marks(like) else "."
+    )
     options = arrow_csv.WriteOptions(include_header=False, delimiter=separator)
 
     def write(columns: list[pa.Array]) -> None:
         arrow_csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
 
     file.write(codecs.BOM_UTF8)
-    write([_defused(pa.array([str(name)])) for name in rows.columns])
+    write([guarded(pa.array([str(name)]), separator) for name in rows.columns])
     size = max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // max(rows.shape[1], 1))
     for part in chunks(len(rows), size, progress, WRITING):
-        write([_csv_cells(column, decimal) for _, column in rows.iloc[part].items()])
+        write([_csv_cells(column, separator, decimal) for _, column in rows.iloc[part].items()])
 
 
-def _csv_cells(column: pd.Series, decimal: str) -> pa.Array:
+def _separator(like: pd.DataFrame | None) -> str:
+    return ";" if like is not None and like.attrs.get("separator") == ";" else ","
+
+
+def _csv_cells(column: pd.Series, separator: str, decimal: str) -> pa.Array:
     if not is_numeric(column) or isinstance(column.dtype, pd.SparseDtype):
-        return _defused(as_text(column))
+        return guarded(as_text(column), separator)
     numbers = pa.array(column, from_pandas=True)
     return numbers if decimal == "." else pc.replace_substring(numbers.cast(pa.string()), ".", ",")
 
 
-def _defused(text: pa.Array) -> pa.Array:
-    """An apostrophe before each cell that a spreadsheet would run."""
-    risky = matches(text, _FORMULA).copy()
-    if risky.any():
-        risky[risky] = ~matches(text.filter(risky), _SIGNED_NUMBER)
-    return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text) if risky.any() else text
+def guard_note(rows: pd.DataFrame, like: pd.DataFrame | None = None) -> str | None:
+    """A sentence on the cells and names that get an apostrophe in the CSV, if any does."""
+    count, example = 0, ""
+    texts = (as_text(column) for _, column in rows.items() if not is_numeric(column))
+    for text in chain([as_text(rows.columns.to_series())], texts):
+        safe = guarded(text, _separator(like))
+        if safe is not text:
+            changed = safe.filter(pc.not_equal(safe, text))
+            count, example = count + len(changed), example or changed[0].as_py()
+    if not count:
+        return None
+    return (
+        f"In the CSV, {counted(count, 'cell')} that a spreadsheet would run as a formula got an "
+        f"apostrophe, as in “{example[:40]}”. A workbook needs none."
+    )

@@ -96,14 +96,15 @@ class Job:
                 f"The settings file has version {version}, and this release reads version "
                 f"{_VERSION}. Upgrade PPU Explorer."
             )
-        return cls.of(**{"target": None} | stored)
+        return cls.of(**stored)
 
     @classmethod
-    def of(cls, /, **settings: Any) -> "Job":
+    def of(cls, saved: "Job | None" = None, /, **settings: Any) -> "Job":
+        """The `saved` job with these settings changed. An unknown one is refused."""
         known = [own.name for own in fields(cls)]
         for name in settings.keys() - known:
             raise InputError(f"There is no setting {name!r}. The settings are {', '.join(known)}.")
-        return cls(**settings)
+        return cls(**(asdict(saved) if saved else {"target": None}) | settings)
 
 
 def _name(name: Hashable) -> str | None:

@@ -17,7 +17,7 @@ from ppu_core.data.tables.roles import NoFeaturesError, Role
 from ppu_core.experiments.cache import digest
 from ppu_core.scoring.external.given import Given
 from ppu_core.scoring.external.model import ExternalModel
-from ppu_core.scoring.external.predictions import check_classes, given_predictions
+from ppu_core.scoring.external.predictions import check_classes, given_predictions, with_its_classes
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.timeline import Timeline, chosen_timeline, drifting_timeline
 
@@ -70,6 +70,7 @@ def prepare_problem(frame: pd.DataFrame, job: Job, model: Any = None) -> Problem
     job = replace(job, target=table.target)
     units, link = _units(table, job)
     external = None if model is None else ExternalModel.of(model, frame, job)
+    table = replace(table, labels=with_its_classes(table.labels, frame, job, external))
     given = given_predictions(frame, job, table.labels, external)
     if given and job.methods:
         raise InputError("Methods need retrained members, so they cannot judge another model.")

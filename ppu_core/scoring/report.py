@@ -13,6 +13,7 @@ from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.declarations import AUTO
 from ppu_core.base.errors import InputError, ScoringWarning
 from ppu_core.base.progress import Progress, portion, silent
+from ppu_core.data.tables.frames import as_frame
 from ppu_core.data.tables.labels import NO_LABEL
 from ppu_core.data.tables.preparing import NewTable, prepare_new, unfilled_features
 from ppu_core.data.tables.related import unit_ids
@@ -23,7 +24,7 @@ from ppu_core.scoring.cautions import Caution, find_cautions, shift_text
 from ppu_core.scoring.decisions import Reason, decide, decide_batch
 from ppu_core.scoring.evidence import Evidence
 from ppu_core.scoring.external.given import Given
-from ppu_core.scoring.external.predictions import class_codes, given_predictions
+from ppu_core.scoring.external.predictions import class_codes, given_predictions, with_its_classes
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.outcomes import Outcomes
 from ppu_core.scoring.problem import Problem, timed_for, without_unfilled
@@ -88,7 +89,7 @@ class Report:
 
         Each grave caution is also raised as a `ScoringWarning`, unless `warn` is False.
         """
-        report = self._of_new(self.problem, self.scorer, self.job, new, progress)
+        report = self._of_new(self.problem, self.scorer, self.job, as_frame(new), progress)
         if warn:
             report.warn()
         return report
@@ -102,6 +103,11 @@ class Report:
         new: pd.DataFrame,
         progress: Progress,
     ) -> "Report":
+        labels = with_its_classes(problem.table.labels, new, job, None)
+        if labels is not problem.table.labels:
+            problem = replace(problem, table=replace(problem.table, labels=labels))
+            given = given_predictions(problem.frame, job, labels, None)
+            problem, scorer = replace(problem, given=given), None
         parsed = prepare_new(new, problem.table)
         given = given_predictions(new, job, problem.table.labels, problem.model)
         if unfilled := unfilled_features(problem.table, parsed.features):

@@ -46,5 +46,12 @@ def with_results(
     return pd.concat([rows.rename(columns=renamed), results], axis=1)
 
 
+def n_result_columns(problem: Problem) -> int:
+    """How many columns `with_results` adds, which is known before the fit."""
+    given, always = problem.given, ("prediction", "error_risk", "novelty", "decision", "reason")
+    per_class = problem.n_classes * (given is None or given.proba is not None)
+    return len(always) + per_class + (given is None) + len(problem.job.methods)
+
+
 def _text(options: list[str], codes: Ints) -> pd.api.extensions.ExtensionArray:
     return pd.array(options, dtype="str").take(codes)

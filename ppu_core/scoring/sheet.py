@@ -2,9 +2,9 @@
 
 import io
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
+from functools import partial
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,8 +12,9 @@ import xlsxwriter
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, silent
-from ppu_core.data.tables.cells import as_text, is_numeric, matches, replace
+from ppu_core.data.tables.cells import as_text, is_numeric
 from ppu_core.data.tables.parsing import parse_columns
+from ppu_core.scoring.cell_types import typed_cells
 
 MAX_SHEET_ROWS = 1_048_575
 MAX_SHEET_CELLS = 5_000_000  # A workbook is built in memory, so that no upload touches the disk.
@@ -23,15 +24,20 @@ WRITING = "Writing the rows"
 Summary = Sequence[tuple[str, str]]
 
 _WIDEST_COLUMN = 45  # Characters.
-_ISO_DAY = r"^(19|2\d)\d\d-\d\d-\d\d$"
-_FIRST_SAFE_DAY = "1900-03-01"  # Spreadsheets disagree about the days before it.
+_TIME_FORMATS = {
+    date: "yyyy-mm-dd",
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
 
 
-def unfit_for_a_sheet(rows: pd.DataFrame) -> str | None:
-    """Why a workbook cannot hold the rows, if it cannot."""
-    if len(rows) > MAX_SHEET_ROWS or rows.size > MAX_SHEET_CELLS:
+def unfit_for_a_sheet(rows: pd.DataFrame, n_added: int = 0) -> str | None:
+    """Why a workbook cannot hold the rows, with so many more columns, if it cannot."""
+    width = rows.shape[1] + n_added
+    if len(rows) > MAX_SHEET_ROWS or len(rows) * width > MAX_SHEET_CELLS:
         return (
-            f"{len(rows):,} rows of {rows.shape[1]:,} columns are too many for a workbook, which "
+            f"{len(rows):,} rows of {width:,} columns are too many for a workbook, which "
             f"takes {MAX_SHEET_ROWS:,} rows and {MAX_SHEET_CELLS:,} cells. Save them as CSV."
         )
     for name, column in rows.items():
@@ -47,16 +53,23 @@ def _longest(text: pa.Array) -> int:
     return pc.max(pc.utf8_length(text)).as_py() or 0
 
 
-def to_xlsx(rows: pd.DataFrame, *, summary: Summary = (), progress: Progress = silent) -> bytes:
-    """The rows, with plain numbers and dates like 2024-01-31 typed, and all else as text.
+def to_xlsx(
+    rows: pd.DataFrame,
+    *,
+    like: pd.DataFrame | None = None,
+    summary: Summary = (),
+    progress: Progress = silent,
+) -> bytes:
+    """The rows, each cell as it was in the table `like`, which `read_table` gave.
 
     A `summary` of (kind, sentence) pairs goes on a second sheet.
     """
     if why_not := unfit_for_a_sheet(rows):
         raise InputError(why_not)
     file, marks = io.BytesIO(), decimal_marks(rows)
-    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
-    with xlsxwriter.Workbook(file, options) as book:
+    source = (rows if like is None else like).attrs
+    was_typed, only_text = source.get("separator") == "", set(source.get("text_columns", ()))
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet("Scored rows"), book.add_format({"bold": True})
         three_places = book.add_format({"num_format": "0.000"})
         sheet.freeze_panes(1, 0)
@@ -65,8 +78,10 @@ def to_xlsx(rows: pd.DataFrame, *, summary: Summary = (), progress: Progress = s
             str: sheet.write_string,
             float: sheet.write_number,
             bool: sheet.write_boolean,
-            datetime: sheet.write_datetime,
         }
+        for kind, pattern in _TIME_FORMATS.items():
+            look = book.add_format({"num_format": pattern})
+            writers[kind] = partial(sheet.write_datetime, cell_format=look)
         for at, (name, column) in enumerate(rows.items()):
             progress(at / rows.shape[1], WRITING)
             is_result = str(name).startswith("ppu_") and name != "ppu_prediction"
@@ -75,7 +90,12 @@ def to_xlsx(rows: pd.DataFrame, *, summary: Summary = (), progress: Progress = s
             width = min(longest + 2, _WIDEST_COLUMN)
             sheet.set_column(at, at, width, three_places if is_score else None)
             sheet.write_string(0, at, str(name), bold)
-            for row, cell in enumerate(_sheet_cells(column, marks[at]), 1):
+            cells = (
+                as_text(column).to_pylist()
+                if name in only_text
+                else typed_cells(column, marks[at], was_typed)
+            )
+            for row, cell in enumerate(cells, 1):
                 if cell != "":
                     writers[type(cell)](row, at, cell)
         if summary:
@@ -96,21 +116,3 @@ def decimal_marks(rows: pd.DataFrame) -> list[str | None]:
     head = {str(at): rows.iloc[:1000, at] for at in range(rows.shape[1]) if len(rows)}
     columns, _ = parse_columns(head, rows.attrs.get("separator"))
     return [column.style.decimal for column in columns.values()] or [None] * rows.shape[1]
-
-
-def _sheet_cells(column: pd.Series, decimal: str | None) -> list[str | float | bool | datetime]:
-    if column.dtype.kind == "b":
-        return ["" if pd.isna(cell) else bool(cell) for cell in column]
-    text = as_text(column)
-    cells = text.to_numpy(zero_copy_only=False)
-    # Codes stay text throughout: a number would lose leading zeros, and digits after the 15th.
-    if column.dtype.kind == "f" or not matches(text, r"^\s*(0\d+|\d{16,})\s*$").any():
-        mark = "." if is_numeric(column) else decimal or "."
-        plain = matches(text, rf"^\s*-?(0|[1-9]\d{{0,14}})(\{mark}\d+)?([eE][-+]\d\d?)?\s*$")
-        digits = replace(pc.utf8_trim_whitespace(text.filter(plain)), ",", ".")
-        cells[plain] = np.asarray(digits.cast(pa.float64())).tolist()
-    dated = np.flatnonzero(matches(text, _ISO_DAY))
-    days = pd.to_datetime(cells[dated], format="%Y-%m-%d", errors="coerce")
-    safe = days >= _FIRST_SAFE_DAY
-    cells[dated[safe]] = days[safe].to_pydatetime()
-    return cells.tolist()

@@ -118,6 +118,11 @@ def notes(report: "Report") -> list[str]:
     return found
 
 
+def other_notes(report: "Report") -> list[str]:
+    """The notes that are not among the cautions too."""
+    return [note for note in report.notes if note not in report.cautions]
+
+
 def statements(report: "Report") -> list[tuple[str, str]]:
     """Everything that a reader of the scored rows should know, each sentence with its kind."""
     kinds = {
@@ -125,6 +130,6 @@ def statements(report: "Report") -> list[tuple[str, str]]:
         "Promise": [promise(report)],
         "Evidence": findings(report),
         "Caution": [*report.cautions, *weak_spots(report)],
-        "Note": report.notes,
+        "Note": other_notes(report),
     }
     return [(kind, text) for kind, texts in kinds.items() for text in texts if text]

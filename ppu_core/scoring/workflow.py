@@ -1,12 +1,12 @@
 """The library's way in to scoring a table."""
 
 from collections.abc import Hashable
-from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
 from ppu_core.base.progress import Progress, silent
+from ppu_core.data.tables.frames import as_frame
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.problem import prepare_problem
 from ppu_core.scoring.report import Report
@@ -26,6 +26,7 @@ def score_table(
 ) -> Report:
     """Fit on the labelled rows of `table`, and decide which predictions can be accepted.
 
+    The tables may be pandas, polars or Arrow ones, and the result is a pandas frame.
     `report.rows` holds the rows of `new` if given, else of `table`, with the `ppu_` columns.
     `max_error` is 0.05 by default. The other `options` are the fields of `Job`, and override
     saved `settings`. `model` is a fitted scikit-learn classifier to judge instead of our own.
@@ -33,10 +34,10 @@ def score_table(
     False. Neither the tables nor the model are changed. See docs/scoring.md.
     """
     named = {"target": target, "max_error": max_error}
-    given = {name: value for name, value in named.items() if value is not None} | options
-    job = Job.of(**(asdict(settings) if settings else {"target": None}) | given)
+    job = Job.of(settings, **{name: v for name, v in named.items() if v is not None} | options)
     progress(0, "Reading the columns")
-    report = Report.fit(prepare_problem(table, job, model), new, progress)
+    new = None if new is None else as_frame(new)
+    report = Report.fit(prepare_problem(as_frame(table), job, model), new, progress)
     if warn:
         report.warn()
     return report

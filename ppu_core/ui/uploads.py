@@ -4,14 +4,15 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePath
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
-from ppu_core.data.tables.reading import read_table
+from ppu_core.data.tables.decoding import CODE_PAGES
+from ppu_core.data.tables.reading import Choices, read_table, reading_choices
 from ppu_core.experiments.cache import StageCache
 
 Result = TypeVar("Result")
@@ -53,19 +54,38 @@ def private_cache() -> StageCache:
 
 def table_uploader(label: str, slot: str, help: str | None = None) -> Callable[[], Upload | None]:
     """Draw an uploader now. Reading waits for the call, so that a bad file hides no control."""
-    file = st.file_uploader(label, key=slot, help=help)
+    file, menus = st.file_uploader(label, key=slot, help=help), st.empty()
 
     def read() -> Upload | None:
         if file is None:
-            forget(slot)
+            forget(slot, f"{slot}:choices")
             return None
         try:
-            frame = remember(slot, file.file_id, lambda: read_table(file.getvalue()))
+            choices = remember(
+                f"{slot}:choices", file.file_id, lambda: reading_choices(file.getvalue())
+            )
+            with menus:
+                options = _choose(choices, f"{slot}:{file.file_id}")
+            key = ":".join([file.file_id, *filter(None, options.values())])
+            frame = remember(slot, key, lambda: read_table(file.getvalue(), **options))
         except InputError as error:
             raise InputError(f"{file.name}: {error}") from None
-        return Upload(file.file_id, file.name, frame)
+        return Upload(key, file.name, frame)
 
     return read
+
+
+def _choose(choices: Choices, key: str) -> dict[str, str | None]:
+    """A menu of the file's sheets or encodings, if it has several."""
+    look: dict[str, Any] = {"index": None, "key": f"{key}:choice"}
+    if len(choices.sheets) > 1:
+        first = "The first with a table"
+        return {"sheet": st.selectbox("Sheet", choices.sheets, placeholder=first, **look)}
+    if choices.encodings:
+        names = {name: f"{cell} ({CODE_PAGES[name]})" for name, cell in choices.encodings.items()}
+        look |= {"format_func": names.get, "placeholder": "Pick the one that reads right"}
+        return {"encoding": st.selectbox("Encoding", list(names), **look)}
+    return {}
 
 
 @cache

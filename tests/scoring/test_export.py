@@ -12,7 +12,7 @@ from ppu_core.scoring import export, sheet
 from ppu_core.scoring.export import to_csv, write_rows
 from ppu_core.scoring.sheet import to_xlsx
 
-FORMULAS = ["=1+1", " =A1", "+A1", "-2+3", "@SUM(A1)", "\tx"]
+FORMULAS = ["=1+1", " =A1", "+A1", "-2+A3", "@SUM(A1)", "\tx"]
 HARMLESS = ["-1.5", "-1,5", "-3%", "-1e-5", "-", "007", "12345678901234567890", 'a,"b"\nc', "é"]
 
 

@@ -17,18 +17,23 @@ ALL_ROWS = slice(None)
 
 @dataclass(frozen=True)
 class Style:
-    """How values are written, as far as is known."""
+    """How values are written, as far as is known.
+
+    `minutes_first` is None except for times and durations, where it says how `12:30` is read.
+    """
 
     decimal: str | None = None
     day_first: bool | None = None
     unit: str = ""
+    minutes_first: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     """Numbers and dates (days since 1970) are floats, with NaN for a missing one.
 
-    Categories and booleans are codes into `levels`, with -1 for a missing one.
+    Categories and booleans are codes into `levels`, with -1 for a missing one. `clash` holds
+    two cells whose units differ, if the numbers are not all on one scale.
     """
 
     name: str
@@ -36,6 +41,7 @@ class Column:
     values: NDArray[Any]
     levels: pd.Index = field(default_factory=lambda: pd.Index([], dtype="str"))
     style: Style = Style()
+    clash: tuple[str, str] | None = None
 
     @property
     def is_categorical(self) -> bool:

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from ppu_core.data.tables.cells import Floats, Mask, matches, replace
 
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
+_ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
 _STAMP = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?P<day>\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d{4}-\d\d"
@@ -16,7 +18,8 @@ _STAMP = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?[- /]?"
     r"(?:\d\d?(?:st|nd|rd|th)?,?[- /])?\d{2,4})"
     r"(?:,?[ t](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?)?$"
+    rf" ?(?P<half>[ap]m)? ?(?P<zone>{'|'.join(_ZONES)})? ?"
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?: \(?[a-z]{3,4}\)?)?)?)?$"
 )
 _UNAMBIGUOUS = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %m", "%b %Y")
 _BY_ORDER = {True: ("%d %m %Y", "%d %m %y"), False: ("%m %d %Y", "%m %d %y")}
@@ -32,7 +35,7 @@ class Dates:
 
     @classmethod
     def of(cls, text: pa.Array) -> "Dates":
-        """Times are taken as the clock shows them, whatever their zone."""
+        """A time with a zone or an offset becomes UTC. One without is taken as it stands."""
         days = {order: np.full(len(text), np.nan) for order in _BY_ORDER}
         stamps = pc.extract_regex(text, _STAMP)
         found = np.asarray(stamps.is_valid())
@@ -90,10 +93,13 @@ def _days(words: pd.Series, formats: tuple[str, ...]) -> Floats:
 
 
 def _time_of_day(stamps: pa.StructArray) -> Floats:
-    hour, minute, second = (
+    hour, minute, second, hours_ahead, minutes_ahead = (
         np.asarray(pc.utf8_lpad(stamps.field(part), 1, "0").cast(pa.float64()))
-        for part in ("hour", "minute", "second")
+        for part in ("hour", "minute", "second", "hours", "minutes")
     )
     half = stamps.field("half")
     hour = np.where(matches(half, "m"), hour % 12 + 12 * matches(half, "p"), hour)
-    return (hour + minute / 60 + second / 3600) / 24
+    ahead = (hours_ahead + minutes_ahead / 60) * np.where(matches(stamps.field("sign"), "-"), -1, 1)
+    zones = pc.index_in(stamps.field("zone"), pa.array(list(_ZONES))).fill_null(0)
+    ahead += np.array(list(_ZONES.values()))[zones]
+    return (hour - ahead + minute / 60 + second / 3600) / 24

@@ -4,69 +4,95 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import compress
 
-import chardet
 import clevercsv
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from ppu_core.base.arrays import Ints
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.limits import check_width
+from ppu_core.data.tables.limits import MAX_BYTES, check_width
+from ppu_core.data.tables.quotes import check_quotes
 from ppu_core.data.tables.wording import counted, listed
 
 SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _HEAD_BYTES = 2**20
 _HEAD_ROWS = 100
 _SNIFFED_CHARACTERS = 20_000
-_UNCLOSED_QUOTE = (
-    'A cell opens with a quote (") that is never closed, or is far too long. '
-    "Close or remove the quote, or save the file again from a spreadsheet."
-)
+_BLOCK_BYTES = 2**23
+_COMMENTS = re.compile(rb"(?:[ \t]*(?:#(?![\d,;\t|])|//|% )[^\r\n]*[\r\n]+)*+")
+_MOSTLY = 0.9
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
-def read_delimited(data: bytes, notes: list[str]) -> tuple[pa.Table, str]:
-    """The cells, and the separator between them."""
-    data = _as_utf8(data)
+def read_delimited(
+    data: bytes, notes: list[str]
+) -> tuple[pa.Table, str, list[arrow_csv.InvalidRow]]:
+    """From UTF-8: the cells, the separator between them, and the rows of an unusual width."""
     if declared := re.match(rb'"?sep=([,;\t|])"?[\r\n]+', data, re.IGNORECASE):
         data = data[declared.end() :]
+    data = _without_early_comments(data, notes)
     head = data[:_HEAD_BYTES].decode(errors="ignore")
     if not head.strip():
         raise InputError("The file is empty. Export the table again.")
     lines = [line for line in io.StringIO(head, newline=None) if line.strip()][:_HEAD_ROWS]
-    separator = declared[1].decode() if declared else _sniff_separator(lines)
+    plain = [line for line in lines if line.strip(f"{SEPARATORS} \n") and line[:2] != "# "] or lines
+    separator = declared[1].decode() if declared else _sniff_separator(plain)
+    odd: list[arrow_csv.InvalidRow] = []
     try:
         rows = list(csv.reader(lines, delimiter=separator))
-        if any(re.match(' +"', cell) for row in rows for cell in row):
-            data = _without_spaces_before_quotes(data, separator)
-            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        if separator == " " or any(re.match(' +"', cell) for row in rows for cell in row):
+            data = _without_padding(data, separator)
+            rows = list(_padded_rows(lines, separator))
         check_width(max(map(len, rows)))
         widths = Counter(len(row) for row in rows if len(row) > 1) or Counter([1])
         width = max(widths, key=lambda width: (widths[width], width))
         if _lacks_index_name(rows, width):
             data = separator.encode() + data.lstrip(b"\r\n")
-        grid = _parse_ragged(data, separator, width, notes)
+        grid = _parse_ragged(data, separator, width, odd)
     except (csv.Error, pa.ArrowInvalid) as error:
-        raise InputError(_UNCLOSED_QUOTE) from error
-    # An open quote swallows the rest of the file.
-    swallowed = any(re.search(r"[\r\n].", column[-1].as_py()) for column in grid.columns)
-    if swallowed and data.count(b'"') % 2:
-        raise InputError(_UNCLOSED_QUOTE)
-    return grid, separator
+        raise InputError(
+            'The rows cannot be told apart; a quote (") may be never closed. Close or remove it, '
+            "or save the file again from a spreadsheet."
+        ) from error
+    check_quotes(grid, data, separator)
+    return grid, separator, odd
 
 
-def _as_utf8(data: bytes) -> bytes:
-    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
-        raise InputError("The file is neither text nor a workbook. Save it as CSV UTF-8 or .xlsx.")
-    utf8 = data.decode(found["encoding"], errors="replace").removeprefix("\ufeff").encode()
-    return data if utf8 == data else utf8  # One copy in memory, not two.
+def _without_early_comments(data: bytes, notes: list[str]) -> bytes:
+    """Of the comment lines at the top, only the last can be the header, so only that is kept."""
+    top = _COMMENTS.match(data)
+    comments = top[0].rstrip().splitlines(keepends=True) if top else []
+    if len(comments) < 2 or not top or top.end() > len(data) - len(comments[-1]):
+        return data  # If all rows start that way, they are no comments.
+    notes.append(f"Skipped {counted(len(comments) - 1, 'comment line')} at the top.")
+    return data[sum(map(len, comments[:-1])) :]
+
+
+def _padded_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (re.sub(r" +(?=[\r\n]*$)", "", line) for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _is_space_separated(lines: list[str]) -> bool:
+    """Spaces part the rows evenly, and no other separator stands outside quotes and numbers."""
+    bare = [re.sub(r'"[^"]*"', "x", line) for line in lines]
+    if "," in bare[0] or any(re.search(r"[;\t|]|\D,|,\D", line) for line in bare[1:]):
+        return False
+    [(width, count)] = Counter(len(line.split()) for line in bare[1:] or bare).most_common(1)
+    return width > 1 and count >= _MOSTLY * (len(lines) - 1) and not re.search(r"[;\t|]", bare[0])
 
 
 def _sniff_separator(lines: list[str]) -> str:
     enough = np.searchsorted(np.cumsum([len(line) for line in lines]), _SNIFFED_CHARACTERS)
     sample = "".join(lines[: max(int(enough), 3)])
+    if _is_space_separated(lines):
+        return " "
     candidates = [separator for separator in SEPARATORS if separator in sample]
     if not re.search(r"\D,|,\D", sample) and all(re.search("[;\t|]", line) for line in lines):
         candidates = [separator for separator in candidates if separator != ","]  # 1,5;2,5
@@ -87,15 +113,24 @@ def _lacks_index_name(rows: list[list[str]], width: int) -> bool:
     return named and any(row[-1].strip() for row in body) and not header[0].isdecimal()
 
 
-def _without_spaces_before_quotes(data: bytes, separator: str) -> bytes:
-    """Arrow takes `a, "b"` for a cell with quotes in it."""
+def _without_padding(data: bytes, separator: str) -> bytes:
+    """Arrow takes `a, "b"` for a cell with quotes in it, and two spaces for two separators."""
     source, tidy = io.StringIO(data.decode(), newline=""), io.StringIO()
-    rows = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    csv.writer(tidy, delimiter=separator).writerows(rows)
+    csv.writer(tidy, delimiter=separator).writerows(_padded_rows(source, separator))
     return tidy.getvalue().encode()
 
 
 def _parse(data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow]) -> pa.Table:
+    try:
+        return _parse_blocks(data, separator, width, odd, _BLOCK_BYTES)
+    except pa.ArrowInvalid:  # A row may be longer than a block.
+        odd.clear()
+        return _parse_blocks(data, separator, width, odd, len(data) + 1)
+
+
+def _parse_blocks(
+    data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow], block_size: int
+) -> pa.Table:
     """The rows of `width` cells. The others are added to `odd`."""
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -106,7 +141,7 @@ def _parse(data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidR
     return arrow_csv.read_csv(
         pa.BufferReader(data),
         # Rows are numbered only on one thread.
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2**23),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
         arrow_csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside
         ),
@@ -114,9 +149,10 @@ def _parse(data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidR
     )
 
 
-def _parse_ragged(data: bytes, separator: str, width: int, notes: list[str]) -> pa.Table:
-    """All rows in order, padded to the widest."""
-    odd: list[arrow_csv.InvalidRow] = []
+def _parse_ragged(
+    data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow]
+) -> pa.Table:
+    """All rows in order, padded to the widest. Those of another width are added to `odd`."""
     regular = _parse(data, separator, width, odd)
     if not odd:
         return regular
@@ -140,14 +176,14 @@ def _parse_ragged(data: bytes, separator: str, width: int, notes: list[str]) -> 
     del regular, parts
     for position, name in enumerate(grid.column_names):  # One column at a time, to spare memory.
         grid = grid.set_column(position, name, grid[name].take(order).fill_null(""))
-    _note_odd_rows(odd, regular_places[0] if len(regular_places) else 0, separator, notes)
     return grid
 
 
-def _note_odd_rows(
-    odd: list[arrow_csv.InvalidRow], first_regular: int, separator: str, notes: list[str]
+def note_odd_rows(
+    odd: list[arrow_csv.InvalidRow], kept: Ints, separator: str, notes: list[str]
 ) -> None:
-    body = [row for row in odd if row.number > first_regular and row.text.strip(f" {separator}`")]
+    """Report the short and long rows among those of the grid that were `kept` as data."""
+    body = list(compress(odd, np.isin([row.number - 1 for row in odd], kept)))
     short = [row.number for row in body if row.actual_columns < row.expected_columns]
     long = [
         row.number

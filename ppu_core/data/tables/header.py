@@ -7,18 +7,35 @@ from itertools import pairwise
 from statistics import median
 
 from ppu_core.data.tables.cells import MISSING_WORDS
+from ppu_core.data.tables.names import JOINER
 
 _VALUE = re.compile(r"[-+−($€£¥ ]*[.,]?\d[-+\d.,:/'’ \xa0\u202fetz]*[%$€£¥)]?|[-+]?inf(inity)?")
+_COMMENT = re.compile(r"#(?!\d|$)|//|% ")
+_NO_NAME = {"", "response", "open-ended response"}
 _MOST_TITLE_ROWS = 30
+_MAX_HEADER_ROWS = 4
 
 
 @dataclass(frozen=True)
 class Header:
-    """Rows before `start` are titles, and data begins at `stop`. Equal if there is no header."""
+    """Rows before `start` are titles, and data begins at `stop`. Equal if there is no header.
+
+    `name_rows` are the rows that name the columns: none, one, or two whose names are joined.
+    """
 
     start: int
     stop: int
-    names_row: int | None
+    name_rows: tuple[int, ...]
+
+    def names(self, head: list[list[str]]) -> list[str] | None:
+        if len(self.name_rows) < 2:
+            return head[self.name_rows[0]] if self.name_rows else None
+        names, above = [], ""
+        for upper, lower in zip(*(head[row] for row in self.name_rows), strict=True):
+            above = upper or above * bool(lower)  # A question stands over its first option only.
+            lower = "" if upper and lower.casefold() in _NO_NAME else lower
+            names.append(JOINER.join(filter(None, (above, lower))))
+        return names
 
 
 @dataclass(frozen=True)
@@ -30,19 +47,63 @@ class _Votes:
     data: int
 
 
+def is_value(cell: str) -> bool:
+    """Whether a trimmed cell in lower case looks like a number, a date or a time."""
+    return bool(_VALUE.fullmatch(cell))
+
+
 def find_header(head: list[list[str]]) -> Header:
     """`head` is the first non-empty rows, trimmed."""
     head = [[cell.casefold() for cell in row] for row in head]
     start = _first_table_row(head)
+    for upper in (start - 1, start):
+        if upper >= 0 and upper + 3 < len(head) and _stands_over_options(head, upper):
+            return Header(upper, upper + 2, (upper, upper + 1))
     votes = _votes(head, start)
     named = votes.words_over_numbers + votes.new_categories >= votes.data
     if not (named or _counts_up(head[start]) or _names_a_scale(head[start:], votes)):
-        return Header(start, start, None)
+        return Header(start, start, ())
     if start + 2 < len(head) and set("".join(head[start + 1])) == {"-"}:  # A rule, or no units.
-        return Header(start, start + 2, start)
-    if start + 2 >= len(head) or not _is_second_header(head, start + 1):
-        return Header(start, start + 1, start)
-    return Header(start, start + 2, start if _holds_units(*head[start : start + 2]) else start + 1)
+        return Header(start, start + 2, (start,))
+    stop, names = start + 1, start
+    while stop + 1 < len(head) and stop - start < _MAX_HEADER_ROWS and _is_lower_header(head, stop):
+        if not _holds_units(head[names], head[stop]):
+            names = stop
+        stop += 1
+    is_partial = names > start and _needs_upper(head[names - 1], head[names])
+    return Header(start, stop, (names - 1, names) if is_partial else (names,))
+
+
+def _stands_over_options(head: list[list[str]], index: int) -> bool:
+    """As in a survey: questions with gaps between them, over their options or `Response`."""
+    upper, lower, *below = head[index:]
+    places = [at for at, cell in enumerate(upper) if cell]
+    spans = any(cell and not upper[at] for at, cell in enumerate(lower) if at > places[0])
+    if len(places) < 2 or not spans or not _needs_upper(upper, lower):
+        return False
+    if any(is_value(cell) for cell in upper + lower) or _is_comment(upper):
+        return False
+    columns = list(zip(lower, *below, strict=True))
+    ticked = any(cell and {*column} - {""} == {cell} for cell, *column in columns)
+    if places == [0, 1] and not ticked:
+        return False  # A detail such as "Exported by, Ann".
+    # Some column has in the lower row what none of its data has.
+    return any(
+        cell not in column
+        and (not cell or is_value(column[0]) or len({*column}) <= len(column) / 3)
+        for cell, *column in columns
+    )
+
+
+def _is_comment(row: list[str]) -> bool:
+    return bool(_COMMENT.match(row[0]))
+
+
+def _needs_upper(upper: list[str], lower: list[str]) -> bool:
+    """Whether the lower row alone leaves a column without a name of its own."""
+    names = _filled(lower)
+    nameless = any(a and b in _NO_NAME for a, b in zip(upper, lower, strict=True))
+    return nameless or len(set(names)) < len(names)
 
 
 def _filled(row: list[str]) -> list[str]:
@@ -59,6 +120,13 @@ def _first_table_row(head: list[list[str]]) -> int:
     sizes = [len(_filled(row)) for row in head]
     usual = median(sizes[len(sizes) // 2 :])
     start = next(index for index, size in enumerate(sizes) if size > usual / 2)
+    # A comment is the header if no other row is, as NumPy writes it.
+    if _is_comment(head[start]) and start + 2 < len(head):
+        votes = _votes(head, start + 1)
+        is_named = votes.words_over_numbers and not votes.data
+        is_units = all(cell[0] in "([" for cell in _filled(head[start + 1]))
+        if sizes[start] < usual or (is_named and not is_units):
+            start += 1
     # Details such as "Exported by, Ann" can be nearly as wide as a narrow table.
     for index in range(start + 1, min(len(head) - 1, _MOST_TITLE_ROWS)):
         if max(sizes[:index]) < min(sizes[index], 3):
@@ -77,10 +145,9 @@ def _votes(head: list[list[str]], index: int) -> _Votes:
         if cell in MISSING_WORDS or not present:
             continue
         counts = Counter(present)
-        if sum(n for value, n in counts.items() if _VALUE.fullmatch(value)) > 0.6 * len(present):
-            is_value = bool(_VALUE.fullmatch(cell))
-            data += is_value
-            words += not is_value
+        if sum(n for value, n in counts.items() if is_value(value)) > 0.6 * len(present):
+            data += is_value(cell)
+            words += not is_value(cell)
         elif cell in counts:
             data += 1
         elif len(counts) <= len(present) / 3:
@@ -91,7 +158,7 @@ def _votes(head: list[list[str]], index: int) -> _Votes:
 def _counts_up(row: list[str]) -> bool:
     """Columns named 0, 1, 2 or 2021, 2022, 2023."""
     numbers = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 5]
-    if len(numbers) != sum(bool(_VALUE.fullmatch(cell)) for cell in row) or len(numbers) < 2:
+    if len(numbers) != sum(is_value(cell) for cell in row) or len(numbers) < 2:
         return False
     enough = len(numbers) >= (2 if numbers[0] > 1900 else 3 if numbers[0] == 0 else 4)
     return enough and all(after == before + 1 for before, after in pairwise(numbers))
@@ -108,7 +175,7 @@ def _names_a_scale(rows: list[list[str]], votes: _Votes) -> bool:
     return has_name and rises(rows[0]) and not rises(rows[1])
 
 
-def _is_second_header(head: list[list[str]], index: int) -> bool:
+def _is_lower_header(head: list[list[str]], index: int) -> bool:
     votes = _votes(head, index)
     if votes.data:
         return False
@@ -120,5 +187,6 @@ def _is_second_header(head: list[list[str]], index: int) -> bool:
 
 
 def _holds_units(upper: list[str], lower: list[str]) -> bool:
-    bracketed = all(cell[0] in "([" for cell in _filled(lower))
+    """Units, or other details such as a survey's `{"ImportId": ...}`."""
+    bracketed = all(cell[0] in "([{" for cell in _filled(lower))
     return _all_named(upper) and (bracketed or len(set(_filled(lower))) < len(_filled(upper)))

@@ -26,8 +26,9 @@ _NAMES_A_PERSON = re.compile(
 _NAMES_AN_ID = re.compile(
     rf"(.* )?(id|uuid|guid|identifier)( \d+)?|id .*|({_THINGS}) ?(id|no|nr|num|number|key|ref)"
 )
-_NAMES_AN_INDEX = re.compile(r"column 1|unnamed 0|index|idx|row|no|nr|")
+_NAMES_AN_INDEX = re.compile(r"column 1|unnamed 0|index( level 0)?|idx|row|no|nr|")
 _NAMES_A_PLACE_OR_TIME = re.compile(r"zip|post|plz|\b(age|year|month|week|day|hour|minute|time)")
+_COMMON_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ def _repeats(
     column: Column, name: str, counts: NDArray[np.intp], is_person: bool, is_named: bool
 ) -> bool:
     n_values, rows_each = len(counts), counts.mean()
+    # An amount that is often zero repeats too, and `account` or `household` may name one.
+    has_placeholder = column.kind == "number" and counts.max() > _COMMON_SHARE * counts.sum()
+    if has_placeholder and not re.search(rf"({_NUMBER})\b", name):
+        return False
     if is_person:
         return bool(n_values >= 10 and rows_each >= 1.02)
     if _NAMES_A_PLACE_OR_TIME.search(name) or rows_each > 50:
@@ -84,13 +89,21 @@ def _repeats(
     if n_values < 30 or rows_each < 1.5:
         return False
     # With no help from the name: equally many rows each, or codes like C0012 with none common.
-    if np.bincount(counts).max() >= 0.9 * n_values:
-        return column.kind == "category" or n_values >= 100
+    usual = np.bincount(counts).argmax()
+    if usual > 1 and (counts == usual).mean() >= 0.9:
+        return column.kind == "category" or (n_values >= 100 and _are_serial(column))
     if column.kind == "number" or counts.max() > 5 * rows_each + 5:
         return False
     return bool(
         column.levels.str.fullmatch(r"[a-z]+[-_ #]?\d+|[-\da-f]{16,}|\S+@\S+").mean() > 0.95
     )
+
+
+def _are_serial(column: Column) -> bool:
+    """Nearly consecutive numbers of one length, which amounts and doses are not."""
+    values = np.unique(column.values[~column.missing()])
+    lengths = {len(f"{value:.0f}") for value in values[[0, -1]]}
+    return bool(values[0] >= 1000 and len(lengths) == 1 and np.ptp(values) < 2 * len(values))
 
 
 def _serial_numbers(numbers: NDArray[np.float64], name: str) -> Identifier | None:

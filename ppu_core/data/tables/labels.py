@@ -1,7 +1,7 @@
 """A target column to class codes, and back to the target's own spelling."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ppu_core.base.errors import InputError
 from ppu_core.data.tables.cells import MISSING_WORDS, NO_VALUE, TRUTH, Cells, Codes, Mask, as_text
+from ppu_core.data.tables.codes import section_example
 from ppu_core.data.tables.limits import MAX_CLASSES, MIN_LABELLED_ROWS
 from ppu_core.data.tables.numbers import Numerals
 from ppu_core.data.tables.wording import counted, quoted
@@ -17,15 +18,20 @@ from ppu_core.data.tables.wording import counted, quoted
 NO_LABEL = -1
 UNSEEN_LABEL = -2
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?")
+_SUBSECTION = re.compile(r"\.[1-9]")
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """`codes` has each row's place in `classes`, or NO_LABEL."""
+    """`codes` has each row's place in `classes`, or NO_LABEL.
+
+    If they `are_sections`, labels such as `1.1` and `1.10` are different classes.
+    """
 
     codes: Codes
     classes: pd.Index
     keys: tuple[str, ...]
+    are_sections: bool = False
 
     @property
     def labelled(self) -> Mask:
@@ -42,15 +48,33 @@ class Labels:
     def match(self, column: pd.Series) -> Codes:
         """Another column's labels as these codes, or NO_LABEL or UNSEEN_LABEL."""
         known = dict.fromkeys(map(spelling_key, MISSING_WORDS), NO_LABEL)
-        truths = [TRUTH.get(key, {"0": 0, "1": 1}.get(key)) for key in self.keys]
+        truths = [
+            TRUTH.get(key, {"0": 0, "1": 1}.get(key)) for key in self.keys[: self.codes.max() + 1]
+        ]
         if truths in ([0, 1], [1, 0]):
             known |= {
                 word: truths.index(truth) for word, truth in (TRUTH | {"0": 0, "1": 1}).items()
             }
         known |= {key: code for code, key in enumerate(self.keys)}
         cells = Cells.of(column)
-        codes = [known.get(spelling_key(text), UNSEEN_LABEL) for text in cells.text.to_pylist()]
+        codes = [
+            known.get(spelling_key(text, self.are_sections), UNSEEN_LABEL)
+            for text in cells.text.to_pylist()
+        ]
         return np.array(codes, np.int32)[cells.codes]
+
+    def including(self, column: pd.Series) -> "Labels":
+        """With that column's other labels as further classes, which no row has."""
+        others = column[self.match(column) == UNSEEN_LABEL].drop_duplicates()
+        if others.empty:
+            return self
+        cells = Cells.of(others)
+        keys = pd.Index([spelling_key(text, self.are_sections) for text in cells.text.to_pylist()])[
+            cells.codes
+        ]
+        added = pd.Index(others[~keys.duplicated()].tolist())
+        added = added.astype("str").str.strip() if self.classes.dtype == "str" else added
+        return replace(self, classes=self.classes.append(added), keys=(*self.keys, *keys.unique()))
 
 
 def parse_labels(column: pd.Series, name: str) -> Labels:
@@ -66,18 +90,19 @@ def parse_labels(column: pd.Series, name: str) -> Labels:
     if present.sum() > 50 * MAX_CLASSES:  # Too many to be spellings of a few classes.
         _check(name, [""] * int(present.sum()), n_labelled, is_numeric)
 
+    sections = section_example(cells.text.filter(present)) is not None
     spelled = zip(cells.text.to_pylist(), present, strict=True)
-    keys = [spelling_key(text) if is_label else None for text, is_label in spelled]
+    keys = [spelling_key(text, sections) if is_label else None for text, is_label in spelled]
     classes = sorted({key for key in keys if key is not None}, key=_order)
-    _check(name, classes, n_labelled, is_numeric)
+    _check(name, classes, n_labelled, is_numeric and not sections)
     places = {key: code for code, key in enumerate(classes)}
     codes = np.array([NO_LABEL if key is None else places[key] for key in keys], np.int32)
-    return Labels(codes[cells.codes], _spellings(column, cells, codes), tuple(classes))
+    return Labels(codes[cells.codes], _spellings(column, cells, codes), tuple(classes), sections)
 
 
-def spelling_key(text: str) -> str:
+def spelling_key(text: str, is_section: bool = False) -> str:
     """The same for all spellings of one value, given in lower case: `01`, `1` and `1.0`."""
-    if not _NUMBER.fullmatch(text) or len(text) > 15:
+    if not _NUMBER.fullmatch(text) or len(text) > 15 or (is_section and _SUBSECTION.search(text)):
         return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
     return f"{float(text.replace(',', '.')) + 0:.15g}"
 

@@ -1,26 +1,30 @@
 """The table within a grid: its column names, and the rows that are data."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.header import find_header
+from ppu_core.data.tables.footers import MAX_FOOTER_ROWS, Body
+from ppu_core.data.tables.header import Header, find_header
 from ppu_core.data.tables.names import unique_names
 from ppu_core.data.tables.wording import counted, listed, quoted
 
 _HEAD_ROWS = 100
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_ONLY_SEPARATORS = r"^[\s,;|]*$"
+_MAX_COMMENTS = 10_000
 
 
-def find_table(grid: pa.Table, notes: list[str]) -> pa.Table:
-    """Name the columns, and drop titles, empty rows, repeated headers and a row of totals."""
+def find_table(grid: pa.Table, notes: list[str]) -> tuple[pa.Table, NDArray[np.intp], range]:
+    """Name the columns, and drop titles, empty rows, repeated headers, comments and a footer.
+
+    Gives the table, and which of the grid's rows and columns it has.
+    """
     n_filled = np.zeros(grid.num_rows, np.int16)
     for column in grid.columns:
         n_filled += _is_filled(column)
+    n_filled[_only_separators(grid)] = 0
     rows = np.flatnonzero(n_filled)
     if not len(rows):
         raise InputError("The file has only empty cells. Export the table again.")
@@ -29,25 +33,41 @@ def find_table(grid: pa.Table, notes: list[str]) -> pa.Table:
 
     head = _cells(grid, rows[:_HEAD_ROWS])
     header = find_header(head)
+    _note_header(header, head, notes)
+    rows = _without_repeated_headers(
+        grid, rows[header.stop :], head[header.start : header.stop], n_filled, notes
+    )
+    if not len(rows):
+        raise InputError("The table has a header but no rows. Export it again with its data.")
+    rows = _without_remarks(grid, rows, notes)
+    table, columns = _named(_select(grid, rows), header.names(head), notes)
+    return table, rows, columns
+
+
+def _note_header(header: Header, head: list[list[str]], notes: list[str]) -> None:
     if header.start:
         title = next(filter(None, head[0]))
         notes.append(f"Skipped {counted(header.start, 'row')} above the table: {quoted(title)}.")
-    rows = rows[header.stop :]
-    if header.names_row is None:
-        names = None
+    if not header.name_rows:
         notes.append("The first row looks like data, so the columns are named by their position.")
-    else:
-        names = head[header.names_row]
-        if header.stop - header.start > 1:
-            which = "upper" if header.names_row == header.start else "lower"
-            notes.append(f"The header has two rows. The {which} one names the columns.")
-        rows = _without_repeated_headers(
-            grid, rows, head[header.start : header.stop], n_filled, notes
+    elif (size := header.stop - header.start) > 1:
+        ends = {header.start: "upper", header.stop - 1: "lower"}
+        which = f"The {ends.get(header.name_rows[0], 'middle')} one names the columns."
+        joined = (
+            "The columns' names are joined from two of them."
+            if size > 2
+            else "Their names are joined."
         )
-    rows = _without_footer(grid, rows, notes)
-    if not len(rows):
-        raise InputError("The table has a header but no rows. Export it again with its data.")
-    return _named(_select(grid, rows), names, notes)
+        notes.append(f"The header has {size} rows. {joined if header.name_rows[1:] else which}")
+
+
+def _only_separators(grid: pa.Table) -> NDArray[np.intp]:
+    """Rows like `;;;,,,`, which a file gets when it is saved under two regional settings."""
+    rows = np.flatnonzero(pc.match_substring_regex(grid.column(0), _ONLY_SEPARATORS))
+    for column in grid.columns[1:]:
+        if len(rows):
+            rows = rows[np.asarray(pc.match_substring_regex(column.take(rows), _ONLY_SEPARATORS))]
+    return rows
 
 
 def _is_filled(column: pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -91,25 +111,42 @@ def _without_repeated_headers(
     return rows[~(repeated | titles)]
 
 
-def _without_footer(grid: pa.Table, rows: NDArray[np.intp], notes: list[str]) -> NDArray[np.intp]:
-    if len(rows) < 2:
+def _without_remarks(grid: pa.Table, rows: NDArray[np.intp], notes: list[str]) -> NDArray[np.intp]:
+    """Without the footer, and without comments among the rows."""
+
+    def folded(some: NDArray[np.intp]) -> list[list[str]]:
+        return [[cell.lower() for cell in row] for row in _cells(grid, some)] if len(some) else []
+
+    def shown(some: NDArray[np.intp]) -> str:
+        return listed([next(filter(None, row)) for row in _cells(grid, some[:100])], 3)
+
+    n_judged = min(MAX_FOOTER_ROWS, len(rows) // 2)
+    is_comment = np.asarray(pc.starts_with(grid.column(0), "#"))[rows]
+    sure = rows[: len(rows) - n_judged]
+    if is_comment.mean() < 0.5:
+        sure = sure[~is_comment[: len(sure)]]
+    if not len(sure):
         return rows
-    last = _cells(grid, rows[-1:])[0]
-    position, first = next(((at, cell) for at, cell in enumerate(last) if cell), (0, ""))
-    if first != "```" and not _TOTAL.fullmatch(first):
-        return rows
-    if np.asarray(pc.equal(grid.column(position), first))[rows[:-1]].any():
-        return rows  # It is one of the column's categories.
-    notes.append(f"Dropped the last row, which begins with {quoted(first)} and is not data.")
-    return rows[:-1]
+    body = Body(grid, rows, folded(sure[:: 1 + len(sure) // _HEAD_ROWS]))
+    if length := body.footer_length(folded(rows[len(rows) - n_judged :])):
+        dropped = shown(rows[-length:])
+        notes.append(f"Dropped {counted(length, 'row')} under the table with no data: {dropped}.")
+        rows, is_comment = rows[:-length], is_comment[:-length]
+    marked = rows[is_comment][:_MAX_COMMENTS]
+    comments = marked[[body.is_remark(row) for row in folded(marked)]] if len(marked) else marked
+    if len(comments):
+        notes.append(
+            f"Dropped {counted(len(comments), 'comment')} among the rows: {shown(comments)}."
+        )
+    return np.setdiff1d(rows, comments, assume_unique=True) if len(comments) else rows
 
 
-def _named(body: pa.Table, header: list[str] | None, notes: list[str]) -> pa.Table:
+def _named(body: pa.Table, header: list[str] | None, notes: list[str]) -> tuple[pa.Table, range]:
     names = header or [""] * body.num_columns
     used = [at for at, name in enumerate(names) if name or _is_filled(body.column(at)).any()]
-    body, names = body.select(range(used[0], used[-1] + 1)), names[used[0] : used[-1] + 1]
+    columns, names = range(used[0], used[-1] + 1), names[used[0] : used[-1] + 1]
     unique = unique_names(names)
     renamed = [new for old, new in zip(names, unique, strict=True) if old != new]
     if header and renamed:
         notes.append(f"Columns with a blank or repeated name are now called {listed(renamed)}.")
-    return body.rename_columns(unique)
+    return body.select(columns).rename_columns(unique), columns

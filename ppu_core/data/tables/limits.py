@@ -9,15 +9,15 @@ MIN_LABELLED_ROWS = 20
 MAX_WORKBOOK_CELLS = 20_000_000
 
 
-def workbook_memory(n_bytes: int) -> int:
-    """The bytes that reading a workbook of this size may take."""
+def reader_memory(n_bytes: int) -> int:
+    """The bytes that reading a workbook or a Parquet file of this size may take."""
     return min(3000 * 2**20, 400 * 2**20 + 100 * n_bytes)
 
 
-def check_size(n_bytes: int) -> None:
+def check_size(n_bytes: int, what: str = "The file") -> None:
     if n_bytes > MAX_BYTES:
         raise InputError(
-            f"The file is over the limit of {MAX_BYTES // 2**20} MB. "
+            f"{what} is over the limit of {MAX_BYTES // 2**20} MB. "
             "Split it, or remove columns that you do not need."
         )
 

@@ -12,6 +12,8 @@ from ppu_core.base.errors import InputError
 from ppu_core.data.tables.limits import check_width
 from ppu_core.data.tables.wording import listed, quoted
 
+JOINER = " › "
+
 
 def unique_names(labels: Iterable[object]) -> list[str]:
     """Names as trimmed text. A blank one becomes "column 3", and a second "a" becomes "a (2)"."""
@@ -29,10 +31,6 @@ def unique_names(labels: Iterable[object]) -> list[str]:
 
 def named_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
     """The columns of any frame, under unique names."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(
-            f"The table is a {type(frame).__name__}. Give a DataFrame, such as read_table returns."
-        )
     check_width(frame.shape[1])
     if frame.empty:
         raise InputError("The table has no rows or no columns. Give one with data in it.")
@@ -40,13 +38,17 @@ def named_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def match_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
-    """For each, the same name, or the only one that differs in just case, spaces or underscores."""
-    alike = defaultdict(list)
+    """For each, the same name, or the only one that differs in just case, spaces or underscores.
+
+    Failing those, a name that was joined from two header rows is known by its lower one.
+    """
+    alike, by_lower = defaultdict(list), defaultdict(list)
     for name in names:
         alike[_fold(name)].append(name)
+        by_lower[_fold(name.rpartition(JOINER)[2])].append(name)
     found = {}
     for name in wanted:
-        candidates = alike[_fold(name)]
+        candidates = alike[_fold(name)] or by_lower[_fold(name)]
         if name in candidates or len(candidates) == 1:
             found[name] = name if name in candidates else candidates[0]
     return found

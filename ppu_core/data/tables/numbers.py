@@ -7,27 +7,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppu_core.data.tables.cells import Floats, Mask, matches, replace
+from ppu_core.data.tables.codes import SECTION
 
 _WRITTEN = {
     ".": r"^[-+]?(((\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity)$",
     ",": r"^[-+]?(((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?|inf|infinity)$",
 }
-_CURRENCY = r" ?(?P<currency>\b(?:us|r)\$|\p{Sc}|\b(?:usd|eur|gbp|chf)\b) ?"
-_CURRENCY_SIGNS = {"us$": "$", "usd": "$", "eur": "€", "gbp": "£"}
+_CURRENCY = (
+    r" ?(?P<currency>\b(?:us|r)\$|\p{Sc}|\b(?:usd|eur|gbp|chf|jpy|cad|aud|inr|pln|sek|cny)\b) ?"
+)
+_CURRENCY_SIGNS = {"us$": "$", "usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹"}
 _WITH_UNIT = r"^[-+(]?[\d.,' ]*\d\)?(?P<unit> ?%| ?°[cf]?| \pL[\pL/23]*|[kcm]?[gm])$"
 
 
 @dataclass(frozen=True)
 class Numerals:
-    """Distinct values without their signs and units, and which decimal mark each can have."""
+    """Distinct values without their signs and units, and which decimal mark each can have.
+
+    `clash` is two values in different currencies, or a percentage and a fraction.
+    """
 
     bare: pa.Array
     fits: dict[str, Mask]
     unit: str
+    clash: tuple[str, str] | None
 
     @classmethod
     def of(cls, text: pa.Array) -> "Numerals":
-        unit, fits = "", _fits(text)
+        unit, fits, written = "", _fits(text), text
         ornate = ~(fits["."] | fits[","])
         ornate[ornate] = matches(text.filter(ornate), r"\d|∞")
         if ornate.any():
@@ -35,7 +42,8 @@ class Numerals:
             text = pc.replace_with_mask(text, pa.array(ornate), stripped)
             for mark, fit in _fits(stripped).items():
                 fits[mark][ornate] = fit
-        return cls(text, fits, unit)
+        clash = _clash(written.filter(fits["."] | fits[","]), unit) if unit else None
+        return cls(text, fits, unit, clash)
 
     def readable(self) -> Mask:
         return self.fits["."] | self.fits[","]
@@ -50,6 +58,19 @@ class Numerals:
         either = self.bare.filter(self.fits["."] & self.fits[","])
         marked = either.filter(matches(either, "[.,]"))
         return marked[0].as_py() if len(marked) else None
+
+    def looks_grouped(self) -> bool:
+        """Whether an ambiguous mark parts thousands, as in `1.200` beside `950`.
+
+        As decimals, the marked values would be far smaller than the others, or would keep
+        trailing zeros that the others lack.
+        """
+        whole = self.bare.filter(matches(self.bare, r"^-?[1-9]\d*$"))
+        if not len(whole) or matches(whole, r"\d{4}").any():
+            return False
+        marked = self.bare.filter(matches(self.bare, "[.,]"))
+        smaller = matches(whole, r"\d{3}").mean() > 0.5 > matches(marked, r"\d{3}[.,]").mean()
+        return bool(smaller or (matches(marked, "0$").any() and matches(whole, r"\d\d").any()))
 
     def values(self, decimal: str) -> Floats:
         """NaN for what is no number. A value that fits only the other mark is read with that."""
@@ -66,7 +87,8 @@ class Numerals:
 
 def plain_decimals(text: pa.Array) -> Floats | None:
     """A short cut for a whole column of numbers like 0.25, with or without empty cells."""
-    if Numerals.of(text[:100].fill_null("")).decimal_mark() != ".":
+    first = text[:100].fill_null("")
+    if Numerals.of(first).decimal_mark() != "." or matches(first, f"{SECTION}|^$").all():
         return None
     try:
         numbers = pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64())
@@ -75,13 +97,33 @@ def plain_decimals(text: pa.Array) -> Floats | None:
     return numbers.to_numpy(zero_copy_only=False)
 
 
+def _currencies(text: pa.Array) -> dict[str, str]:
+    """Each currency that the values have, with the first value in it."""
+    found = pc.extract_regex(text, _CURRENCY)
+    text, signs = text.filter(found.is_valid()), found.drop_null().field("currency")
+    return {
+        _CURRENCY_SIGNS.get(sign, sign): text[pc.index(signs, sign).as_py()].as_py()
+        for sign in pc.unique(signs).to_pylist()
+    }
+
+
+def _clash(text: pa.Array, unit: str) -> tuple[str, str] | None:
+    examples = list(_currencies(text).values())
+    if unit == "%":
+        signed = matches(text, "%")
+        bare = text.filter(~signed & matches(text, "[1-9]"))
+        fractions = bare.filter(matches(bare, r"^-?0?[.,]\d+$"))
+        if signed.any() and len(fractions) >= max(1, len(bare) / 2):
+            examples += [text.filter(signed)[0].as_py(), fractions[0].as_py()]
+    return (examples[0], examples[1]) if len(examples) > 1 else None
+
+
 def _fits(text: pa.Array) -> dict[str, Mask]:
     return {mark: matches(text, pattern).copy() for mark, pattern in _WRITTEN.items()}
 
 
 def _strip(text: pa.Array) -> tuple[pa.Array, str]:
-    written = pc.unique(pc.extract_regex(text, _CURRENCY).drop_null().field("currency"))
-    currencies = {_CURRENCY_SIGNS.get(name, name) for name in written.to_pylist()}
+    currency = next(iter(_currencies(text)), "")
     text = replace(replace(replace(text, "^'|" + _CURRENCY, ""), "[−–]", "-"), "∞", "inf")
     units = pc.extract_regex(text, _WITH_UNIT).drop_null().field("unit")
     distinct = pc.unique(pc.utf8_trim_whitespace(units)).to_pylist()
@@ -91,6 +133,4 @@ def _strip(text: pa.Array) -> tuple[pa.Array, str]:
         text = replace(text, rf" ?\Q{unit}\E$", "")
     text = replace(text, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2")
     grouped = matches(text, r"^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d*)?$")
-    return pc.if_else(grouped, replace(text, "[ '’]", ""), text), unit or " and ".join(
-        sorted(currencies)
-    )
+    return pc.if_else(grouped, replace(text, "[ '’]", ""), text), unit or currency

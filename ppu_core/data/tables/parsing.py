@@ -11,8 +11,10 @@ import pyarrow as pa
 
 from ppu_core.base.errors import InputError
 from ppu_core.data.tables.cells import MISSING_WORDS, TRUTH, Cells, Mask, as_arrow, is_numeric
+from ppu_core.data.tables.codes import MAX_EXACT_DIGITS, are_long_ids, code_note
 from ppu_core.data.tables.columns import Column, Kind, Style
 from ppu_core.data.tables.dates import Dates, days_from_numbers
+from ppu_core.data.tables.durations import Durations
 from ppu_core.data.tables.numbers import Numerals, plain_decimals
 from ppu_core.data.tables.wording import counted, quoted
 from ppu_core.data.tables.written_units import check_units
@@ -29,6 +31,7 @@ class _Undecided:
     example: str
     is_date: bool
     read: Callable[[Style], Column]
+    looks_grouped: bool = False
 
 
 def parse_columns(
@@ -52,6 +55,7 @@ def parse_columns(
         known = like[name].style if name in like else Style()
         if isinstance(draft, _Undecided):
             settle = _settle_order if draft.is_date else _settle_mark
+            settle = _settle_thousands if draft.looks_grouped else settle
             style, assumption = settle(draft.example, table, known, separator)
             if assumption:
                 notes[name].append(f"In {quoted(name)}, {quoted(draft.example)} {assumption}")
@@ -79,8 +83,21 @@ def _settle_mark(
     mark = "," if separator == ";" and "," in example else known.decimal or "."
     if mark == known.decimal or (separator is None and "." in example):
         return Style(decimal=mark), ""
+    return Style(decimal=mark), _assumed_mark(example, mark)
+
+
+def _settle_thousands(
+    example: str, table: Style, known: Style, separator: str | None
+) -> tuple[Style, str]:
+    mark = "," if "." in example else "."
+    if mark in (table.decimal, known.decimal):
+        return Style(decimal=mark), ""
+    return Style(decimal=mark), _assumed_mark(example, mark)
+
+
+def _assumed_mark(example: str, mark: str) -> str:
     meaning = "a decimal mark" if mark in example else "a thousands separator"
-    return Style(decimal=mark), (
+    return (
         f"is ambiguous, and was read as having {meaning}. If that is wrong, save the column "
         "with two decimals."
     )
@@ -104,10 +121,14 @@ def _parse(
 ) -> Column | _Undecided:
     kind = like.kind if like else None
     series = series.infer_objects() if series.dtype == object else series
-    if like is None or kind == "number":
+    if like is None or (kind == "number" and like.style.minutes_first is None):
         if is_numeric(series):
             values = series.to_numpy(np.float64, na_value=np.nan)
-            return Column(name, kind or ("empty" if np.isnan(values).all() else "number"), values)
+            is_long = series.dtype.kind != "f" and (np.abs(values) >= 10**MAX_EXACT_DIGITS).any()
+            if kind or not is_long:
+                return Column(
+                    name, kind or ("empty" if np.isnan(values).all() else "number"), values
+                )
         is_text = isinstance(series.dtype, pd.StringDtype)
         if is_text and (plain := plain_decimals(as_arrow(series))) is not None:
             return Column(name, "number", plain, style=Style(decimal="."))
@@ -117,6 +138,10 @@ def _parse(
     present = ~cells.among(_NO_NUMBER)
     if kind is None and cells.among(MISSING_WORDS).all():
         return Column(name, "empty", np.full(len(series), np.nan))
+    if like and like.style.minutes_first is not None:
+        return _durations(name, cells, present, Durations.of(cells.text), like, notes)
+    if kind is None and _are_codes(name, cells, present, notes):
+        return _categories(name, cells, None)
     if kind != "date":
         numerals = Numerals.of(_truth_as_digits(cells) if kind else cells.text)
         if kind or _mostly(numerals.readable(), present, cells):
@@ -129,7 +154,36 @@ def _parse(
     if kind or _mostly(dates.readable(), present, cells):
         _report_unread(name, "date", cells, present, dates.readable(), notes)
         return _dates(name, cells, dates)
+    if _mostly((durations := Durations.of(cells.text)).readable(), present, cells):
+        return _durations(name, cells, present, durations, None, notes)
     return _categories(name, cells, None)
+
+
+def _are_codes(name: str, cells: Cells, present: Mask, notes: list[str]) -> bool:
+    text = cells.text.filter(present)
+    if note := code_note(name, text, len(cells.codes)):
+        notes.append(note)
+    return bool(note) or are_long_ids(text)
+
+
+def _durations(
+    name: str,
+    cells: Cells,
+    present: Mask,
+    durations: Durations,
+    like: Column | None,
+    notes: list[str],
+) -> Column:
+    _report_unread(name, "time", cells, present, durations.readable(), notes)
+    minutes_first = bool(like.style.minutes_first) if like else durations.minutes_first()
+    if example := durations.ambiguous():
+        meaning = "minutes and seconds" if minutes_first else "hours and minutes"
+        notes.append(
+            f"In {quoted(name)}, {quoted(example)} is ambiguous, and was read as {meaning}. If "
+            "that is wrong, write all its times like 0:12:30."
+        )
+    values = durations.values(minutes_first)[cells.codes]
+    return Column(name, "number", values, style=Style(minutes_first=minutes_first))
 
 
 def _mostly(readable: Mask, present: Mask, cells: Cells) -> bool:
@@ -172,11 +226,15 @@ def _truth_as_digits(cells: Cells) -> pa.Array:
 def _numbers(name: str, cells: Cells, numerals: Numerals, is_typed: bool) -> Column | _Undecided:
     def read(style: Style) -> Column:
         values = numerals.values(style.decimal or ".")[cells.codes]
-        return Column(name, "number", values, style=replace(style, unit=numerals.unit))
+        return Column(
+            name, "number", values, style=replace(style, unit=numerals.unit), clash=numerals.clash
+        )
 
     mark = "." if is_typed else numerals.decimal_mark()
     example = None if mark else numerals.ambiguous()
-    return _Undecided(example, False, read) if example else read(Style(decimal=mark))
+    if example:
+        return _Undecided(example, False, read, numerals.looks_grouped())
+    return read(Style(decimal=mark))
 
 
 def _dates(name: str, cells: Cells, dates: Dates) -> Column | _Undecided:

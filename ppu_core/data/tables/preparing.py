@@ -22,6 +22,7 @@ from ppu_core.data.tables.roles import (
     likely_target,
 )
 from ppu_core.data.tables.wording import listed
+from ppu_core.data.tables.written_units import refuse_mixed_units
 
 SIZEABLE_ROWS = 20
 
@@ -87,6 +88,7 @@ def prepare_training(
             f"No column is left to predict from ({reasons or 'there is only the target'}). "
             "Add columns that describe each row, or keep one that was left out."
         )
+    refuse_mixed_units(columns[name] for name in used)
     groups = None
     for at, entry in enumerate(profile):
         if entry.role == "feature":
@@ -126,6 +128,7 @@ def prepare_new(frame: pd.DataFrame, training: TrainingTable) -> NewTable:
         frame.attrs.get("separator"),
         like={column.name: column for column in training.features},
     )
+    refuse_mixed_units(columns[name] for name in wanted)
     features = Features(
         tuple(columns[name] for name in wanted),
         len(frame),

@@ -1,10 +1,8 @@
-"""The process that reads a workbook: its bytes in, and its table out as an Arrow stream.
-
-Notes, or a refusal, travel as the stream's metadata.
-"""
+"""A workbook's sheet to a grid of cells as text. It runs in the process that `isolated` starts."""
 
 import io
-import sys
+from collections import defaultdict
+from datetime import datetime
 from itertools import islice
 
 import pyarrow as pa
@@ -13,9 +11,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from ppu_core.base.errors import InputError
 from ppu_core.data.tables.limits import MAX_WORKBOOK_CELLS, check_width
-from ppu_core.data.tables.wording import counted, quoted
+from ppu_core.data.tables.wording import counted, listed, quoted
 
-REFUSAL = "refusal"
 UNREADABLE = (
     "The file is not a workbook that can be read: it may be damaged, locked with a password or "
     "another kind of archive, or have stray cells far from its table. Save the table as CSV."
@@ -24,27 +21,50 @@ UNREADABLE = (
 _MOST_EMPTY_COLUMNS = 20
 
 
-def first_table(data: bytes, notes: list[str]) -> pa.Table:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    names = [
-        sheet.name
-        for sheet in book.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    ]
-    for least_width in (2, 1):  # A cover sheet is one column of remarks.
-        for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            if sheet.height >= 2 and sheet.width >= least_width:
-                if len(names) > 1:
-                    notes.append(
-                        f"Read the sheet {quoted(sheet.name)}, the first of {len(names)} that "
-                        "holds a table. To use another, move it to the front."
-                    )
-                return _without_a_wide_gap(_as_grid(sheet), notes)
-    raise InputError("No sheet of the workbook has a header and rows. Add the table to a sheet.")
+class Book:
+    """`names` are those of the visible sheets."""
+
+    def __init__(self, data: bytes) -> None:
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        self._all_names = [sheet.name for sheet in sheets]
+        self.names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def read(self, name: str | None, notes: list[str]) -> tuple[pa.Table, list[int]]:
+        """The cells, and the places of the columns that hold only text."""
+        sheet = self._first_table(notes) if name is None else self._named(name)
+        grid, is_text = _as_grid(sheet)
+        kept = _without_a_wide_gap(grid, notes)
+        return grid.select(kept), [at for at, place in enumerate(kept) if is_text[place]]
+
+    def _open(self, name: str) -> CalamineSheet:
+        return self._book.get_sheet_by_name(name, load_merged_cells=False)
+
+    def _named(self, wanted: str) -> CalamineSheet:
+        alike = (n for n in self._all_names if n.strip().casefold() == wanted.strip().casefold())
+        if (name := next(alike, None)) is None:
+            raise InputError(
+                f"The workbook has no sheet {quoted(wanted)}. It has {listed(self.names, 12)}."
+            )
+        if (sheet := self._open(name)).height < 2:
+            raise InputError(f"The sheet {quoted(name)} has no header and rows. Pick another.")
+        return sheet
+
+    def _first_table(self, notes: list[str]) -> CalamineSheet:
+        for least_width in (2, 1):  # A cover sheet is one column of remarks.
+            for sheet in map(self._open, self.names):
+                if sheet.height >= 2 and sheet.width >= least_width:
+                    if others := [name for name in self.names if name != sheet.name]:
+                        notes.append(
+                            f"Read the sheet {quoted(sheet.name)}, the first that holds a table. "
+                            f"You can pick another: {listed(others)}."
+                        )
+                    return sheet
+        raise InputError("No sheet of the workbook has a header and rows. Add the table to one.")
 
 
-def _as_grid(sheet: CalamineSheet) -> pa.Table:
+def _as_grid(sheet: CalamineSheet) -> tuple[pa.Table, list[bool]]:
+    """The cells, and whether each column holds only text."""
     if sheet.height * sheet.width > MAX_WORKBOOK_CELLS:
         raise InputError(
             f"A sheet spans {sheet.height:,} rows and {sheet.width:,} columns, and the limit is "
@@ -52,47 +72,35 @@ def _as_grid(sheet: CalamineSheet) -> pa.Table:
             "table as CSV."
         )
     rows, parts = sheet.iter_rows(), []
+    types: dict[int, set[type]] = defaultdict(set)
     while batch := list(islice(rows, max(100, 100_000 // sheet.width))):
-        columns = [
-            pa.array(map(_as_text, cells), pa.large_string()) for cells in zip(*batch, strict=True)
-        ]
+        columns = []
+        for place, cells in enumerate(zip(*batch, strict=True)):
+            types[place].update(map(type, cells))
+            columns.append(pa.array(map(cell_text, cells), pa.large_string()))
         parts.append(pa.table(columns, names=[str(position) for position in range(len(columns))]))
-    return pa.concat_tables(parts)
+    grid = pa.concat_tables(parts)
+    for place, name in enumerate(grid.column_names):
+        if datetime in types[place]:  # The reader gives midnight as a bare date.
+            timed = pc.replace_substring_regex(grid[name], r"^\d{4}-\d\d-\d\d$", r"\0 00:00:00")
+            grid = grid.set_column(place, name, timed)
+    return grid, [kinds == {str} for kinds in types.values()]
 
 
-def _without_a_wide_gap(grid: pa.Table, notes: list[str]) -> pa.Table:
-    """One stray cell far to the right would otherwise add hundreds of columns."""
-    used = [pc.max(column).as_py() != "" for column in grid.columns]
-    if used.count(False) > _MOST_EMPTY_COLUMNS:
-        notes.append(f"Skipped {counted(used.count(False), 'empty column')}.")
-        grid = grid.select([place for place, filled in enumerate(used) if filled])
-    check_width(grid.num_columns)
-    return grid
+def _without_a_wide_gap(grid: pa.Table, notes: list[str]) -> list[int]:
+    """The columns to keep. One stray cell far to the right would otherwise add hundreds."""
+    kept = [place for place, column in enumerate(grid.columns) if pc.max(column).as_py() != ""]
+    if (n_empty := grid.num_columns - len(kept)) > _MOST_EMPTY_COLUMNS:
+        notes.append(f"Skipped {counted(n_empty, 'empty column')}.")
+    else:
+        kept = list(range(grid.num_columns))
+    check_width(len(kept))
+    return kept
 
 
-def _as_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
+    """A workbook's value as the text that stands for it in a table."""
     # A spreadsheet shows 15 digits; those after them are rounding noise.
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
     return str(cell)
-
-
-def main() -> None:
-    notes: list[str] = []
-    grid = pa.table({})
-    try:
-        grid = first_table(sys.stdin.buffer.read(), notes)
-        said = {str(place): note for place, note in enumerate(notes)}
-    except InputError as error:
-        said = {REFUSAL: str(error)}
-    except MemoryError:
-        raise
-    except BaseException:  # The reader's panics are not `Exception`s.
-        said = {REFUSAL: UNREADABLE}
-    grid = grid.replace_schema_metadata(said)
-    with pa.ipc.new_stream(sys.stdout.buffer, grid.schema) as stream:
-        stream.write_table(grid)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,6 @@
-"""Whether a column's written unit, such as kg or %, is the same in two tables."""
+"""Whether a column's written unit, such as kg or %, is the same throughout both tables."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -7,7 +9,22 @@ from ppu_core.base.errors import InputError
 from ppu_core.data.tables.columns import Column
 from ppu_core.data.tables.wording import quoted
 
+_MAX_NAMED = 5
 _ANOTHER_SCALE = 2  # Beyond the training values by this factor, numbers are in another unit.
+
+
+def refuse_mixed_units(columns: Iterable[Column]) -> None:
+    """Refuse columns whose numbers are on several scales, and name two cells of each."""
+    found = [
+        f"{quoted(c.name)} has both {quoted(c.clash[0])} and {quoted(c.clash[1])}"
+        for c in columns
+        if c.clash
+    ]
+    if found:
+        raise InputError(
+            f"{'; '.join(found[:_MAX_NAMED])}. These are in different units, which are never "
+            "converted. Write each column in one unit, or ignore it."
+        )
 
 
 def check_units(training: Column, new: Column) -> str | None:

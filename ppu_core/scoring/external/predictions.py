@@ -10,7 +10,8 @@ from scipy.stats import rankdata
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.labels import Labels
+from ppu_core.data.tables.labels import NO_LABEL, UNSEEN_LABEL, Labels
+from ppu_core.data.tables.limits import MAX_CLASSES
 from ppu_core.data.tables.names import named_columns, require_name
 from ppu_core.data.tables.parsing import parse_columns
 from ppu_core.data.tables.wording import listed, quoted
@@ -19,6 +20,8 @@ from ppu_core.scoring.external.model import ExternalModel
 from ppu_core.scoring.job import Job
 
 _ROUNDING_PER_CLASS = 0.011  # Probabilities are often saved with two decimals.
+_ROUNDING = 1e-6
+_PURPOSE = "with your model's predictions"
 _MAX_CHECKED_ROWS = 20_000
 _PLAINLY_HIGHER = 3  # Standard errors.
 
@@ -31,10 +34,7 @@ def given_predictions(
     if not job.given_columns:
         return None
     series = named_columns(frame)
-    found = {
-        name: series[require_name(name, list(series), "with your model's predictions")]
-        for name in job.given_columns
-    }
+    found = {name: series[require_name(name, list(series), _PURPOSE)] for name in job.given_columns}
     proba = None
     if job.probabilities:
         proba = _probabilities(found, job.probabilities, labels, frame.attrs.get("separator"))
@@ -42,6 +42,27 @@ def given_predictions(
         return Given(class_codes(found[job.prediction], labels, quoted(job.prediction)), proba)
     assert proba is not None
     return Given(proba.argmax(axis=1), proba)
+
+
+def with_its_classes(
+    labels: Labels, frame: pd.DataFrame, job: Job, model: ExternalModel | None
+) -> Labels:
+    """With the classes that the other model knows and the labelled rows lack.
+
+    A list that is mostly of other names is more likely a mistake, and is left to be refused.
+    """
+    named: list[Any] = [list(job.probabilities)]
+    if model:
+        named.append(list(getattr(model.estimator, "classes_", ())))
+    for values in map(pd.Series, filter(None, named)):
+        if len(set(labels.match(values)) - {UNSEEN_LABEL, NO_LABEL}) > labels.codes.max():
+            labels = labels.including(values)
+    if job.prediction:
+        series = named_columns(frame)
+        values = series[require_name(job.prediction, list(series), _PURPOSE)]
+        if (labels.match(values) >= 0).mean() > 0.5 and values.nunique() <= MAX_CLASSES:
+            labels = labels.including(values)
+    return labels
 
 
 def class_codes(values: Any, labels: Labels, source: str) -> Ints:
@@ -72,14 +93,14 @@ def _probabilities(
     for code, name in zip(codes, by_class.values(), strict=True):
         column = columns[name]
         values = column.values / (100 if column.style.unit == "%" else 1)
-        unfit = ~((values >= 0) & (values <= 1)) | (column.kind != "number")
+        unfit = ~((values >= -_ROUNDING) & (values <= 1 + _ROUNDING)) | (column.kind != "number")
         if unfit.any():
             row = int(unfit.argmax())
             raise InputError(
                 f"{quoted(name)} has {quoted(series[name].iloc[row])} in row {row + 1:,}. "
                 "Give every row a probability from 0 to 1, or a percentage with its sign."
             )
-        proba[:, code] = values
+        proba[:, code] = values.clip(0, 1)
     if len(codes) < n_classes:
         proba[:, np.setdiff1d(range(n_classes), codes)[0]] = (1 - proba.sum(axis=1)).clip(0)
     off = np.abs(proba.sum(axis=1) - 1)
@@ -114,7 +135,7 @@ def check_classes(given: Given, labels: Labels, by_class: Mapping[str, str]) -> 
     codes = class_codes(list(by_class), labels, "probabilities")
     for code, column in zip(codes, by_class.values(), strict=True):
         other = best[code]
-        if z[code, other] - max(z[code, code], 0) > _PLAINLY_HIGHER:
+        if counts[code] and z[code, other] - max(z[code, code], 0) > _PLAINLY_HIGHER:
             named, likelier = quoted(labels.classes[code]), quoted(labels.classes[other])
             raise InputError(
                 f"{quoted(column)} is given as the probability of {named}, but it is high where "

@@ -1,6 +1,7 @@
 """The tabs of a report."""
 
-from collections.abc import Callable, Sequence
+import weakref
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -19,13 +20,14 @@ from ppu_core.figures.evidence import (
 from ppu_core.figures.members import member_strips
 from ppu_core.scoring import summary
 from ppu_core.scoring.evidence import Evidence
-from ppu_core.scoring.export import to_csv
+from ppu_core.scoring.export import guard_note, to_csv
 from ppu_core.scoring.queue import Queue
 from ppu_core.scoring.report import Report
 from ppu_core.scoring.sheet import to_xlsx, unfit_for_a_sheet
 from ppu_core.ui.charts import show
 from ppu_core.ui.downloads import download
 from ppu_core.ui.text import plain, reading_note
+from ppu_core.ui.uploads import remember
 
 _MOST_CELLS_SHOWN = 150_000
 _LEADING = (
@@ -51,16 +53,25 @@ def rate_buttons(report: Report, set_rate: Callable[[float], None]) -> None:
             )
 
 
-def downloads(report: Report, rows: pd.DataFrame, name: str, what: str) -> None:
-    download(f"{what} (CSV)", lambda: to_csv(rows, like=report.frame), f"{name}.csv")
-    if why_not := unfit_for_a_sheet(rows):
-        st.caption(plain(why_not))
-    else:
+def downloads(
+    report: Report, rows: pd.DataFrame, name: str, what: str, key: Hashable = None
+) -> None:
+    """Buttons for the rows, which are the same as long as the report and `key` are."""
+    like = report.frame
+    guarded, why_not = remember(
+        f"download:{what}",
+        (weakref.ref(report), key),
+        lambda: (guard_note(rows, like), unfit_for_a_sheet(rows)),
+    )
+    download(f"{what} (CSV)", lambda: to_csv(rows, like=like), f"{name}.csv")
+    if not why_not:
         download(
             f"{what} (workbook)",
-            lambda: to_xlsx(rows, summary=summary.statements(report)),
+            lambda: to_xlsx(rows, like=like, summary=summary.statements(report)),
             f"{name}.xlsx",
         )
+    for note in filter(None, (guarded, why_not)):
+        st.caption(plain(note))
 
 
 def rows_view(report: Report, key: str) -> None:
@@ -121,7 +132,7 @@ def queue_view(report: Report, queue: Queue, name: str, key: str) -> None:
     shown = slice(_MOST_CELLS_SHOWN // queue.rows.shape[1])
     row = _selectable(queue.rows.iloc[shown], queue.places[shown], f"{key}:{queue.focus}", 230)
     with st.container(horizontal=True, vertical_alignment="center"):
-        downloads(report, queue.rows, f"{name}_queue", "Queue")
+        downloads(report, queue.rows, f"{name}_queue", "Queue", (queue.focus, len(queue.rows)))
         st.caption("Expectations come from held-out rows, with 90% intervals.")
     if row is not None:
         _row_detail(report, row)
