@@ -154,6 +154,7 @@ MISTAKES: dict[str, Case] = {
         copies, lambda t, rng: t.assign(reading=rng.normal(size=len(t)).round(2))
     ),
     "copies with every number 2% off": partial(copies, partial(measured, noise=0.02)),
+    "copies with every number 10% off": partial(copies, partial(measured, noise=0.1)),
     "copies with every number 20% off": partial(copies, partial(measured, noise=0.2)),
     "a `Kundennummer`": partial(copies, partial(numbered, name="Kundennummer")),
     "a customer number called `k`": partial(copies, partial(numbered, name="k")),

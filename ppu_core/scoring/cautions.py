@@ -10,13 +10,13 @@ from ppu_core.data.tables.roles import giveaway_cautions
 from ppu_core.data.tables.wording import counted, listed, quoted, share_text
 from ppu_core.scoring.decisions import Reason
 from ppu_core.scoring.evidence import Protection
-from ppu_core.scoring.shift.adjustment import MIN_CHECKED_ROWS, Adjustment, Sign, Stop
+from ppu_core.scoring.shift.adjustment import MIN_CHECKED_ROWS, SLIGHT_AUROC, Adjustment, Sign, Stop
 
 if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
 
 # Up to this AUROC, and this factor by which a class has grown.
-_SEVERITIES = {"slightly": (0.65, 1.5), "clearly": (0.85, 4), "severely": (np.inf, np.inf)}
+_SEVERITIES = {"slightly": (SLIGHT_AUROC, 1.5), "clearly": (0.85, 4), "severely": (np.inf, np.inf)}
 _SIGNS = {
     Sign.COMBINATION: "in how their values combine",
     Sign.DISTANCE: "in their distance to the nearest labelled rows",
@@ -48,26 +48,33 @@ def shift_text(report: "Report") -> str | None:
     # A model is surer of its own training rows, which would pass for a shift.
     if adjustment.is_shifted and (adjustment.moved or not report.scorer.implausible):
         sentences += [*_what_shifted(adjustment, report.class_names), _cost(report, adjustment)]
-    if names := adjustment.set_aside:
-        it, has, matters = (
-            ("it", "has", "matters") if len(names) == 1 else ("they", "have", "matter")
+    if shifts := adjustment.set_aside:
+        names, factor = [shift.name for shift in shifts], shifts[0].factor
+        how = f"is about {_times(factor)}" if factor else "has shifted"
+        subject = (
+            f"{how}, but it hardly matters"
+            if len(names) == 1
+            else "have shifted, but they hardly matter"
         )
         sentences.append(
-            f"{listed(names)} {has} shifted, but {it} hardly {matters} in the labelled rows, so "
-            "our models were given a typical value instead."
+            f"{listed(names)} {subject} in the labelled rows, so our models were given a typical "
+            "value instead."
         )
+        if any(shift.outside > 0.5 and not shift.factor for shift in shifts):
+            sentences.append("If that is a later period, label a few of its rows to be sure.")
     return " ".join(sentences) or None
 
 
 def _what_shifted(adjustment: Adjustment, class_names: list[str]) -> Iterator[str]:
     if adjustment.stop is Stop.OTHER_UNIT:
         name, factor = next((s.name, s.factor) for s in adjustment.moved if s.factor)
-        size = f"{max(factor, 1 / factor):,.{int(0.1 < factor < 10)}f} times"
         yield (
-            f"In the rows to score, {quoted(name)} is about {size} "
-            f"{'larger' if factor > 1 else 'smaller'} than in the labelled rows, as if it were in "
-            "another unit."
+            f"In the rows to score, {quoted(name)} is about {_times(factor)} than in the labelled "
+            "rows, as if it were in another unit."
         )
+        return
+    if adjustment.stop is Stop.FARTHER:
+        yield "The rows to score lie farther from the labelled rows than those do from each other."
         return
     names = [shift.name for shift in adjustment.moved]
     where = f"in {listed(names, 3)}" if names else _SIGNS[adjustment.sign]
@@ -78,29 +85,32 @@ def _what_shifted(adjustment: Adjustment, class_names: list[str]) -> Iterator[st
             f"The rows to score have shifted {severity}, {where} (AUROC {auroc:.2f}, where 0.5 is "
             "alike and 1 is wholly apart)."
         )
-    elif names:
-        yield f"The rows to score have shifted, {where}."
+    elif names or not adjustment.class_mix:
+        sign = Sign.DISTANCE if adjustment.stop else Sign.CONFIDENCE
+        yield f"The rows to score have shifted, {where if names else _SIGNS[sign]}."
     if (mix := adjustment.class_mix) and not adjustment.stop:
         risen = int(np.argmax(mix.now - mix.before))
-        # The estimate is wrong if the columns moved for another reason.
-        lead = (
-            "If it is the class mix that moved," if auroc else "The class mix seems to have moved:"
-        )
         yield (
-            f"{lead} {quoted(class_names[risen])} has gone from "
-            f"{share_text(mix.before[risen], 0)} to about {share_text(mix.now[risen], 0)}."
+            f"The class mix seems to have moved: {quoted(class_names[risen])} has gone from "
+            f"{share_text(mix.before[risen], 0)} to about {mix.now[risen]:.0%}."
         )
+
+
+def _times(factor: float) -> str:
+    size = f"{max(factor, 1 / factor):,.{int(0.1 < factor < 10)}f}"
+    return f"{size} times {'larger' if factor > 1 else 'smaller'}"
 
 
 def _cost(report: "Report", adjustment: Adjustment) -> str:
     if adjustment.stop:
         return {
-            Stop.OTHER_UNIT: "They all go to review. Convert the column, or ignore it.",
-            Stop.NO_OVERLAP: "So few labelled rows are like them that they all go to review. "
-            "Check those columns, or label some of these rows and train on them.",
-            Stop.FARTHER: "The labelled rows lie closer to each other, which flatters the "
-            "evidence, so every row to score goes to review. If several labelled rows stem from "
-            "one record, name a group column.",
+            Stop.OTHER_UNIT: "They all go to review. If it is, convert it. If these are just "
+            "other rows, score them together with the usual ones.",
+            Stop.NO_OVERLAP: "They overlap so little with the labelled rows that they all go to "
+            "review. Check those columns, name one as time if it counts periods, or label some "
+            "of these rows and train on them.",
+            Stop.FARTHER: "That flatters the evidence, so they all go to review. If several "
+            "labelled rows stem from one record, name a group column.",
             Stop.TOO_FEW_TO_ADJUST: "There are too few rows to adjust for that, so they all go "
             "to review.",
         }[adjustment.stop]
@@ -116,7 +126,7 @@ def _on_batch(report: "Report") -> Iterator[Caution]:
     if names := report.problem.unfilled:
         yield Caution(
             f"Not filled in for the rows to score, and so not known at prediction time: "
-            f"{listed(names)}. The models were fitted without.",
+            f"{listed(names)}. The models were fitted on the other columns.",
             grave=True,
         )
     if report.batch is None:
@@ -143,7 +153,8 @@ def _on_new_labels(report: "Report") -> Iterator[Caution]:
     if report.new and (names := report.new.unknown_classes):
         yield Caution(
             f"Only the new table has the class{'es' * (len(names) > 1)} {listed(names)}. Such "
-            "rows cannot be predicted, and count as errors.",
+            "rows cannot be predicted, and count as errors. If they have no label yet, "
+            "leave it blank.",
             grave=True,
         )
 
@@ -167,11 +178,12 @@ def _on_external_model(report: "Report") -> Iterator[Caution]:
             grave=True,
         )
         return
-    if evidence.accuracy < evidence.largest_class_share / 2:
+    if evidence.accuracy < evidence.largest_class_share:
         yield Caution(
-            f"Your model is right in only {share_text(evidence.accuracy)} of the labelled rows. "
-            "Check that its classes and columns are the ones that you think.",
-            grave=True,
+            f"Your model is right in {share_text(evidence.accuracy)} of the labelled rows, less "
+            "than always guessing the largest class. Check its classes, and that its columns are "
+            "the ones, in the order, that it was fitted on.",
+            grave=evidence.accuracy < evidence.largest_class_share / 2,
         )
     yield Caution(
         "The risks are honest only if your model did not train on the labelled rows. Mild "

@@ -64,11 +64,10 @@ def _numbers(cells: np.ndarray, mark: str, was_typed: bool) -> list[float | str]
 
 def _type_times(text: pa.Array, cells: np.ndarray, exact: bool) -> None:
     is_day, is_moment = matches(text, f"^{_DAY}$"), matches(text, f"^{_DAY} {_TIME}$")
-    # A column comes back all as dates if every time in it is midnight, and else all with times.
+    # A column is read back all as dates if every time in it is midnight, and else all with times.
     has_times = (is_moment & ~matches(text, " 00:00:00$")).any()
-    if not exact:
-        is_moment = is_moment & has_times & ~matches(text, r"\.000(000)?$|\.\d{3}$")
-        is_day = is_day & ~has_times
+    if not exact and (is_day.any() or not has_times or matches(text, r":\d\d\.").any()):
+        is_moment = np.zeros(len(text), bool)
     for chosen, convert in ((is_day, pd.Timestamp.date), (is_moment, pd.Timestamp.to_pydatetime)):
         places = np.flatnonzero(chosen)
         stamps = pd.to_datetime(cells[places], format="ISO8601", errors="coerce")

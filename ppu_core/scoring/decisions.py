@@ -39,7 +39,7 @@ _WORDING = {
     Reason.SMALL_CLASS: "it may belong to a class with very few labelled rows",
     Reason.NO_COUNTERPART: "rows like it are common here and rare among the labelled ones",
     Reason.SHIFT: "after the shift, the labelled rows cannot prove your error rate",
-    Reason.OTHER_UNIT: "a column of this table seems to be in another unit",
+    Reason.OTHER_UNIT: "a column of this table is on another scale than in training",
     Reason.UNLIKE_TABLE: "this table has shifted too far from the labelled rows",
     Reason.IMPLAUSIBLE: "your model does implausibly well on the labelled rows",
     Reason.BROKEN_RATE: "this table's own labels break your error rate",
@@ -63,7 +63,8 @@ def decide(scores: Scores, threshold: float, max_error: float) -> Ints:
 
 def decide_batch(batch: Batch, threshold: float, max_error: float) -> Ints:
     """As `decide` with the unshifted `threshold`, and then tightened by the adjustment."""
-    reasons, adjustment = decide(batch.scores, threshold, max_error), batch.adjustment
+    adjustment = batch.adjustment
+    reasons = decide(batch.scores, adjustment.baseline(max_error, threshold), max_error)
     if adjustment.stop:
         # The other reasons rest on scores that mean little here, but an odd value is a fact.
         whole = Reason.OTHER_UNIT if adjustment.stop is Stop.OTHER_UNIT else Reason.UNLIKE_TABLE

@@ -270,10 +270,10 @@ class Report:
 
     def _evidence_for_batch(self) -> Outcomes:
         """The held-out rows as they stand for the rows to score; none if they cannot."""
-        judged, adjustment = self.scorer.judged, self.batch.adjustment if self.batch else None
-        if self.scorer.implausible or (adjustment and adjustment.stop):
+        judged = self.scorer.judged
+        if self.scorer.implausible:
             return judged[np.arange(0)]
-        return adjustment.evidence[0].outcomes if adjustment and adjustment.evidence else judged
+        return self.batch.adjustment.likeliest_evidence(judged) if self.batch else judged
 
     def by_column(self, name: Hashable) -> pd.DataFrame:
         """The error and the share accepted, by the groups or ranges of any column.
@@ -288,7 +288,7 @@ class Report:
 
         They come from the same rows as `by_column`.
         """
-        return self._breakdown.weak_groups(self.problem.table.target)
+        return self._breakdown.weak_groups([self.problem.table.target, *self.problem.unfilled])
 
     @cached_property
     def _breakdown(self) -> Breakdown:

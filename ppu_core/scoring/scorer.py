@@ -1,7 +1,7 @@
 """Fitting a problem, and scoring rows in chunks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from ppu_core.scoring.committee import N_FOLDS, N_MEMBERS, Committee
 from ppu_core.scoring.external.given import Given
 from ppu_core.scoring.external.plausibility import Implausible, implausible
 from ppu_core.scoring.novelty import Novelty, Strangeness
+from ppu_core.scoring.outcomes import Outcomes
 from ppu_core.scoring.problem import Problem
 from ppu_core.scoring.scores import Scores
 from ppu_core.scoring.small_classes import SmallClassGuard
@@ -32,9 +33,12 @@ _NUMBERS_PER_CHUNK = 2**23
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """A sample of the judged rows, scored as new rows are, for new rows to be compared with."""
+    """A sample of the judged rows, in random order, for new rows to be compared with.
 
-    rows: Ints
+    `proba` and `risk` come from the members and the calibration that score new rows.
+    """
+
+    outcomes: Outcomes
     proba: Floats
     risk: Floats
 
@@ -67,7 +71,7 @@ class Scorer:
 
         judged = labelled if latest is None else latest
         self.scores = Scores.empty(table.features.n_rows, problem)
-        sample = self._calibrate(judged, portion(progress, 0.7, 0.8))
+        sample, proba, risk = self._calibrate(judged, portion(progress, 0.7, 0.8))
         scores = self.scores
         for rows in (np.setdiff1d(judged, sample), np.setdiff1d(labelled, judged)):
             for part in self._chunks(rows, portion(progress, 0.8, 0.95)):
@@ -84,6 +88,9 @@ class Scorer:
         )
         self.judged = scores.outcomes(judged, table.labels.codes, problem.units)
         self._thresholds = Thresholds(self.judged)
+        order = np.random.default_rng(problem.job.random_state).permutation(len(sample))
+        outcomes = self.judged[np.searchsorted(judged, sample[order])]
+        self.reference = Reference(outcomes, proba[order], risk[order])
 
     @property
     def calibration(self) -> Calibration:
@@ -110,9 +117,29 @@ class Scorer:
 
     def held_out_proba(self, altered: Features, origins: Ints) -> Floats:
         """For altered copies of the labelled rows `origins`, by members that never saw those."""
-        parts = self._chunks(np.arange(len(origins)), silent)
-        opinions = (self._committee.held_out_opinions(altered, p, origins[p]) for p in parts)
-        return np.hstack([self.calibration.pool(each.mean(axis=1)) for each in opinions]).T
+        return self.calibration.pool(self._mean_opinions(altered, origins)).T
+
+    def reference_for(self, altered: Features) -> Reference:
+        """The reference rows, scored again with these features in the place of their own."""
+        before = self.reference.outcomes
+        given = self.problem.given and self.problem.given[before.rows]
+        proba, predicted, risk = self.calibration(self._mean_opinions(altered, before.rows), given)
+        if self._earlier is None:
+            return Reference(replace(before, predicted=predicted, risk=risk), proba, risk)
+        _, predicted, later_risk = self.calibration(self._mean_opinions(altered, None), given)
+        return Reference(replace(before, predicted=predicted, risk=later_risk), proba, risk)
+
+    def _mean_opinions(self, altered: Features, origins: Ints | None) -> Floats:
+        """Of the members that held the `origins` out or, for None, of those for the latest rows."""
+
+        def ask(part: Ints) -> Floats:
+            if origins is not None:
+                return self._committee.held_out_opinions(altered, part, origins[part])
+            assert self._earlier is not None
+            return self._earlier.opinions(altered, part)
+
+        parts = self._chunks(np.arange(altered.n_rows), silent)
+        return np.concatenate([ask(part).mean(axis=1) for part in parts], axis=2)
 
     def members_at(self, row: int, new: Features | None) -> Floats:
         """The probabilities, (members, classes), behind a row of `new` or else a labelled one."""
@@ -121,8 +148,11 @@ class Scorer:
             return self.calibration.pool(self._committee.opinions(new, rows))[:, :, 0]
         return self._calibrations[self._folds[row]].pool(self._own_opinions(rows))[:, :, 0]
 
-    def _calibrate(self, judged: Ints, progress: Progress) -> Ints:
-        """Fit a calibration without each fold, and one on all. Gives the rows that it scored."""
+    def _calibrate(self, judged: Ints, progress: Progress) -> tuple[Ints, Floats, Floats]:
+        """Fit a calibration without each fold, and one on all.
+
+        Gives the rows that it scored, and the probabilities and risks that they get if new.
+        """
         problem, y = self.problem, self.problem.table.labels.codes
         rng = np.random.default_rng([problem.job.random_state, 1])
         self._folds = np.full(len(y), -1)
@@ -139,12 +169,12 @@ class Scorer:
             rows = sample[others]
             given = problem.given and problem.given[rows]
             self._calibrations.append(Calibration.fit(mean[:, :, others], y[rows], given))
-        self._compare(sample, opinions)
+        proba, risk = self._compare(sample, opinions)
         self._record(self.scores, sample, opinions, problem.given, self._folds[sample])
-        return sample
+        return sample, proba, risk
 
-    def _compare(self, sample: Ints, opinions: Floats) -> None:
-        """Hold another model against ours, and keep the sample for holding new rows against."""
+    def _compare(self, sample: Ints, opinions: Floats) -> tuple[Floats, Floats]:
+        """Hold another model against ours. Gives the sample's probabilities and risks."""
         problem = self.problem
         if self._earlier:  # Unlike the members that score new rows, these had to extrapolate.
             features, parts = problem.table.features, self._chunks(sample, silent)
@@ -159,7 +189,7 @@ class Scorer:
         if self.implausible:
             self._calibrations = [each.uncorrected() for each in self._calibrations]
         proba, _, risk = self.calibration(opinions.mean(axis=1), given)
-        self.reference = Reference(sample, proba, risk)
+        return proba, risk
 
     def _own_opinions(self, rows: Ints) -> Floats:
         """For labelled rows that are all among the latest, or all not."""

@@ -1,6 +1,6 @@
 """Where the predictions fail: the evidence by the groups or ranges of a column."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -35,15 +35,15 @@ class Breakdown:
         groups = grouping(self._parsed(name, cells[name]), cells[name], self.evidence.outcomes.rows)
         return slice_table(self.evidence, *groups, len(cells))
 
-    def weak_groups(self, target: str) -> pd.DataFrame:
-        """Over all columns but the target, the groups whose accepted rows break the rate.
+    def weak_groups(self, outcomes: Sequence[str]) -> pd.DataFrame:
+        """The groups whose accepted rows break the rate, in any column but the `outcomes`.
 
         A measurement's range near the boundary always holds the riskiest accepted rows, so a
         range is listed only if it does worse than its risks said.
         """
         columns = named_columns(self.frame)
         found: dict[str, pd.DataFrame] = {}
-        skipped = match_names([target], list(columns)).values()
+        skipped = match_names(outcomes, list(columns)).values()
         for name, cells in columns.items():
             if name in skipped:
                 continue
@@ -90,7 +90,10 @@ def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, Callab
         if group >= len(spans):
             return ("(other)", "(blank)")[group - len(spans)]
         ends = rows[~blank][first[np.unique(spans[group])]]
-        return " to ".join(str(cell).strip() for cell in cells.iloc[ends])
+        return " to ".join(
+            f"{cell:.6g}" if isinstance(cell, float) and cell % 1 else str(cell).strip()
+            for cell in cells.iloc[ends]
+        )
 
     return groups, name
 

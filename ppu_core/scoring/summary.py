@@ -23,7 +23,7 @@ def promise(report: "Report") -> str:
     """What holds for the accepted rows, or why none is. Empty if new labels refute it."""
     if report.outcome and report.outcome.breach():
         return ""
-    if report.threshold < 0 and not report.accepted.any():
+    if not report.accepted.any():
         return _why_nothing(report)
     rate, group = percent(report.job.max_error), report.problem.column_with("group")
     claim = f"under {rate} of accepted rows are wrong"
@@ -35,7 +35,7 @@ def promise(report: "Report") -> str:
         claim += " (the classes are too small for a bound on each)"
     if report.batch and report.batch.adjustment.is_shifted and report.threshold >= 0:
         basis = "By an estimate that allows for the shift"
-        condition = "the columns mean what they did"
+        condition = "the columns mean what they did and no class is new"
     else:
         basis = "With 90% confidence" + f", counting each {quoted(group)} once" * bool(group)
         condition = "rows are like the labelled ones"
@@ -49,7 +49,10 @@ def _why_nothing(report: "Report") -> str:
     rate = percent(report.job.max_error)
     if report.scorer.implausible:
         return "Nothing is promised, since your model's predictions do not look held out."
-    if report.batch and (report.batch.adjustment.stop or report.evidence.threshold >= 0):
+    if report.threshold >= 0:
+        return "No row is accepted, so nothing is promised."
+    adjustment = report.batch.adjustment if report.batch else None
+    if adjustment and (adjustment.stop or (adjustment.evidence and report.evidence.threshold >= 0)):
         return f"After the shift, the labelled rows cannot prove an error under {rate}."
     advice = "improve your model" if report.given else "add labelled rows or better columns"
     return (

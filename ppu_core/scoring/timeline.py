@@ -72,7 +72,7 @@ def drifting_timeline(table: TrainingTable, units: Ints) -> Timeline | None:
         return None
     others = table.features.without([column.name for column in clocks])
     terms = _residual_terms(others.take(rows), table.labels.codes[rows])
-    trends = [_trend(column.values[rows], terms) for column in clocks]
+    trends = [trend(column.values[rows], terms) for column in clocks]
     if max(trends) < norm.isf(_FALSE_ALARM / (2 * len(clocks) * terms.shape[1])):
         return None
     return _split(clocks[int(np.argmax(trends))], labelled, units)
@@ -99,7 +99,7 @@ def _residual_terms(features: Features, y: Ints) -> Floats:
     return (residuals[:, :, None] * factors[:, None]).reshape(len(y), -1)
 
 
-def _trend(times: Floats, terms: Floats) -> float:
+def trend(times: Floats, terms: Floats) -> float:
     """The largest z of any term's correlation with the order in time."""
     known = ~np.isnan(times)
     if known.sum() < len(times) / 2:

@@ -11,6 +11,7 @@ _BEYOND_RANGE = 0.5  # Of the labelled rows' range.
 _RARE_SHARE = 0.02
 _RARE_LEVELS_SHARE = 0.05  # Where all levels are rare, none is unusual.
 _NEARBY = 0.25  # Standard deviations.
+_MIN_AMOUNTS = 50
 _MAX_KEPT_VALUES = 20_000
 
 
@@ -70,15 +71,27 @@ class _Numbers:
         self._least, self._greatest = known[0], known[-1]
         margin = np.inf if np.isinf(values).any() else _BEYOND_RANGE * np.ptp(known)
         self._low, self._high = known[0] - margin, np.inf if open_ended else known[-1] + margin
+        self._least_size = _least_size(known)
         self._sorted = known[:: 1 + len(known) // _MAX_KEPT_VALUES].copy()
         self._nearby = _NEARBY * self._sorted.std()
         self.typical = float(known[len(known) // 2])
 
     def outside(self, values: Floats, held_out: bool) -> Bools:
-        return (values < self._low) | (values > self._high)
+        tiny = (values > 0) & (values < self._least_size)
+        return tiny | (values < self._low) | (values > self._high)
 
     def rare(self, values: Floats) -> Bools:
         first = np.searchsorted(self._sorted, values - self._nearby, side="left")
         nearby = np.searchsorted(self._sorted, values + self._nearby, side="right") - first
         few = nearby <= max(1, _RARE_SHARE * len(self._sorted))
         return few | (values < self._least) | (values > self._greatest)
+
+
+def _least_size(known: Floats) -> float:
+    """Below this, an amount is out of range on a logarithmic scale, as after a change of unit."""
+    amounts = known[known > 0]
+    if known[0] < 0 or len(amounts) < _MIN_AMOUNTS:
+        return 0.0
+    # A smallest value that repeats is a floor. Otherwise smaller ones will come, as they have.
+    reach = 1 if amounts[0] == amounts[1] else amounts[0] / amounts[len(amounts) // 20]
+    return float(amounts[0] * reach / 3)

@@ -48,8 +48,9 @@ def download(page, label):
     return Path(started.value.path()).read_bytes()
 
 
-def upload(page, label, text, name="table.csv"):
-    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+def upload(page, label, content, name="table.csv"):
+    data = content.encode() if isinstance(content, str) else content
+    file = {"name": name, "mimeType": "text/plain", "buffer": data}
     uploader = page.get_by_test_id("stFileUploader").filter(has_text=label)
     uploader.locator("input[type=file]").set_input_files(file)
     page.wait_for_timeout(500)

@@ -166,3 +166,23 @@ def test_the_scoreboard_points_out_a_giveaway(page, url):
     expect(page.get_by_test_id("stAlert")).to_contain_text("Whether 'boat' is blank")
     choose(page, "Leave out", "boat")
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
+
+
+def test_an_encoding_and_a_sheet_can_be_picked(page, url):
+    table = simulated.plain(100, 0).replace({"yes": "ушёл", "no": "остался"})
+    visit(page, f"{url}/score")
+    upload(page, "Labelled table", table.to_csv(index=False).encode("cp1251"))
+    expect(page.get_by_test_id("stAlert")).to_contain_text("encoding is not UTF-8")
+    choose(page, "Encoding", f"{table.y[0]} (Cyrillic)")
+    assert set(read_table(scored_rows(page)).ppu_prediction) == {"ушёл", "остался"}
+
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        table[:30].to_excel(writer, sheet_name="May", index=False)
+        table[30:].assign(note="@home").to_excel(writer, sheet_name="June", index=False)
+    upload(page, "New table", book.getvalue(), "weeks.xlsx")
+    expect(page.get_by_text("of 30 rows")).to_be_visible()
+    choose(page, "Sheet", "June")
+    expect(page.get_by_text("of 70 rows")).to_be_visible()
+    page.get_by_role("button", name="Download").first.click()
+    expect(page.get_by_text("70 cells that a spreadsheet would run")).to_be_visible()

@@ -1,9 +1,14 @@
+import signal
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 
 from benchmarks import simulated
 from ppu_core import read_table, score_table
 from ppu_core.cli import main
+from ppu_core.scoring import sheet
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +46,7 @@ def test_the_command_writes_what_the_library_gives(capsys):
     printed = capsys.readouterr().out
     assert f"accept {report.accepted.sum()} of 30 rows" in printed
     assert "left out: you chose to ignore it" in printed
+    assert "30 cells that a spreadsheet would run" in printed
 
 
 def test_saved_settings_give_the_same_files_and_no_result_is_overwritten(tmp_path, capsys):
@@ -64,11 +70,49 @@ def test_saved_settings_give_the_same_files_and_no_result_is_overwritten(tmp_pat
         ("train.csv --target y --settings new.csv", "not JSON"),
         ("train.csv --target y --probability x0", "CLASS=COLUMN"),
         ("train.csv --target y --focus maybe", "not a class"),
+        ("train.csv --target y --by colour", "no column 'colour'"),
+        ("train.csv --target y --out absent/out.csv", "no folder"),
+        ("train.csv --target y --out new.csv/out.csv", "no folder"),
+        ("train.csv --target y --out big.xlsx", "too many for a workbook"),
+        ("train.csv --target y --encoding klingon", "no encoding 'klingon'"),
+        ("train.csv --target y --sheet Data", "no workbook"),
         ("new.csv --target note", "single class"),
     ],
 )
-def test_a_mistake_gets_one_line_and_leaves_no_file(tmp_path, capsys, arguments, message):
+def test_a_mistake_gets_one_line_before_the_fit(
+    tmp_path, capsys, monkeypatch, fits, arguments, message
+):
+    monkeypatch.setattr(sheet, "MAX_SHEET_CELLS", 200 * 16 - 1)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert main(["score", *arguments.split()]) == 2
     assert message in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert not fits
+
+
+def test_an_earlier_queue_is_replaced_only_if_it_is_named(tmp_path):
+    options = "--target y --classifier logistic --focus yes --out o.csv"
+    command = ["score", "train.csv", *options.split()]
+    (tmp_path / "o_queue.csv").write_text("my notes")
+    assert main(command) == 0
+    assert (tmp_path / "o_queue.csv").read_text() == "my notes"
+    assert main([*command, "--queue-out", "o_queue.csv"]) == 0
+    assert (tmp_path / "o_queue.csv").read_bytes() == (tmp_path / "o_queue_2.csv").read_bytes()
+
+
+def test_being_terminated_leaves_no_partial_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "ppu_core.scoring.export._csv_cells", lambda *_: signal.raise_signal(signal.SIGTERM)
+    )
+    with pytest.raises(SystemExit, match="143"):
+        main(["score", "train.csv", "--target", "y", "--classifier", "logistic"])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["new.csv", "train.csv"]
+
+
+def test_a_closed_pipe_gives_no_traceback(tmp_path):
+    program = "import sys; from ppu_core.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", program, "score", "train.csv", "--target", "y"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        child.stdout.close()
+        assert b"Error" not in child.stderr.read()
+    assert (tmp_path / "train_scored.csv").exists()

@@ -1,6 +1,6 @@
 import codecs
 import io
-from datetime import datetime
+from datetime import datetime, time, timedelta
 
 import openpyxl
 import pandas as pd
@@ -13,7 +13,21 @@ from ppu_core.scoring.export import to_csv, write_rows
 from ppu_core.scoring.sheet import to_xlsx
 
 FORMULAS = ["=1+1", " =A1", "+A1", "-2+A3", "@SUM(A1)", "\tx"]
-HARMLESS = ["-1.5", "-1,5", "-3%", "-1e-5", "-", "007", "12345678901234567890", 'a,"b"\nc', "é"]
+HARMLESS = [
+    "-1.5",
+    "-1,5",
+    "-3%",
+    "-1e-5",
+    "-",
+    "+1-555-0000",
+    "+49 (30) 12",
+    "-2+3",
+    "a;-1",
+    "007",
+    "12345678901234567890",
+    'a,"b"\nc',
+    "é",
+]
 
 
 def sheet_columns(rows):
@@ -25,6 +39,52 @@ def test_only_formulas_change_in_a_csv():
     assert data.startswith(codecs.BOM_UTF8)
     cells = pd.read_csv(io.BytesIO(data), dtype=str)["'=name"].tolist()
     assert cells == [f"'{cell}" for cell in FORMULAS] + HARMLESS
+
+
+@pytest.mark.parametrize(
+    ("separator", "cell", "guarded"),
+    [
+        (",", "x;=1+1", "x;'=1+1"),
+        (",", "x,=1+1", "x,=1+1"),
+        (";", "x,=1+1", "x,'=1+1"),
+        (",", '=a\n@b\t"=c', "'=a\n'@b\t'\"=c"),
+        (",", "-\n=A1", "'-\n'=A1"),
+    ],
+)
+def test_what_another_separator_would_set_free_is_guarded_and_counted(separator, cell, guarded):
+    rows, like = pd.DataFrame({"a": [cell, "ok"], "b": 1}), pd.DataFrame({"a": [1]})
+    like.attrs["separator"] = separator
+    assert pd.read_csv(io.BytesIO(to_csv(rows, like=like)), sep=separator).a[0] == guarded
+    assert ("1 cell " in (export.guard_note(rows, like) or "")) == (cell != guarded)
+
+
+def test_a_workbooks_cells_come_back_in_their_types():
+    columns = [
+        ["code", "1.10", "1.1"],
+        ["flag", True, False],
+        ["at", datetime(2024, 1, 31, 10, 30), datetime(2024, 2, 1)],
+        ["day", datetime(2024, 1, 31), datetime(2024, 2, 1)],
+        ["clock", time(10, 45), time(0, 0, 5)],
+        ["took", timedelta(hours=26), timedelta(minutes=5)],
+        ["mixed", 1.5, "007"],
+        ["digits", "12", "13"],
+        ["word", "True", "False"],
+    ]
+    rows = [list(row) for row in zip(*columns, strict=True)]
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(file)
+    table = read_table(file.getvalue())
+    back = openpyxl.load_workbook(io.BytesIO(to_xlsx(table, like=table))).active
+    assert [list(row) for row in back.values] == rows
+
+
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    path = tmp_path / "private.csv"
+    path.touch(0o600)
+    write_rows(pd.DataFrame({"x": [1]}), path)
+    assert (path.stat().st_mode & 0o777, len(read_table(path))) == (0o600, 1)
 
 
 def test_typed_rows_come_back_in_order_across_chunks(monkeypatch):

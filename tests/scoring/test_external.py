@@ -110,3 +110,43 @@ def test_a_model_is_judged_without_a_column_that_the_new_rows_lack():
     wrong = (report.rows.ppu_prediction != new.y).to_numpy()
     assert report.evidence.accuracy == pytest.approx(1 - wrong.mean(), abs=0.05)
     assert np.sum(wrong & report.accepted) <= 0.05 * report.accepted.sum()
+
+
+def test_words_that_pandas_reads_as_blank_reach_the_model_as_it_saw_them():
+    text = CSV.replace("yearly", "None")
+    for keep_default_na in (True, False):
+        X = pd.read_csv(io.StringIO(text), keep_default_na=keep_default_na).drop(columns="y")
+        model, frame = encoding(["contract"]).fit(X, TABLE.y), read_table(text.encode())
+        external, row = ExternalModel.of(model, frame, Job("y")), [TABLE.contract.argmax()]
+        assert external.predict(frame)[1] == pytest.approx(model.predict_proba(X))
+        assert external.predict(frame.iloc[row])[1] == pytest.approx(model.predict_proba(X)[row])
+
+
+@pytest.mark.parametrize("given", ["model", "probabilities", "labels", "new labels"])
+def test_a_model_may_know_a_class_that_the_labelled_rows_lack(given):
+    names, three = ["months", "usage"], OTHERS.y.mask(OTHERS.months > 66, "paused")
+    model = LogisticRegression(max_iter=1000).fit(OTHERS[names], three)
+    old, new, options = TABLE[:300], TABLE[300:].drop(columns="y"), {"model": model}
+    if given == "probabilities":
+        options = {"probabilities": {name: name for name in model.classes_}}
+        old, new = (
+            t.join(pd.DataFrame(model.predict_proba(t[names]), t.index, model.classes_))
+            for t in (old, new)
+        )
+    elif given != "model":
+        options = {"prediction": "guess"}
+        old, new = (t.assign(guess=model.predict(t[names])) for t in (old, new))
+        old = old[(old.guess != "paused") | (given == "labels")]
+    report = score_table(old, "y", new, 0.2, **options)
+    paused = (report.rows.ppu_prediction == "paused").to_numpy()
+    assert report.rows.ppu_prediction.tolist() == model.predict(new[names]).tolist()
+    assert paused.any()
+    assert not report.accepted[paused].any()
+    assert "knows 'paused', which no labelled row has" in " ".join(report.cautions)
+
+
+def test_a_probability_may_be_off_by_rounding():
+    table = with_forest(OTHERS)[:200]
+    table.loc[0, "p"], table.loc[1, "p"] = 1.0000000000000002, -1e-17
+    rows = score_table(table, "y", probabilities={"yes": "p"}, ignore="guess").rows
+    assert rows.ppu_p_yes[:2].tolist() == [1, 0]

@@ -25,9 +25,15 @@ KINDS = [
 
 
 # More tables: PPU_WALKS=10 pytest tests/scoring/test_generated.py
-@pytest.mark.parametrize("seed", range(12 * int(os.environ.get("PPU_WALKS", "1"))))
+N_TABLES = 12 * int(os.environ.get("PPU_WALKS", "1"))
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_a_generated_table(seed):
+def test_at_least_half_of_the_generated_tables_are_scored():
+    assert sum(map(is_scored, range(N_TABLES))) >= N_TABLES / 2
+
+
+def is_scored(seed):
     rng = np.random.default_rng(seed)
     n_rows, names = int(rng.choice([20, 25, 90])), ["a[0]", "customer_id", "<b>", "day"]
     table = pd.DataFrame(
@@ -39,18 +45,17 @@ def test_a_generated_table(seed):
     try:
         report = score_table(read, "y", read[:3] if seed % 2 else None, 0.3, **rng.choice(options))
     except InputError as error:
-        message = str(error)
-    else:
-        rows, message = (
-            report.rows,
-            " ".join([*report.cautions, *summary.weak_spots(report), summary.promise(report)]),
-        )
-        assert rows[list(read)].equals(read[: len(rows)])
-        assert np.isfinite(rows.select_dtypes("number")).all(axis=None)
-        assert len(read_table(to_csv(rows))) == len(read_table(to_xlsx(rows))) == len(rows)
-        assert len(report.neighbours(0))
-        assert len(report.queue("yes", 2).rows) == 2
-        assert report.by_column(names[0]).rows.sum() == len(
-            (report.outcome or report.evidence).outcomes
-        )
-    assert message.endswith((".", "?"))
+        if not str(error).endswith((".", "?")):
+            raise
+        return False
+    rows = report.rows
+    assert all(text.endswith(".") for _, text in summary.statements(report))
+    assert rows[list(read)].equals(read[: len(rows)])
+    assert np.isfinite(rows.select_dtypes("number")).all(axis=None)
+    assert len(read_table(to_csv(rows))) == len(read_table(to_xlsx(rows))) == len(rows)
+    assert len(report.neighbours(0))
+    assert len(report.queue("yes", 2).rows) == 2
+    assert report.by_column(names[0]).rows.sum() == len(
+        (report.outcome or report.evidence).outcomes
+    )
+    return True

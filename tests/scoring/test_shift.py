@@ -1,5 +1,6 @@
 """Rows to score that are unlike the labelled ones, in ways that matter and ways that do not."""
 
+import re
 import warnings
 
 import numpy as np
@@ -12,9 +13,9 @@ from scipy.stats import ks_2samp
 from benchmarks import mistakes, simulated
 from ppu_core import InputError, ScoringWarning, score_table
 from ppu_core.scoring import summary
-from ppu_core.scoring.shift import batch
+from ppu_core.scoring.shift import comparison
 from ppu_core.scoring.shift.class_mix import estimate_shares
-from ppu_core.scoring.shift.columns import _gap
+from ppu_core.scoring.shift.columns import gap
 from ppu_core.scoring.shift.density_ratio import DensityRatio
 from ppu_core.scoring.shift.samples import Sample
 
@@ -43,7 +44,9 @@ def test_em_finds_the_likeliest_class_share():
 def test_the_gap_is_kolmogorov_and_smirnovs():
     rng = np.random.default_rng(0)
     before, now = rng.poisson(3, 200), rng.poisson(4, 90)
-    assert _gap(before, now) == pytest.approx(ks_2samp(before, now).statistic)
+    assert gap(before, now) == pytest.approx(ks_2samp(before, now).statistic)
+    copies = rng.integers(1, 4, 200)
+    assert gap(before, now, copies) == pytest.approx(ks_2samp(before.repeat(copies), now).statistic)
 
 
 @pytest.mark.parametrize("move", [0, 0.8])
@@ -60,7 +63,7 @@ def test_next_weeks_dates_are_no_shift(subscribers, next_week):
     with warnings.catch_warnings(action="error"):
         report = blind(subscribers, next_week)
     assert report.cautions == []
-    assert report.threshold == subscribers.threshold
+    assert not report.rows.ppu_reason.str.contains("shift").any()
     assert report.accepted.mean() == pytest.approx(subscribers.accepted.mean(), abs=0.05)
     far_on = blind(subscribers, simulated.with_days(next_week, 2000, 2007, 0))
     assert far_on.accepted[report.accepted].mean() > 0.75
@@ -117,7 +120,7 @@ def test_another_class_mix_only_tightens_and_still_accepts(subscribers, next_wee
 def test_neither_order_nor_chunks_change_the_rule(subscribers, next_week, monkeypatch):
     new = mistakes.campaign(next_week, np.random.default_rng(0))
     first = blind(subscribers, new)
-    monkeypatch.setattr(batch, "_ROWS_PER_CHUNK", 100)
+    monkeypatch.setattr(comparison, "_ROWS_PER_CHUNK", 100)
     second = blind(subscribers, new[::-1])
     assert first.shift == second.shift
     assert first.rows.ppu_reason.equals(second.rows.ppu_reason[::-1])
@@ -128,7 +131,7 @@ def test_neither_order_nor_chunks_change_the_rule(subscribers, next_week, monkey
 def test_a_column_that_hardly_matters_does_not_stop_the_job(subscribers, next_week, change):
     usual, report = (blind(subscribers, t[:1000]) for t in (next_week, next_week.assign(**change)))
     assert report.accepted[usual.accepted].mean() > 0.9
-    assert f"'{next(iter(change))}' has shifted, but it hardly matters" in report.shift
+    assert re.match(f"'{next(iter(change))}' .*, but it hardly matters", report.shift)
     assert len(report.neighbours(0)) == 5
 
 
@@ -196,3 +199,25 @@ def test_units_that_are_written_and_differ_are_refused():
     trial = mistakes.written_unit(0)
     with pytest.raises(InputError, match=r"'parcel' has the unit 'g' .* the unit 'kg'"):
         score_table(trial.table, "y", trial.new)
+
+
+def test_a_segment_is_not_taken_for_another_class_mix(subscribers, next_week):
+    report = blind(subscribers, next_week[next_week.months > 45])
+    assert "class mix" not in report.shift
+    assert report.accepted.mean() > 0.2
+    assert "cannot say" in report.queue("yes").summary()
+
+
+def test_a_number_along_which_the_labels_decay_is_not_set_aside():
+    table = simulated.plain(3000, 0, signal=30).assign(campaign=np.arange(3000) // 300)
+    flipped = np.random.default_rng(0).random(3000) < 0.003 * table.campaign**2
+    table["y"] = table.y.mask(flipped, table.y.map({"yes": "no", "no": "yes"}))
+    report = score_table(table[:2400], "y", table[2400:].drop(columns="y"))
+    assert report.evidence.share_accepted > 0.2
+    assert not report.accepted.any()
+    assert "name one as time" in report.shift
+
+
+def test_one_row_in_a_smaller_unit_goes_to_review(subscribers, next_week):
+    row = next_week[:1].assign(parcel=next_week.parcel[0] / 1000)
+    assert blind(subscribers, row).rows.ppu_reason[0] == "unlike the training data in parcel"

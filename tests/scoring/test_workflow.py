@@ -1,5 +1,7 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from benchmarks import simulated
@@ -168,3 +170,12 @@ def test_safe_rows_of_a_tiny_table_are_not_blamed_on_overlap():
     low = rows[rows.ppu_error_risk < 0.05]
     assert low.ppu_reason.str.contains("cannot prove").any()
     assert not low.ppu_reason.str.contains("overlap").any()
+
+
+@pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])
+def test_polars_and_arrow_tables_give_the_same_result(table, convert):
+    frame = table[:200].astype({"region": "category"})
+    frame["ref"] = pd.array([None, *range(2**62, 2**62 + 199)], "Int64")
+    expected = score_table(frame, "y", frame[:30], classifier="logistic").rows
+    found = score_table(convert(frame), "y", classifier="logistic").score(convert(frame[:30])).rows
+    pd.testing.assert_frame_equal(found, expected.astype({"region": "str"}))

@@ -91,6 +91,10 @@ class Features:
         columns = tuple(replace(c, values=values.get(c.name, c.values)) for c in self)
         return replace(self, columns=columns)
 
+    def with_constants(self, constants: Mapping[str, float]) -> "Features":
+        """With one value throughout each of the named columns."""
+        return self.with_values({n: np.full_like(self[n].values, v) for n, v in constants.items()})
+
     def duplicate_ids(self) -> NDArray[np.intp]:
         """One id per row, from 0, shared by rows with the same value in every column."""
         ids = np.zeros(self.n_rows, np.intp)

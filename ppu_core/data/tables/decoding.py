@@ -37,7 +37,7 @@ _MEND = (
     "Save the file as CSV UTF-8, or name its encoding: encoding=, --encoding or the page's menu."
 )
 _HIGH = re.compile(rb"[\x80-\xff]")
-_WORD = re.compile(r"[A-Za-z\x80-\x9f\xa1-\uffff]+")
+_WORD = re.compile(r"[@-~\x80-\x9f\xa1-\uffff]+")
 _PUNCTUATION = "«»“”‘’„…–—¿¡"
 _JUDGED_BYTES = 2**20
 _PREVIEW_LENGTH = 30
@@ -128,5 +128,6 @@ def _is_foreign(word: str) -> bool:
     """Other alphabets show as runs of accented letters, which Western words do not have."""
     word = word.strip(_PUNCTUATION)
     high = [letter for letter in word if not letter.isascii()]
-    dense = len(high) == len(word) >= 3 or len(high) >= max(4, len(word) / 2)
-    return dense and len(set(high)) > 1 and any(letter.isalpha() for letter in high)
+    if len(high) < max(3, len(word) / 2) or len(set(high)) < 2:
+        return False
+    return len(high) > 3 or len(high) == len(word) or not "".join(high).isalpha()

@@ -93,7 +93,9 @@ class Body:
         return len(words) <= 1 and n_above >= _MIN_SUMMED_ROWS and self._is_sum(row, n_above)
 
     def _is_sum(self, row: list[str], n_above: int) -> bool:
-        numeric = [at for at, habit in enumerate(self._habits) if habit.is_numeric and row[at]]
+        numeric = [
+            at for at, habit in enumerate(self._habits) if habit.is_numeric and is_value(row[at])
+        ]
         if len(numeric) == len(row):
             return False  # Nothing sets it apart from a row of data.
         for at in numeric[:_MAX_SUMMED_COLUMNS]:

@@ -50,6 +50,12 @@ def identify(column: Column) -> Identifier | None:
     numbers = column.values[codes >= 0]
     if column.kind == "number" and not (np.isfinite(numbers) & (numbers == numbers.round())).all():
         return None
+    # An amount that is often zero repeats too, and `account` or `household` may name one.
+    has_placeholder = column.kind == "number" and counts.max() > max(
+        2, _COMMON_SHARE * counts.sum()
+    )
+    if has_placeholder and not re.search(rf"({_NUMBER})\b", name):
+        return None
     is_person = bool(_NAMES_A_PERSON.fullmatch(name))
     is_named = is_person or bool(_NAMES_AN_ID.fullmatch(name))
     rows_each = float(counts.mean())
@@ -76,10 +82,6 @@ def _repeats(
     column: Column, name: str, counts: NDArray[np.intp], is_person: bool, is_named: bool
 ) -> bool:
     n_values, rows_each = len(counts), counts.mean()
-    # An amount that is often zero repeats too, and `account` or `household` may name one.
-    has_placeholder = column.kind == "number" and counts.max() > _COMMON_SHARE * counts.sum()
-    if has_placeholder and not re.search(rf"({_NUMBER})\b", name):
-        return False
     if is_person:
         return bool(n_values >= 10 and rows_each >= 1.02)
     if _NAMES_A_PLACE_OR_TIME.search(name) or rows_each > 50:

@@ -20,13 +20,15 @@ from ppu_core.data.tables.columns import Column, Features
 MAX_GROUP_ROWS = 100
 
 _N_PROBES, _N_PARTNERS = 512, 64
-_MAX_COLUMNS, _MAX_CLOSE_COLUMNS = 32, 16
+_MAX_COLUMNS = 32
 _MAX_SEARCHED_ROWS, _N_SLABS = 16_000, 8
 _MAX_KEY_ROWS = 50_000
 _CLEAREST_SHARE = 0.25  # Of the probes: those whose partners stand out most pick the columns.
 _STABLE_SHARE = 0.9  # Of pairs of copies, that must agree in a column.
-_RADII = 0.4 * 2.0 ** -np.arange(0, 8, 0.5)  # In standard deviations, widest first.
-_MAX_GROWTH = 1.4  # Doubling the radius brings in few rows if those within it are copies.
+_CLOSE = 0.6  # Standard deviations.
+_RADII = 0.4 * 2.0 ** -np.arange(0, 8, 0.25)  # Root mean square over the columns, widest first.
+_WIDER, _MAX_GROWTH = 1.4, 1.3  # Widening brings in few rows if those within are copies.
+_MIN_GAIN = 0.01
 _MIN_EXCESS = 1.05  # Distinct rows after shuffling each column, over those in the table.
 _MIN_RECORDS = 20  # With copies. Fewer are the cells of a coarse table.
 _MIN_KEY_SHARE = 0.3  # Of the rows, that must share their value with another.
@@ -37,7 +39,10 @@ _FAR = 1e9  # Stands for a blank, in standard deviations.
 
 @dataclass(frozen=True)
 class Link:
-    """Rows are linked if they are `equal` in some columns and within `tolerances` in others."""
+    """Rows are linked if they are `equal` in some columns and close in others.
+
+    Close means a Euclidean distance under 1, with each column in units of its tolerance.
+    """
 
     equal: tuple[str, ...]
     tolerances: Mapping[str, float] = field(default_factory=dict)
@@ -52,7 +57,7 @@ class Link:
         if self.tolerances:
             scaled = [_finite(features[n].values, step) for n, step in self.tolerances.items()]
             points = np.column_stack([2.0 * ids, *scaled])
-            _, near = KDTree(points).query(points, 8, p=np.inf, distance_upper_bound=1, workers=-1)
+            _, near = KDTree(points).query(points, 8, distance_upper_bound=1, workers=-1)
             rows, ranks = np.nonzero(near < len(points))
             ids = linked_groups(len(points), rows, near[rows, ranks])
         commonplace = np.bincount(ids)[ids] > MAX_GROUP_ROWS
@@ -131,6 +136,18 @@ def _deviation(column: Column) -> float:
     return max(float(known.clip(*np.quantile(known, [0.01, 0.99])).std()), 1e-30)
 
 
+def _plateau(distances: Floats, radii: Floats) -> float | None:
+    """The widest radius around which the number of rows within it hardly grows, if there is one."""
+    found, least = None, _MAX_GROWTH
+    for radius in radii:
+        within, wider = (distances <= radius).sum(), (distances <= _WIDER * radius).sum()
+        if 0 < wider < least * within and wider < distances.size / 2:
+            found, least = float(radius), wider / within - _MIN_GAIN
+        elif found:
+            break
+    return found
+
+
 class _Probes:
     """Some rows, each with the rows most like it, the likest first.
 
@@ -176,16 +193,13 @@ class _Probes:
         equal = stable(0)
         if equal.any():
             yield Link(tuple(self._names[equal]))
-        close = np.flatnonzero(stable(_RADII[0]) & ~equal & self._numeric)[:_MAX_CLOSE_COLUMNS]
+        close = np.flatnonzero(stable(_CLOSE) & ~equal & self._numeric)
         if len(close):
             same = (self._apart[:, :, equal] == 0).all(axis=2)
-            distances = np.where(same, self._apart[:, :, close].max(axis=2), np.inf)
-            for radius in _RADII:
-                within, twice = (distances <= radius).sum(), (distances <= 2 * radius).sum()
-                if 0 < twice <= _MAX_GROWTH * within and twice < distances.size / 2:
-                    steps = zip(self._names[close], radius * self._scales[close], strict=True)
-                    yield Link(tuple(self._names[equal]), dict(steps))
-                    return
+            distances = np.where(same, np.linalg.norm(self._apart[:, :, close], axis=2), np.inf)
+            if radius := _plateau(distances, _RADII * np.sqrt(len(close))):
+                steps = zip(self._names[close], radius * self._scales[close], strict=True)
+                yield Link(tuple(self._names[equal]), dict(steps))
 
     def confirm(self, link: Link) -> bool:
         """Whether the link joins more rows than chance would, and they share their labels."""

@@ -20,6 +20,7 @@ from ppu_core.data.tables.wording import listed, quoted
 from ppu_core.scoring.job import Job
 
 _TRUTH_WORDS = frozenset({"true", "false"})
+_MISSING_TO_PANDAS = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null"]
 _ROWS_TRIED_BOTH_WAYS = 500
 _MODEL_ERRORS = (ValueError, TypeError, KeyError, AttributeError, IndexError)
 
@@ -109,7 +110,7 @@ class ExternalModel:
 def _typed(text: pd.DataFrame, separator: str) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
     """The types that pandas would read, and the text of columns that may have been text instead."""
     columns, _ = parse_columns(dict(text.items()), separator)
-    typed, doubtful = text.mask(text == ""), {}
+    typed, doubtful = text.mask(text.isin(_MISSING_TO_PANDAS)), {}
     for name, column in columns.items():
         written = typed[name]
         if column.kind in ("number", "empty"):
@@ -144,7 +145,7 @@ def _as_categories(cells: pd.Series, otherwise: pd.Series, categories: Any) -> p
         values = values[~values.index.duplicated()]
         found = values.index.get_indexer(ours)
         result[found >= 0] = values.to_numpy()[found[found >= 0]]
-    return result.infer_objects()
+    return result if is_text else result.infer_objects()
 
 
 def _encoded_columns(estimator: Any, names: Sequence[str]) -> Iterator[tuple[str, Any]]:
@@ -162,6 +163,8 @@ def _encoded_columns(estimator: Any, names: Sequence[str]) -> Iterator[tuple[str
             yield from _encoded_columns(transformer, np.atleast_1d(picked).tolist())
     elif len(categories := getattr(estimator, "categories_", ())) == len(names):
         yield from zip(names, categories, strict=True)
+    elif calibrated := getattr(estimator, "calibrated_classifiers_", None):
+        yield from _encoded_columns(calibrated[0].estimator, names)
     else:
         for wrapped in ("best_estimator_", "estimator_"):  # A search, or a tuned threshold.
             if hasattr(estimator, wrapped):

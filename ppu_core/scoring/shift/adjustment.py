@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+import numpy as np
+
+from ppu_core.scoring.outcomes import Outcomes
 from ppu_core.scoring.shift.class_mix import ClassMix
 from ppu_core.scoring.shift.columns import ColumnShift
 from ppu_core.scoring.shift.reweighting import Reweighted
 from ppu_core.scoring.threshold import NOTHING
 
 MIN_CHECKED_ROWS = 50
+SLIGHT_AUROC = 0.65
 
 
 class Stop(Enum):
@@ -32,19 +36,21 @@ class Sign(Enum):
 class Adjustment:
     """What the checks found in the rows to score, which count as `size` independent ones.
 
-    `set_aside` names columns that moved and hardly matter, and `moved` holds the others that
-    moved. `auroc` is set if a classifier can tell these rows from the labelled ones. `evidence`
-    is the held-out rows, reweighted once for each explanation of the difference.
+    `moved` holds the columns that moved and matter, and `set_aside` those that hardly do. `auroc`
+    is set if a classifier can tell these rows from the labelled ones, and `class_mix` if a change
+    in it accounts for the difference. `evidence` is the held-out rows, reweighted once for each
+    explanation, the likelier first. `rescored` is the same rows without what was set aside.
     """
 
     size: float
-    set_aside: tuple[str, ...]
     moved: tuple[ColumnShift, ...]
-    class_mix: ClassMix | None
+    set_aside: tuple[ColumnShift, ...] = ()
+    class_mix: ClassMix | None = None
     auroc: float | None = None
     sign: Sign = Sign.COMBINATION
     stop: Stop | None = None
     evidence: tuple[Reweighted, ...] = ()
+    rescored: Reweighted | None = None
 
     @property
     def is_shifted(self) -> bool:
@@ -54,8 +60,19 @@ class Adjustment:
     def is_too_small(self) -> bool:
         return self.size < MIN_CHECKED_ROWS
 
-    def threshold(self, max_error: float, unshifted: float) -> float:
-        """The lowest that any explanation allows, and never above the `unshifted` one."""
+    def likeliest_evidence(self, unshifted: Outcomes) -> Outcomes:
+        """Rows to estimate from: none after a large shift, whose weights are too rough."""
+        if self.stop or (not self.class_mix and (self.auroc or 0) > SLIGHT_AUROC):
+            return unshifted[np.arange(0)]
+        return self.evidence[0].outcomes if self.evidence else unshifted
+
+    def baseline(self, max_error: float, usual: float) -> float:
+        """The `usual` threshold, as far as it holds without what was set aside."""
+        return min(usual, self.rescored.threshold(max_error)) if self.rescored else usual
+
+    def threshold(self, max_error: float, usual: float) -> float:
+        """The lowest that any explanation allows, and never above the `baseline`."""
         if self.stop:
             return NOTHING
-        return min([unshifted, *(each.threshold(max_error) for each in self.evidence)])
+        reweighted = (each.threshold(max_error) for each in self.evidence)
+        return min([self.baseline(max_error, usual), *reweighted])

@@ -12,6 +12,7 @@ _MIN_ROWS = 20
 _MIN_RISE = 1.15
 _MAX_STEPS, _SETTLED = 200, 1e-5
 _LEAST_WEIGHT = 1e-3
+_ALL = 0.98
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,11 @@ class ClassMix:
 
     before: Floats
     now: Floats
+
+    @property
+    def is_identified(self) -> bool:
+        """False if one class has taken all, which is what EM does with a shift of another kind."""
+        return bool(self.now.max() < max(_ALL, self.before.max()))
 
     @property
     def weights(self) -> Floats:

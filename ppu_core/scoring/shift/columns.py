@@ -56,25 +56,27 @@ def compare_columns(
     found = []
     for before, now in zip(old.features.only(names), new.features.only(names), strict=True):
         coding = Coding.fit(before, now)
-        gap = _gap(coding(before.values), coding(now.values))
+        apart = gap(coding(before.values), coding(now.values))
         outside = usual[now.name].outside(now).mean()
         many_outside = outside >= max(_MIN_GAP, _MIN_OUTSIDE_ROWS / new.size)
-        moved = gap >= max(_MIN_GAP, _by_chance(old.size, new.size, len(names))) or many_outside
+        moved = apart >= max(_MIN_GAP, chance_gap(old.size, new.size, len(names))) or many_outside
         factor = _factor(before, now, old.size, new.size, len(names))
-        found.append(ColumnShift(now.name, gap, float(outside), factor, bool(moved)))
+        found.append(ColumnShift(now.name, apart, float(outside), factor, bool(moved)))
     return sorted(found, key=lambda shift: -shift.gap)
 
 
-def _by_chance(old_size: float, new_size: float, n_tests: int) -> float:
+def chance_gap(old_size: float, new_size: float, n_tests: int) -> float:
+    """The gap that like samples pass in any of so many tests only once in a hundred times."""
     return float(np.sqrt(np.log(2 * n_tests / _FALSE_ALARM) / 2 * (1 / old_size + 1 / new_size)))
 
 
-def _gap(before: Floats, now: Floats) -> float:
-    """SciPy's `ks_2samp` gives the same, but spends longer on a p-value that is not needed."""
-    before, now = np.sort(before), np.sort(now)
-    places = np.concatenate([before, now])
-    below = [np.searchsorted(side, places, side="right") / len(side) for side in (before, now)]
-    return float(np.abs(below[0] - below[1]).max())
+def gap(before: Floats, now: Floats, weights: Floats | None = None) -> float:
+    """The largest difference of the cumulative distributions, with `weights` for `before`."""
+    order, now = np.argsort(before), np.sort(now)
+    mass = np.arange(len(before) + 1) if weights is None else np.r_[0, np.cumsum(weights[order])]
+    places = np.concatenate([before[order], now])
+    below = mass[np.searchsorted(before[order], places, side="right")] / mass[-1]
+    return float(np.abs(below - np.searchsorted(now, places, side="right") / len(now)).max())
 
 
 def _factor(
@@ -94,6 +96,6 @@ def _factor(
     sizes = old_size * len(old) / len(before.values), new_size * len(new) / len(now.values)
     return (
         float(np.exp(step.clip(-700, 700)))
-        if _gap(old, new) >= _by_chance(*sizes, n_tests)
+        if gap(old, new) >= chance_gap(*sizes, n_tests)
         else None
     )

@@ -10,6 +10,7 @@ from ppu_core.scoring.outcomes import effective_size
 from ppu_core.scoring.scorer import Scorer
 from ppu_core.scoring.shift.columns import ColumnShift
 from ppu_core.scoring.shift.samples import Sample
+from ppu_core.scoring.timeline import trend
 
 _MIN_GAP, _MIN_OUTSIDE = 0.15, 0.05  # A smaller move costs little to reweight.
 _MAX_CANDIDATES = 8
@@ -18,22 +19,26 @@ _EDGE_ROWS = 10  # New values are drawn in to where this many labelled rows lie 
 # Mean squared changes of the probabilities, as shares of their variance between rows. Columns of
 # pure noise reach a few percent, and more at their edges, since the members fit some noise.
 _NEGLIGIBLE, _MAX_TOTAL_EFFECT, _MAX_MOVED_EFFECT = 0.01, 0.12, 0.25
-_STANDARD_ERRORS = 2
+_STANDARD_ERRORS, _TREND_ERRORS = 2, 2.8
 
 
 def irrelevant_columns(
-    scorer: Scorer, old: Sample, new: Sample, shifts: Sequence[ColumnShift]
+    scorer: Scorer, old: Sample, new: Sample, shifts: Sequence[ColumnShift], later: Sequence[str]
 ) -> list[str]:
     """Columns without which labelled rows are predicted as well, even at the new values.
 
     Each is tried in held-out rows twice: at its typical value, and at values of the new rows.
+    The candidates are the `later` dates, and the columns that moved most.
     """
     names = [
         shift.name
         for shift in shifts
         if shift.factor
         or (shift.moved and (shift.gap >= _MIN_GAP or shift.outside >= _MIN_OUTSIDE))
-    ][:_MAX_CANDIDATES]
+    ]
+    names = [
+        name for name in (*later, *names)[:_MAX_CANDIDATES] if not _errors_follow(scorer, old, name)
+    ]
     if not names:
         return []
     base, altered = _altered_proba(scorer, old, new, names)
@@ -53,6 +58,18 @@ def irrelevant_columns(
             irrelevant.append(name)
             total += effect
     return irrelevant
+
+
+def _errors_follow(scorer: Scorer, old: Sample, name: str) -> bool:
+    """Whether predictions get better or worse along the column, as along a campaign's number."""
+    reference = scorer.reference
+    surprise = (reference.proba.argmax(axis=1) != reference.outcomes.truth) - (
+        1 - reference.proba.max(axis=1)
+    )
+    # An error tells most where none was expected.
+    terms = (surprise / np.sqrt(1.05 - reference.proba.max(axis=1)))[:, None]
+    independence = np.sqrt(old.size / len(old.rows))
+    return trend(old.features[name].values.astype(np.float64), terms) * independence > _TREND_ERRORS
 
 
 def _mean_square(differences: Floats) -> float:

@@ -30,6 +30,11 @@ class Reweighted:
         self._expected = np.cumsum(wrong[order])[last] / np.cumsum((wrong + right)[order])[last]
 
     @classmethod
+    def unweighted(cls, judged: Outcomes) -> "Reweighted":
+        """For rows like these. With no weights to doubt, the bound alone decides."""
+        return cls(judged, np.zeros(len(judged)), np.ones(len(judged)))
+
+    @classmethod
     def by_density(cls, judged: Outcomes, ratios: Floats) -> "Reweighted":
         """For rows whose features have moved, while they mean what they did."""
         weights, barred = ratios.clip(max=MAX_RATIO), judged.far | (ratios > MAX_RATIO)

@@ -134,3 +134,66 @@ def test_the_same_unit_may_be_spelled_otherwise_or_left_out(before, now, noted):
 def test_text_where_training_had_numbers_is_refused():
     with pytest.raises(InputError, match="'x' holds numbers"):
         parse(["low"] * 5, trained_on=[1, 2])
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        (["10:45", "05:30", "12:00 AM", "1:30 pm"], [10.75, 5.5, 0, 13.5]),
+        (["125:30:00", "0:00:36", "-1:30:00", "1 day, 2:00:00"], [125.5, 0.01, -1.5, 26]),
+        (["1h 30m", "45 min", "PT2H", "2 days"], [1.5, 0.75, 2, 48]),
+        (pd.to_timedelta([1.5, 50], "h"), [1.5, 50]),
+    ],
+)
+def test_times_and_durations_are_hours(cells, hours):
+    column, notes = parse(cells)
+    assert column.values == pytest.approx(hours)
+    assert not notes
+
+
+def test_minutes_beside_hours_are_named_and_carry_over():
+    column, notes = parse(["45:00", "1:30:00"])
+    assert column.values == pytest.approx([0.75, 1.5])
+    assert "In 'x', '45:00' is ambiguous, and was read as minutes and seconds" in notes
+    assert parse(["15:00"], trained_on=["45:00", "1:30:00"])[0].values == pytest.approx([0.25])
+
+
+def test_one_instant_is_one_value_in_any_zone():
+    zoned = ["T12:00:00Z", "T21:00+09:00", " 04:00:00-0800", " 7:00 AM EST", " 17:30 UTC+5:30"]
+    column, _ = parse([f"2024-01-31{time}" for time in zoned])
+    assert column.values == pytest.approx(days("2024-01-31 12:00") * 5, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [str(7 * 10**18 + n) for n in range(4)],
+        [7 * 10**18 + n for n in range(4)],
+        ["1.1", "1.10", "1.2", "2"],
+        ["1", "2", "1,2", "1,3"],
+        ["1", "2", "2,1", "1,2"],
+        ["1,2,3", "2", "1,2", "10,11"],
+    ],
+)
+def test_codes_that_look_like_numbers_stay_apart(cells):
+    column, _ = parse(cells * 3)
+    assert (column.kind, len(column.levels)) == ("category", 4)
+
+
+@pytest.mark.parametrize(
+    "cells", [["1,5", "2", "2,5"], ["1,2", "3,3", "4"], ["1.10", "1.25"], ["1.1", "1.10", "2.95"]]
+)
+def test_measurements_are_not_taken_for_codes(cells):
+    assert parse(cells * 3)[0].kind == "number"
+
+
+@pytest.mark.parametrize("separator", [",", ";", None])
+@pytest.mark.parametrize("cells", [["950", "1.200"], ["950", "1,200"], ["40", "1.200"]])
+def test_thousands_beside_hundreds_are_thousands(cells, separator):
+    column, notes = parse(cells, separator=separator)
+    assert column.values[1] == 1200
+    assert f"In 'x', '{cells[1]}' is ambiguous" in notes
+
+
+def test_three_decimals_beside_small_whole_numbers_are_decimals():
+    assert parse(["2", "1.234", "0"], separator=",")[0].values.tolist() == [2, 1.234, 0]

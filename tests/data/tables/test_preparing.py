@@ -42,6 +42,11 @@ def entry(frame, name, **roles):
         ("who", [f"C{n:04}" for n in draws(0, 100)], "group"),
         ("zip code", [f"0{n}" for n in 1000 + ROW // 6], "feature"),
         ("age", draws(18, 90), "feature"),
+        ("balance", np.where(ROW % 3, draws(1, 10**6), 0), "feature"),
+        ("account", np.where(ROW % 3, draws(1, 10**6), 0), "feature"),
+        ("dose", ROW // 3, "feature"),
+        ("k", 5000 + ROW // 3, "group"),
+        ("start", [f"{n // 60}:{n % 60:02}" for n in ROW], "feature"),
         ("fnlwgt", draws(10**4, 10**6), "feature"),
         ("price", ROW // 6 + 0.99, "feature"),
         ("region_id", draws(0, 5), "feature"),
@@ -134,3 +139,17 @@ def test_features_that_the_rows_to_score_do_not_have_yet(cells, now, n_rows, unf
     training = prepare_training(table(boat=cells), "y")
     new = prepare_new(table(boat=now)[:n_rows], training)
     assert unfilled_features(training, new.features) == ["boat"] * unfilled
+
+
+@pytest.mark.parametrize("cells", [("$5", "¥700"), ("5 EUR", "7 USD"), ("45%", "0.45")])
+def test_mixed_units_are_refused_unless_the_column_is_ignored(cells):
+    frame = table(cost=np.where(ROW % 3, *cells))
+    with pytest.raises(InputError, match="'cost' has both") as refusal:
+        prepare_training(frame, "y")
+    assert all(cell.lower() in str(refusal.value) for cell in cells)
+    assert prepare_training(frame, "y", ignore="cost").features.names == ["size"]
+
+
+@pytest.mark.parametrize("cells", [("$5", "7"), ("45%", "0"), ("45%", "30"), ("€5", "7 EUR")])
+def test_a_unit_that_is_left_out_is_no_other_unit(cells):
+    assert entry(table(cost=np.where(ROW % 3, *cells)), "cost").kind == "number"

@@ -1,4 +1,5 @@
 import contextlib
+import gzip
 import io
 import zipfile
 
@@ -10,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables import limits
+from ppu_core.data.tables import archives, isolated, limits
+from ppu_core.data.tables.names import require_name
 from ppu_core.data.tables.preparing import profile_columns
-from ppu_core.data.tables.reading import read_table
+from ppu_core.data.tables.reading import read_table, reading_choices
 
 HEADER = "id,heat °C,town,label"
 ROWS = [
@@ -37,6 +39,14 @@ def workbook(*sheets):
     return file.getvalue()
 
 
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
 SAVED = {
     **{name: CLEAN.encode(name) for name in ["utf-8", "utf-8-sig", "utf-16", "cp1252"]},
     **{f"separator {mark!r}": CLEAN.replace(",", mark).encode() for mark in ";\t|"},
@@ -46,6 +56,17 @@ SAVED = {
     "spaces before quotes": lines(
         *('"' + row.replace(",", '", "') + '"' for row in [HEADER, *ROWS])
     ),
+    "spaces": lines(
+        *(
+            "  ".join(f'"{c}"' if " " in c else c for c in row.split(",")) + " "
+            for row in [HEADER, *ROWS]
+        )
+    ),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "zip": zipped(
+        {"__MACOSX/._t.csv": b"\0", "README.txt": b"hello", "data/t.csv": CLEAN.encode()}
+    ),
+    "parquet": EXPECTED.to_parquet(),
     "code fence": lines("```csv", HEADER, *ROWS, "```"),
     "workbook": workbook([row.split(",") for row in [HEADER, *ROWS]]),
 }
@@ -56,6 +77,23 @@ NOTED = {
     "2 empty rows": lines(HEADER, *ROWS[:3], ",,,", "  ", *ROWS[3:]),
     "repeated header and 1 title": lines(HEADER, *ROWS[:4], "South,,,", HEADER, *ROWS[4:]),
     "'Total'": lines(HEADER, *ROWS, "Total,220.5,,"),
+    "4 rows under the table": lines(
+        HEADER,
+        *ROWS,
+        "Mean,24.5,,",
+        "",
+        "Source: the station, 2024, all towns",
+        "* provisional",
+        "Printed by the office",
+    ),
+    "'Toplam'": lines(HEADER, *ROWS, *ROWS, "Toplam,441,,"),
+    "3 empty rows": lines(HEADER, ";;;,,,", *ROWS[:3], ",;,;,;", *ROWS[3:8], ";;;;;;", ROWS[8]),
+    "200 comment lines": lines(
+        *["# a; b; c; d; e"] * 200, "# made by, us, in, spring", HEADER, *ROWS
+    ),
+    "1 comment among": lines(HEADER, *ROWS[:3], "# restarted, at noon", *ROWS[3:]),
+    "3 rows. The middle": lines("Q1,Q2,Q3,Q4", HEADER, "{a},{b},{c},{d}", *ROWS),
+    "3 rows. The lower": lines("all,all,all,all", "who,what,what,what", HEADER, *ROWS),
     "sheet 'Sheet1'": workbook([["About"], ["us"]], [row.split(",") for row in [HEADER, *ROWS]]),
 }
 
@@ -68,8 +106,61 @@ def test_every_way_of_saving_gives_the_same_cells(kind):
 @pytest.mark.parametrize("note", NOTED)
 def test_what_is_not_data_is_skipped_and_noted(note):
     table = read_table(NOTED[note])
-    pd.testing.assert_frame_equal(table, EXPECTED)
+    pd.testing.assert_frame_equal(table[:9], EXPECTED)
+    assert len(table) == (18 if "Toplam" in note else 9)
     assert note in " ".join(table.attrs["notes"])
+    assert "short row" not in " ".join(table.attrs["notes"])
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "last"),
+    [
+        ("review,label", "it was fine number {},good", "Total waste of money,"),
+        ("review,label", "it was fine number {},good", "Note: never again,good"),
+        ("name,age,rating", "Ann Lee{},3{},Average", "Bo Ek,,Average"),
+        ("name,age,label", "Ann Lee{},3{},a", "Bo Ek,,"),
+        ("town,age,label", "Bonn,3{},a", "New York,41,b"),
+        ("label,age", "a,3{}", "very rare,41"),
+        ("#,age,label", "#{},3{},a", "#77,,"),
+    ],
+)
+def test_a_last_row_of_data_is_kept(header, row, last):
+    table = read_table(lines(header, *(row.format(n, n) for n in range(30)), last))
+    assert list(table) == header.split(",")
+    assert len(table) == 31
+
+
+def test_a_comment_can_be_the_header():
+    assert read_table(lines("# by NumPy", "# a,b", "1,2", "3,4", "5,6")).shape == (3, 2)
+
+
+@pytest.mark.parametrize("tick", ["{}", "1"])
+def test_a_surveys_questions_are_joined_to_their_options(tick):
+    rows = [
+        f"{n},{tick.format('Tea') * (n % 2)},{tick.format('Milk') * (n % 3 > 0)},{'yn'[n % 2]}"
+        for n in range(20)
+    ]
+    table = read_table(lines("Who,Which drinks?,,Again?", ",Tea,Milk,Response", *rows))
+    assert list(table) == ["Who", "Which drinks? › Tea", "Which drinks? › Milk", "Again?"]
+    assert len(table) == 20
+    assert require_name("milk", list(table), "") == "Which drinks? › Milk"
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(("place", "closing"), [(0, 6), (1, 6), (1, 25), (2, 25)])
+def test_a_stray_quote_is_refused_with_its_row(separator, place, closing):
+    rows = [["a", "b", "c"], *(["red", "big", f"{n}.5"] for n in range(30))]
+    rows[5][place], rows[closing][place] = '"large', 'size 5"'
+    with pytest.raises(InputError, match=f"Row 6 has a quote .* swallow {closing - 5} row"):
+        read_table(lines(*map(separator.join, rows)))
+
+
+@pytest.mark.parametrize(
+    "cell", ["Hello, you\nand you, too\nbye", "x, " * 4_000_000], ids=["lines", "long"]
+)
+def test_a_cell_may_be_long_and_have_lines(cell):
+    table = read_table(lines("text,label", f'"{cell}",a', "b,a", "c,b"))
+    assert table.text.tolist() == [cell, "b", "c"]
 
 
 def test_a_workbook_is_known_by_its_content(tmp_path):
@@ -129,6 +220,9 @@ def test_row_names_without_a_header_cell_do_not_shift_the_columns():
         (b"a,b\n", "no rows"),
         (b'a,b\n1,"x\n2,y\n3,z\n', "never closed"),
         (b"PK\x03\x04 cut short", "damaged"),
+        (gzip.compress(CLEAN.encode())[:-20], "damaged"),
+        (EXPECTED.to_parquet()[:-20], "Parquet file cannot be read"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "2 files"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither text"),
         (b"a," * 2000 + b"a\n" + b"1," * 2000 + b"1\n", "2,001 columns"),
     ],
@@ -201,3 +295,44 @@ def test_any_text_gives_a_table_or_a_message(text):
     with contextlib.suppress(InputError):
         table = read_table(text.encode())
         assert [entry.name for entry in profile_columns(table)] == list(table)
+
+
+def test_a_sheet_can_be_picked():
+    data = workbook([["a", "b"], [1, 2]], [["c", "d"], [3, 4]])
+    assert reading_choices(data).sheets == ["Sheet", "Sheet1"]
+    assert list(read_table(zipped({"book.xlsx": data}), sheet="sheet1")) == ["c", "d"]
+    with pytest.raises(InputError, match=r"no sheet 'Data'\. It has 'Sheet', 'Sheet1'"):
+        read_table(data, sheet="Data")
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped({"t.csv": data})])
+def test_the_limit_holds_once_unpacked(pack, monkeypatch):
+    for module in (archives, limits):
+        monkeypatch.setattr(module, "MAX_BYTES", 2**20)
+    with pytest.raises(InputError, match="Unpacked, the file is over the limit"):
+        read_table(pack(CLEAN.encode() * 10_000))
+
+
+def test_a_small_parquet_file_of_much_text_is_refused():
+    table = pd.DataFrame({"text": pd.Categorical(["x" * 1000] * 300_000)})
+    with pytest.raises(InputError, match=r"over the limit|far more than"):
+        read_table(table.to_parquet())
+
+
+def test_parquets_types_become_their_usual_text():
+    table = pd.DataFrame(
+        {
+            "id": pd.array([2**62 + 1, None], "Int64"),
+            "ok": [True, False],
+            "at": pd.to_datetime(["2024-01-31 10:30", None]).tz_localize("Europe/Berlin"),
+            "tags": [[1, 2], []],
+        }
+    )
+    cells = read_table(table.to_parquet()).iloc[0].tolist()
+    assert cells == [str(2**62 + 1), "True", "2024-01-31 10:30:00+0100", "[1, 2]"]
+
+
+def test_a_crash_of_the_reader_is_not_blamed_on_memory(monkeypatch):
+    monkeypatch.setattr(isolated.typed_files, "__name__", "no_such_module")
+    with pytest.raises(InputError, match="stopped with code 1"):
+        read_table(SAVED["workbook"])
