@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-import torch
 from numpy.typing import ArrayLike
 
-from ppu_core.base.arrays import as_floats, as_points
+from ppu_core.base.arrays import Floats, as_array, as_floats, as_points
+from ppu_core.base.columns import column_names
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.datasets import Dataset
 from ppu_core.experiments.grids import data_grid
@@ -17,6 +17,7 @@ from ppu_core.experiments.settings import Settings
 from ppu_core.figures import layers
 from ppu_core.figures.maps import map_figure, score_limits
 from ppu_core.figures.style import plain
+from ppu_core.measures.probabilities import ROUNDING
 
 
 def draw_map(
@@ -31,27 +32,24 @@ def draw_map(
 ) -> go.Figure:
     """A map of `function` around two-column rows `X`, which are drawn on it with their labels.
 
-    `function` takes (points, 2), as a DataFrame if `X` is one. If it gives (points, classes), in
-    the order of the sorted labels, those are drawn as probabilities; if one number per point, as
-    an uncertainty.
+    `function` takes (points, 2), as the same kind of data frame if `X` is one. If it gives
+    (points, classes), in the order of the sorted labels, those are drawn as probabilities; if one
+    number per point, as an uncertainty.
     """
-    classes, codes = np.unique(np.asarray(y), return_inverse=True)
-    axes = [str(name) for name in getattr(X, "columns", ("x₁", "x₂"))]
+    classes, codes = np.unique(as_array(y, "y"), return_inverse=True)
+    axes = [str(name) for name in column_names(X) or ("x₁", "x₂")]
     data = Dataset(as_points(X, 2, "X"), codes, tuple(map(str, classes)), None, (axes[0], axes[1]))
     if codes.shape != (len(data.X),):
         raise InputError("y must hold one label per row of X.")
     grid = data_grid(data, Settings({"resolution": resolution, "zoom": zoom}))
-    result = function(
-        pd.DataFrame(grid.points, columns=X.columns) if isinstance(X, pd.DataFrame) else grid.points
-    )
-    is_tensor = isinstance(result, torch.Tensor)
-    values = as_floats(result.detach().cpu() if is_tensor else result, "The function's result")
+    values = as_floats(function(_like(X, grid.points)), "The function's result")
     if values.shape == (len(grid.points), len(classes)):
-        if values.min() < 0 or not np.allclose(values.sum(axis=1), 1, atol=0.01):
+        if values.min() < -ROUNDING or not np.allclose(values.sum(axis=1), 1, atol=0.01):
             raise InputError(
                 "The function gives a number per class, but not probabilities. Apply a softmax to "
                 "logits, or take the mean of scores per label."
             )
+        values = values.clip(0, 1)
         under = layers.probability_layers(grid, values, data.class_names)
         over = layers.boundary_layers(grid, values, "boundary")
     elif values.shape == (len(grid.points),):
@@ -65,3 +63,14 @@ def draw_map(
         )
     drawn = map_figure(plain(title), [*under, *layers.point_layers(grid, data), *over], grid, data)
     return drawn.update_layout(template="plotly_white", width=540)
+
+
+def _like(X: Any, points: Floats) -> Any:
+    """`points` under the column names of `X`, so that a model can match them to its own."""
+    names = column_names(X)
+    if names is None:
+        return points
+    if isinstance(X, pd.DataFrame):
+        return pd.DataFrame(points, columns=X.columns)
+    build = getattr(X, "from_pydict", type(X))  # Arrow's way, or polars'.
+    return build(dict(zip(names, points.T, strict=True)))

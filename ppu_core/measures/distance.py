@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.neighbors import NearestNeighbors
 
-from ppu_core.base.arrays import Floats, Ints, Scaling, as_points
+from ppu_core.base.arrays import Floats, Ints, Scaling, as_rows
+from ppu_core.base.columns import column_names
 from ppu_core.base.declarations import Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
@@ -81,15 +82,20 @@ def data_gap(
 ) -> Floats:
     """Each point's mean distance to its nearest distinct rows of `X`, in standardised features.
 
-    A training row is not its own neighbour. Past 20,000 rows, a seeded sample stands in.
+    A training row is not its own neighbour. Past 20,000 rows, a seeded sample stands in. Data
+    frames are matched by column name, and each number of an image or a sequence is a feature.
 
     >>> data_gap([[-1.0], [1.0]], [[4.0]], n_neighbors=1)
     array([3.])
     """
-    X = as_points(X, name="X")
+    X, points = as_rows(X, "X"), as_rows(points, "points", column_names(X))
     if not X.size:
         raise InputError("X is empty. Give at least one training row.")
+    if points.shape[1:] != X.shape[1:]:
+        shape = ", ".join(map(str, X.shape[1:]))
+        raise InputError(f"points must have shape (rows, {shape}), not {points.shape}.")
+    X, points = X.reshape(len(X), -1), points.reshape(len(points), X[0].size)
     scaling = Scaling.of(X)
-    standardised = scaling(as_points(points, X.shape[1]))
+    standardised = scaling(points)
     training = TrainingRows(scaling(X), random_state)
     return training.nearest(standardised, N_NEIGHBORS.check(n_neighbors), progress)[0].mean(axis=1)

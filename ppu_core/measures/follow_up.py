@@ -9,7 +9,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.arrays import Floats, Ints, as_array
 from ppu_core.base.declarations import Choice, Flag, Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
@@ -104,7 +104,7 @@ class FollowUp:
     ) -> "FollowUp":
         """`options` holds a checked value for each of `TRACIN_PARAMETERS`."""
         copies = copies_of(network, X, device)
-        inputs, given = copies.inputs(X, "X"), np.asarray(y)
+        inputs, given = copies.inputs(X, "X"), as_array(y, "y")
         if given.shape != (len(inputs),):
             raise InputError(f"y must hold one label per row of X, not shape {given.shape}.")
         one_hot = copies.classes[:, None] == given
@@ -112,11 +112,12 @@ class FollowUp:
             raise InputError(
                 f"y holds labels that the network lacks. Its classes are {copies.classes.tolist()}."
             )
+        copies.check_batch(inputs)
         batches = follow_up_batches(
             len(inputs), options["iterations"], options["batch_fraction"], random_state
         )
         training = (options[name] for name in ("learning_rate", "weight", "optimizer"))
-        return cls(copies, inputs, inputs.new_tensor(one_hot), batches, *training)
+        return cls(copies, inputs, copies.start.new_tensor(one_hot), batches, *training)
 
     def steps(self, points: Tensor, labels: Tensor) -> Iterator[Tensor]:
         """The copies' parameters before training and after each step; one tensor, updated.
@@ -130,7 +131,7 @@ class FollowUp:
         yield parameters
         for step, batch in enumerate(self.batches):
             rows, targets = self.inputs[batch][None], self.labels[:, batch][None]
-            weights = points.new_tensor([self.weight] + [1.0] * len(batch))
+            weights = parameters.new_tensor([self.weight] + [1.0] * len(batch))
             weights /= weights.sum()
             if step == 0 and len(batch):
                 # The copies are still equal, so they share the batch's gradient.
@@ -154,7 +155,7 @@ class FollowUp:
         gains = np.empty((len(after), len(inputs), n_classes))
         for part in chunks(len(inputs), size, progress, "Follow-up training"):
             own = inputs[part].repeat_interleave(n_classes, dim=0)
-            labels = torch.eye(n_classes).to(own).repeat(len(own) // n_classes, 1)
+            labels = torch.eye(n_classes).to(copies.start).repeat(len(own) // n_classes, 1)
             logits = [copies.logits(copies.start, own[None]).permute(2, 1, 0)]
             for step, moved in enumerate(self.steps(own, labels)):
                 if step in after:

@@ -40,7 +40,8 @@ def gradnorm(
     """The p-norm of the gradient of KL(uniform ‖ softmax(logits / T)), one number per point.
 
     Thesis, section 5.1; high means uncertain. `network` is a `NeuralNet` or a torch module that
-    returns logits, and is left unchanged. `layers` is "last" (its weights) or "all".
+    returns logits, and is left unchanged. `layers` is "last" (its weights) or "all". A data frame
+    is matched by name to the columns that the network was trained on.
     """
     given = {"layers": layers, "p": p, "temperature": temperature}
     check_options("gradnorm", GRADNORM_PARAMETERS, given)
@@ -56,10 +57,10 @@ def gradnorm(
         rows = inputs[part]
         wanted = copies.last_layer(rows) if layers == "last" else slice(None)
         if isinstance(wanted, slice):
-            uniform = rows.new_full((len(rows), n_classes, 1), 1 / n_classes)
+            uniform = copies.start.new_full((len(rows), n_classes, 1), 1 / n_classes)
             parameters = copies.start.expand(len(rows), -1)
             gradient = copies.gradient(
-                parameters, rows[:, None], uniform, rows.new_ones(1), temperature
+                parameters, rows[:, None], uniform, uniform.new_ones(1), temperature
             )
             scores[part] = norm(gradient[:, wanted]).cpu().numpy()
         else:

@@ -11,9 +11,9 @@ from ppu_core.base.progress import chunks
 
 FLOOR = float(np.exp(-16))
 TIE = 1e-12  # Sums of the same numbers can differ by this much.
+ROUNDING = 1e-6  # How far outside 0 to 1 a computed probability may lie.
 
 _SUM_TOLERANCE = 1e-3
-_ROUNDING = 1e-6
 _NUMBERS_PER_CHUNK = 2**17
 
 
@@ -49,7 +49,7 @@ def checked(proba: np.ndarray, name: str = "proba") -> Floats:
     lowest, highest = values.min(), values.max()
     if not np.isfinite([lowest, highest]).all():
         raise InputError(f"{name} holds NaN or infinity. Give finite probabilities.")
-    if lowest < -_ROUNDING or highest > 1 + _ROUNDING:
+    if lowest < -ROUNDING or highest > 1 + ROUNDING:
         raise InputError(
             f"{name} runs from {lowest:.3g} to {highest:.3g}, outside 0 to 1. "
             "If these are logits, apply a softmax first."

@@ -12,6 +12,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, nth_of, portion, silent
 from ppu_core.measures.follow_up import TRACIN_PARAMETERS, FollowUp
 from ppu_core.measures.ranks import auroc
+from ppu_core.models.copies import training_columns
 
 _CHOSEN = ("iterations", "batch_fraction", "learning_rate")
 _RATES, _ITERATIONS = (0.001, 0.003, 0.01, 0.03), (1, 3, 7, 15)
@@ -42,7 +43,8 @@ def tracin(
     entropy for `gain="entropy"`; a point's score is the mean over labels. `network` is a
     `NeuralNet` or a torch module that returns logits, trained on `X` and `y`, and is left
     unchanged. `random_state` draws the batches, which all points share. With `automatic`,
-    `choose_follow_up` sets the iterations, the batch and the rate.
+    `choose_follow_up` sets the iterations, the batch and the rate. Data frames are matched by
+    column name.
     """
     fixed: dict[str, Any] = {"weight": weight, "optimizer": optimizer, "gain": gain}
     chosen = dict(zip(_CHOSEN, (iterations, batch_fraction, learning_rate), strict=True))
@@ -76,7 +78,7 @@ def choose_follow_up(
     It keeps the setting that best tells some training rows from distorted copies of them, by
     AUROC. One run per rate and batch serves every number of iterations.
     """
-    rows = as_floats(X, "X")
+    rows = as_floats(X, "X", training_columns(network, X))
     if rows.ndim < 2 or not len(rows):
         raise InputError("X must hold a row of numbers per training point.")
     probes = _probes(rows)
@@ -86,6 +88,11 @@ def choose_follow_up(
         trial = dict(zip(_CHOSEN, (_ITERATIONS[-1], fraction, rate), strict=True))
         options = check_options("tracin", TRACIN_PARAMETERS, fixed | trial)
         plan = FollowUp.plan(network, X, y, 0, options, device)
+        if not plan.inputs.is_floating_point():
+            raise InputError(
+                "The automatic choice distorts rows, which an Embedding's indices do not allow. "
+                "Set iterations, batch_fraction and learning_rate yourself."
+            )
         gains = plan.gains(
             plan.copies.inputs(probes),
             options["gain"],

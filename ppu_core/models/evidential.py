@@ -108,7 +108,8 @@ def dirichlet_spread(alpha: Floats) -> Floats:
 class EvidentialNet(NeuralNet):
     """One evidential network as a scikit-learn classifier, which predicts its Dirichlet's mean.
 
-    `loss` is "outer" or "inner", and `strength` is λ.
+    `loss` is "outer" or "inner", and `strength` is λ. `to_module`, `gradnorm` and `tracin` take
+    the class logits, and leave out the output for the total evidence.
     """
 
     def __init__(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -82,6 +82,14 @@ class Networks:
     parameters: Floats
     scaling: Scaling
     device: str | None = None
+
+    def first_outputs(self, count: int) -> "Networks":
+        """The same networks with only their first `count` outputs."""
+        *below, (weights, biases) = self.architecture.layers(torch.tensor(self.parameters))
+        layers = [*below, (weights[:, :count], biases[:, :count])]
+        parameters = torch.cat([part.flatten(1) for layer in layers for part in layer], dim=1)
+        architecture = Architecture((*self.architecture.widths[:-1], count))
+        return replace(self, architecture=architecture, parameters=parameters.numpy())
 
     def logits(self, points: Floats) -> Tensor:
         """(networks, classes, points)."""

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.progress import Progress, silent
@@ -20,7 +20,7 @@ from ppu_core.models.networks import (
     fit_networks,
 )
 from ppu_core.models.resamples import Resamples, member_seeds, resample
-from ppu_core.models.validation import as_input_errors, encode_labels
+from ppu_core.models.validation import encode_labels, validated
 
 
 class NeuralNet(ClassifierMixin, BaseEstimator):
@@ -52,8 +52,7 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         progress: Progress = silent,
     ) -> Self:
         """Train on all rows. `classes` adds an output for labels that `y` happens to lack."""
-        with as_input_errors():
-            X, y = validate_data(self, X, y, dtype=np.float64)
+        X, y = validated(self, X, y, dtype=np.float64)
         self.classes_, codes = encode_labels(y, classes)
         whole = resample(X, codes, self.classes_, member_seeds(self.random_state, 1))
         self.network_ = self._train(whole, progress)
@@ -69,16 +68,22 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         return self.classes_[leading]
 
     def to_module(self) -> torch.nn.Sequential:
-        """A copy as an ordinary torch module, from raw features to logits."""
+        """A copy as an ordinary torch module, from raw features to one logit per class.
+
+        It keeps `feature_names_in_`, by which `gradnorm` and `tracin` match a data frame.
+        """
         check_is_fitted(self)
-        network = self.network_
+        network = self.network_.first_outputs(len(self.classes_))
         modules: list[torch.nn.Module] = [_Standardise(network.scaling.mean, network.scaling.scale)]
         for weights, biases in network.architecture.layers(torch.tensor(network.parameters)):
             linear = torch.nn.Linear(weights.shape[2], weights.shape[1], device="meta")
             linear.weight = torch.nn.Parameter(weights[0].clone())
             linear.bias = torch.nn.Parameter(biases[0, :, 0].clone())
             modules += [linear, torch.nn.ReLU()]
-        return torch.nn.Sequential(*modules[:-1])
+        module = torch.nn.Sequential(*modules[:-1])
+        if hasattr(self, "feature_names_in_"):
+            module.feature_names_in_ = self.feature_names_in_.tolist()
+        return module
 
     def _train(self, whole: Resamples, progress: Progress) -> Networks:
         options = {p.name: p.check(getattr(self, p.name)) for p in NETWORK_PARAMETERS}
@@ -86,8 +91,7 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
 
     def _points(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        with as_input_errors():
-            return validate_data(self, X, dtype=np.float64, reset=False)
+        return validated(self, X, dtype=np.float64, reset=False)
 
 
 class _Standardise(torch.nn.Module):

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
 
-from ppu_core.base.arrays import Ints
+from ppu_core.base.arrays import Ints, as_array, check_dense
 from ppu_core.base.errors import InputError
+from ppu_core.base.tensors import without_tensors
 
 
 @contextmanager
@@ -20,11 +22,20 @@ def as_input_errors() -> Iterator[None]:
         raise InputError(str(error)) from None
 
 
+def validated(estimator: Any, X: Any, y: Any = "no_validation", **checks: Any) -> Any:
+    """What `validate_data` gives, for tensors too."""
+    if not checks.get("accept_sparse"):
+        check_dense(X, "X")
+    check_dense(y, "y")
+    with as_input_errors():
+        return validate_data(estimator, without_tensors(X), without_tensors(y), **checks)
+
+
 def encode_labels(y: Any, classes: ArrayLike | None = None) -> tuple[np.ndarray, Ints]:
     """The sorted classes, with any of `classes` that `y` lacks, and each label's index."""
     with as_input_errors():
         check_classification_targets(y)
-    known = np.unique(y) if classes is None else np.union1d(y, classes)
+    known = np.unique(y) if classes is None else np.union1d(y, as_array(classes, "classes"))
     if len(known) < 2:
         raise InputError("y holds only one class. Give rows of at least two.")
     return known, np.searchsorted(known, y)
