@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
 from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -16,6 +16,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.estimators import fit_estimators
+from ppu_core.models.origins import Origin
 from ppu_core.models.resamples import (
     Generator,
     Joined,
@@ -26,7 +27,7 @@ from ppu_core.models.resamples import (
     member_seeds,
     resample,
 )
-from ppu_core.models.validation import as_input_errors, encode_labels
+from ppu_core.models.validation import as_input_errors, encode_labels, validated
 
 N_MEMBERS = Number.at(
     "n_members",
@@ -54,8 +55,9 @@ class Ensemble(ClassifierMixin, BaseEstimator):
     pipeline. In `fit`, members differ by `sampling`: "bootstrap", or "seed" for the same rows.
     `fit_fresh` gives each a new sample. A class that a member's rows lack gets probability 0.
 
-    With `warm_start`, fitting again on the same data keeps the members that it has, and trains
-    only those that a higher `n_members` adds. `device` is where networks run.
+    With `warm_start`, fitting again on the same data with the same settings keeps the members that
+    it has, and trains only those that a higher `n_members` adds. After any other change, all are
+    trained afresh. `device` is where networks run.
     """
 
     def __init__(
@@ -88,13 +90,14 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         """Train on one sample. `classes` adds a column for labels that `y` happens to lack."""
         if SAMPLING.check(self.sampling) == "fresh":
             raise InputError("Fresh samples need a generator. Call fit_fresh(toy, n_samples).")
+        X, y = validated(self, X, y, **self._array_checks(X))
         with as_input_errors():
-            X, y = validate_data(self, X, y, **self._array_checks(X))
             y = column_or_1d(y, warn=True)
             check_consistent_length(X, y)
         known, codes = encode_labels(y, classes)
         bootstrap = self.sampling == "bootstrap"
-        return self._train(resample(X, codes, known, self._seeds(), bootstrap=bootstrap), progress)
+        resamples = resample(X, codes, known, self._seeds(), bootstrap=bootstrap)
+        return self._train(resamples, self.sampling, progress)
 
     def fit_fresh(
         self, toy: Generator, n_samples: int = 500, *, progress: Progress = silent
@@ -102,7 +105,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         """Train each member on its own sample. The first's is `toy.sample(n, random_state)`."""
         resamples = fresh_samples(toy, n_samples, self.random_state, self._seeds())
         validate_data(self, resamples.X)
-        return self._train(resamples, progress)
+        return self._train(resamples, "fresh", progress)
 
     def member_proba(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
         """Every member's probabilities, (members, points, classes)."""
@@ -137,29 +140,47 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         if isinstance(self.classifier, str):
             return {"dtype": np.float64}
         # A user's pipeline may pick columns by name, fill blanks or read text.
-        if isinstance(X, pd.DataFrame | pd.Series):
+        is_polars = type(X).__module__.startswith("polars.dataframe")
+        if is_polars or isinstance(X, pd.DataFrame | pd.Series):
             return {"skip_check_array": True}
         return {"dtype": None, "ensure_all_finite": False, "accept_sparse": "csr"}
 
     def _seeds(self) -> np.ndarray:
         with as_input_errors():
-            return member_seeds(self.random_state, N_MEMBERS.check(self.n_members))
+            seeds = member_seeds(self.random_state, N_MEMBERS.check(self.n_members))
+        earlier = self._earlier()
+        # None and a RandomState give other seeds each time, although the setting is the same.
+        if earlier and earlier.random_state is self.random_state:
+            seeds[: len(earlier.seeds)] = earlier.seeds[: len(seeds)]
+        return seeds
 
-    def _fit_members(self, resamples: Resamples, progress: Progress) -> Members:
+    def _earlier(self) -> Origin | None:
+        return getattr(self, "_origin", None) if self.warm_start else None
+
+    def _settings(self) -> tuple[Any, Any]:
+        """The classifier and its options, as a copy that later changes to them do not reach."""
         if isinstance(self.classifier, str):
             declared = look_up("classifier", self.classifier, CLASSIFIERS)
-            place = {"device": self.device} if declared.name == NETWORK else {}
-            return declared.fit(resamples, progress, **declared.options(self.options), **place)
+            return declared.name, declared.options(self.options)
         if not (isinstance(self.classifier, BaseEstimator) and is_classifier(self.classifier)):
             raise InputError(
                 f"classifier must be a scikit-learn classifier or one of {', '.join(CLASSIFIERS)}."
             )
         if self.options:
             raise InputError("options are for named classifiers. Set them on your own estimator.")
-        return fit_estimators(resamples, progress, self.classifier)
+        return clone(self.classifier), {}
 
-    def _train(self, resamples: Resamples, progress: Progress) -> Self:
-        kept = len(self.has_class_) if self.warm_start and hasattr(self, "members_") else 0
+    def _fit_members(self, resamples: Resamples, progress: Progress) -> Members:
+        classifier, options = self._settings()
+        if not isinstance(classifier, str):
+            return fit_estimators(resamples, progress, classifier)
+        place = {"device": self.device} if classifier == NETWORK else {}
+        return CLASSIFIERS[classifier].fit(resamples, progress, **options, **place)
+
+    def _train(self, resamples: Resamples, sampling: str, progress: Progress) -> Self:
+        origin = Origin.of(resamples, (sampling, *self._settings()), self.random_state)
+        earlier = self._earlier()
+        kept = len(earlier.seeds) if earlier and earlier.agrees_with(origin) else 0
         if not kept:
             self.members_: Members = self._fit_members(resamples, progress)
         elif resamples.n_members <= kept:
@@ -167,15 +188,14 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         else:
             added = self._fit_members(resamples.of(np.r_[0, kept : resamples.n_members]), progress)
             self.members_ = Joined([self.members_, Some(added, slice(1, None))])
-        self.classes_ = resamples.classes
+        self._origin, self.classes_ = origin, resamples.classes
         self.has_class_: Bools = np.zeros((resamples.n_members, resamples.n_classes), dtype=bool)
         np.put_along_axis(self.has_class_, resamples.y[resamples.rows], True, axis=1)
         return self
 
     def _points(self, X: ArrayLike) -> Any:
         check_is_fitted(self)
-        with as_input_errors():
-            return validate_data(self, X, reset=False, **self._array_checks(X))
+        return validated(self, X, reset=False, **self._array_checks(X))
 
     def _chunks(self, points: Any, progress: Progress) -> Any:
         size = _NUMBERS_PER_CHUNK // self.has_class_.size

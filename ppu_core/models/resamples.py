@@ -121,7 +121,9 @@ def resample(
 
 def fresh_samples(toy: Generator, n_rows: int, random_state: Any, seeds: Ints) -> Resamples:
     """A sample per member. The first's is `toy.sample(n_rows, random_state)`."""
-    sample_seeds = [random_state, *([seed, 1] for seed in seeds[1:])]
+    sample_seeds = [[seed, 1] for seed in seeds]
+    if random_state is not None:
+        sample_seeds[0] = random_state
     samples = [toy.sample(n_rows, random_state=seed) for seed in sample_seeds]
     X, y = (np.concatenate(parts) for parts in zip(*samples, strict=True))
     rows = np.arange(len(y)).reshape(len(seeds), -1)
