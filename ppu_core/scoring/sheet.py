@@ -1,6 +1,7 @@
 """Result rows as a workbook that reads well, and in which nothing is a formula."""
 
 import io
+import textwrap
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from functools import partial
@@ -24,6 +25,8 @@ WRITING = "Writing the rows"
 Summary = Sequence[tuple[str, str]]
 
 _WIDEST_COLUMN = 45  # Characters.
+_SUMMARY_WIDTH, _LINE_HEIGHT = 110, 15
+_TRUTH = '"TRUE";"TRUE";"FALSE"'  # LibreOffice would show 1 and 0.
 _TIME_FORMATS = {
     date: "yyyy-mm-dd",
     datetime: "yyyy-mm-dd hh:mm:ss",
@@ -77,7 +80,7 @@ def to_xlsx(
         writers = {
             str: sheet.write_string,
             float: sheet.write_number,
-            bool: sheet.write_boolean,
+            bool: partial(sheet.write_boolean, cell_format=book.add_format({"num_format": _TRUTH})),
         }
         for kind, pattern in _TIME_FORMATS.items():
             look = book.add_format({"num_format": pattern})
@@ -106,8 +109,9 @@ def to_xlsx(
 def _write_summary(book: xlsxwriter.Workbook, summary: Summary) -> None:
     sheet = book.add_worksheet("Summary and cautions")
     sheet.set_column(0, 0, 12, book.add_format({"bold": True, "valign": "top"}))
-    sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
+    sheet.set_column(1, 1, _SUMMARY_WIDTH, book.add_format({"text_wrap": True, "valign": "top"}))
     for row, cells in enumerate(summary):
+        sheet.set_row(row, _LINE_HEIGHT * len(textwrap.wrap(cells[1], _SUMMARY_WIDTH - 10)))
         for column, text in enumerate(cells):
             sheet.write_string(row, column, text)
 

@@ -23,7 +23,7 @@ _HEAD_BYTES = 2**20
 _HEAD_ROWS = 100
 _SNIFFED_CHARACTERS = 20_000
 _BLOCK_BYTES = 2**23
-_COMMENTS = re.compile(rb"(?:[ \t]*(?:#(?![\d,;\t|])|//|% )[^\r\n]*[\r\n]+)*+")
+_COMMENTS = re.compile(rb"(?:[ \t]*(?:#(?=[ #!\r\n]|[^\W\d]\w*[ :=])|//|% )[^\r\n]*[\r\n]+)*+")
 _MOSTLY = 0.9
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
@@ -51,6 +51,8 @@ def read_delimited(
         check_width(max(map(len, rows)))
         widths = Counter(len(row) for row in rows if len(row) > 1) or Counter([1])
         width = max(widths, key=lambda width: (widths[width], width))
+        if separator == " " and len(rows[0]) > width and re.search(r"\S  +\S", lines[0]):
+            data = _with_spaced_names(data, lines[0], width)
         if _lacks_index_name(rows, width):
             data = separator.encode() + data.lstrip(b"\r\n")
         grid = _parse_ragged(data, separator, width, odd)
@@ -77,6 +79,19 @@ def _padded_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (re.sub(r" +(?=[\r\n]*$)", "", line) for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _with_spaced_names(data: bytes, header: str, width: int) -> bytes:
+    """In aligned text, a name may hold a space if wider gaps part it from the next."""
+    names = re.split(r"  +", header.strip())
+    if len(names) != width:
+        raise InputError(
+            f"Spaces separate the cells, and the header has more words than the {width:,} columns. "
+            "Put names with spaces in quotes, or save the file as CSV."
+        )
+    line = io.StringIO()
+    csv.writer(line, delimiter=" ").writerow(names)
+    return line.getvalue().encode() + data.lstrip(b"\r\n").partition(b"\n")[2]
 
 
 def _is_space_separated(lines: list[str]) -> bool:
@@ -191,6 +206,11 @@ def note_odd_rows(
         if row.actual_columns > row.expected_columns
         and not row.text.endswith(separator * (row.actual_columns - row.expected_columns))
     ]
+    if separator == " " and (short or long):
+        raise InputError(
+            f"Spaces separate the cells, and row {min(short + long):,} has too few or too many, so "
+            "its cells cannot be placed. Fill in the blanks, or save the file as CSV."
+        )
     if short:
         notes.append(
             f"Kept {counted(len(short), 'short row')}, with the missing cells left empty "

@@ -18,6 +18,7 @@ _SPELLED = (
     rf"(?:(?P<minutes>{_AMOUNT}) ?m(?:ins?|inutes?)?,? ?)?"
     rf"(?:(?P<seconds>{_AMOUNT}) ?s(?:ecs?|econds?)?)?$"
 )
+_EVIDENT = r":|[dhm],? ?\d|^pt|hr|hour|min|sec"
 _HOURS = {"days": 24, "hours": 1, "minutes": 1 / 60, "seconds": 1 / 3600}
 
 
@@ -56,6 +57,10 @@ class Durations:
 
     def readable(self) -> Mask:
         return ~np.isnan(self.hours)
+
+    def is_evident(self) -> bool:
+        """Whether any value is surely a time. Alone, `3m`, `12d` and `1980s` may be anything."""
+        return bool(matches(self.text.filter(self.readable()), _EVIDENT).any())
 
     def ambiguous(self) -> str | None:
         """A value like `12:30` beside one like `1:12:30`: it may be minutes and seconds."""

@@ -14,16 +14,20 @@ from ppu_core.data.tables.numbers import Numerals
 
 MAX_FOOTER_ROWS = 30
 
-_SUMMARY = re.compile(
-    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|insgesamt|razem|suma|итого"
-    r"|всего|合计|总计|合計|average|mean|median|count|mittelwert|durchschnitt|moyenne)"
-    r"\b( \S+){0,3}:?"
+_TOTAL = re.compile(
+    r"(((grand|sub) ?)?(totals?|totale|totaal)|sum|summe|gesamt(summe)?|insgesamt|razem|suma|итого"
+    r"|всего|合计|总计|合計):?(?P<more>( \S+){1,3})?"
+)
+_STATISTIC = re.compile(
+    r"(average|avg|mean|median|count|std|sd|stdev|min|minimum|max|maximum|mittelwert|durchschnitt"
+    r"|moyenne):?"
 )
 _REMARK = re.compile(
     r"(data )?(sources?|notes?|quelle|hinweis|anmerkung|fuente|fonte|bron|n\.?b\.?) ?:"
-    r"|```|©|[*#†]+ ?\w+ |end of (report|file|data)|\(?\d+ (rows|records)\b"
+    r"|```|©|copyright |[*†]+ ?\w+ |#+ |end of (report|file|data)|\(?\d+ (rows|records)\b"
 )
 _MOSTLY = 0.8
+_MIN_SENTENCE_WORDS, _MIN_JUDGED_ROWS = 3, 10
 _MIN_SUMMED_ROWS, _MAX_SUMMED_COLUMNS = 10, 3
 
 
@@ -52,45 +56,65 @@ class Body:
         self._habits = [_Habit.of(cells) for cells in zip(*sample, strict=True)]
 
     def footer_length(self, last_rows: list[list[str]]) -> int:
-        """How many of the table's last rows are no data."""
+        """How many of the table's last rows are no data. In doubt, a row is data.
+
+        A lone word, such as a signature, belongs to the footer only under a row that surely does.
+        """
         length = 0
-        for row in reversed(last_rows):
-            if not (self.is_remark(row) or self._is_total(row, len(self._rows) - length - 1)):
+        for below, row in enumerate(reversed(last_rows)):
+            if self.is_remark(row) or self._is_total(row, len(self._rows) - below - 1):
+                length = below + 1
+            elif len(self._filled(row)) > 1 or self._fitting(row):
                 break
-            length += 1
         return length
 
     def is_remark(self, row: list[str]) -> bool:
         """Text with nothing of a data row beside it."""
-        filled = [(cell, habit) for cell, habit in zip(row, self._habits, strict=True) if cell]
+        filled = self._filled(row)
         first, habit = filled[0]
-        if (
-            first in habit.values
-            or first in MISSING_WORDS
-            or (is_value(first) and habit.is_numeric)
-        ):
+        if first in habit.values or first in MISSING_WORDS:
             return False
-        fitting = sum(is_value(c) if h.is_numeric else c in h.values for c, h in filled[1:])
-        if _REMARK.match(first):
+        misplaced = any(
+            h.is_numeric and not is_value(c) and c not in MISSING_WORDS for c, h in filled
+        )
+        is_odd = misplaced or len(filled) == 1
+        if _REMARK.match(" ".join(cell for cell, _ in filled)):
             # A comma in a remark can put a year into a column of numbers.
-            return (
-                not fitting or (not habit.is_wordy and fitting < len(row) - 1) or habit.is_numeric
-            )
-        is_sentence = " " in first or first.endswith(":") or not any(map(str.isalnum, first))
-        alone = len(filled) <= max(2, len(row) / 2) and len(filled) < len(row)
-        return is_sentence and not habit.is_wordy and (not fitting or (alone and habit.is_numeric))
+            return is_odd or (len(filled) < len(row) and not habit.is_wordy)
+        is_sentence = (
+            first.count(" ") + 1 >= _MIN_SENTENCE_WORDS
+            or ":" in first
+            or not any(map(str.isalnum, first))
+        )
+        return (
+            is_sentence
+            and is_odd
+            and not habit.is_wordy
+            and not self._fitting(row)
+            and len(self._rows) >= _MIN_JUDGED_ROWS
+        )
+
+    def _filled(self, row: list[str]) -> list[tuple[str, _Habit]]:
+        return [(cell, habit) for cell, habit in zip(row, self._habits, strict=True) if cell]
+
+    def _fitting(self, row: list[str]) -> bool:
+        return any(is_value(c) if h.is_numeric else c in h.values for c, h in self._filled(row))
 
     def _is_total(self, row: list[str], n_above: int) -> bool:
-        """Named as a total, though its column has no such category; or the sum of the rows."""
-        words = [at for at, cell in enumerate(row) if cell and not is_value(cell)]
-        if any(row[at] in self._habits[at].values for at in words):
+        """It begins with a word for a total that its column does not have, or it is the sum."""
+        at = next(at for at, cell in enumerate(row) if cell)
+        habit, total = self._habits[at], _TOTAL.fullmatch(row[at])
+        has_gap = not all(row) or habit.is_numeric
+        is_named = bool(total and (not total["more"] or (has_gap and not habit.is_wordy)))
+        if is_named or (has_gap and _STATISTIC.fullmatch(row[at])):
+            above = self._grid.column(at).take(self._rows[:n_above])
+            return not pc.any(
+                pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(above)), row[at])
+            ).as_py()
+        words = [(cell, h) for cell, h in self._filled(row) if not is_value(cell)]
+        if len(words) > 1 or any(cell in h.values for cell, h in words):
             return False
-        named = next((at for at in words if _SUMMARY.fullmatch(row[at])), None)
-        if named is not None and (not self._habits[named].is_wordy or " " not in row[named]):
-            above = self._grid.column(named).take(self._rows[:n_above])
-            same = pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(above)), row[named])
-            return not pc.any(same).as_py()
-        return len(words) <= 1 and n_above >= _MIN_SUMMED_ROWS and self._is_sum(row, n_above)
+        return n_above >= _MIN_SUMMED_ROWS and self._is_sum(row, n_above)
 
     def _is_sum(self, row: list[str], n_above: int) -> bool:
         numeric = [

@@ -70,28 +70,31 @@ def find_header(head: list[list[str]]) -> Header:
         if not _holds_units(head[names], head[stop]):
             names = stop
         stop += 1
+    for index in range(stop, min(start + _MAX_HEADER_ROWS, len(head) - 1)):
+        if _holds_json(head[index]) and not _holds_json(head[index + 1]):
+            stop = index + 1
     is_partial = names > start and _needs_upper(head[names - 1], head[names])
     return Header(start, stop, (names - 1, names) if is_partial else (names,))
 
 
 def _stands_over_options(head: list[list[str]], index: int) -> bool:
-    """As in a survey: questions with gaps between them, over their options or `Response`."""
+    """As in a survey: questions over `Response`, or each over the first of its options."""
     upper, lower, *below = head[index:]
-    places = [at for at, cell in enumerate(upper) if cell]
-    spans = any(cell and not upper[at] for at, cell in enumerate(lower) if at > places[0])
-    if len(places) < 2 or not spans or not _needs_upper(upper, lower):
+    if len(_filled(upper)) < 2 or any(map(is_value, upper)) or not _needs_upper(upper, lower):
         return False
-    if any(is_value(cell) for cell in upper + lower) or _is_comment(upper):
+    columns = [set(column) - {""} for column in zip(*below, strict=True)]
+    cells = list(zip(upper, lower, columns, strict=True))
+    if any(above and cell and cell in _NO_NAME - column for above, cell, column in cells):
+        return True
+    # An option's column holds nothing but its own name, or else does not hold it at all.
+    if any(cell in column and len(column) > 1 for _, cell, column in cells):
         return False
-    columns = list(zip(lower, *below, strict=True))
-    ticked = any(cell and {*column} - {""} == {cell} for cell, *column in columns)
-    if places == [0, 1] and not ticked:
-        return False  # A detail such as "Exported by, Ann".
-    # Some column has in the lower row what none of its data has.
-    return any(
-        cell not in column
-        and (not cell or is_value(column[0]) or len({*column}) <= len(column) / 3)
-        for cell, *column in columns
+    spans = any(
+        a and b and not next_a and next_b for (a, b, _), (next_a, next_b, _) in pairwise(cells)
+    )
+    ticked = sum(column == {cell} for _, cell, column in cells) > 1
+    return spans and (
+        ticked or (_votes(head, index + 1).words_over_numbers > 1 and not any(map(is_value, lower)))
     )
 
 
@@ -121,7 +124,7 @@ def _first_table_row(head: list[list[str]]) -> int:
     usual = median(sizes[len(sizes) // 2 :])
     start = next(index for index, size in enumerate(sizes) if size > usual / 2)
     # A comment is the header if no other row is, as NumPy writes it.
-    if _is_comment(head[start]) and start + 2 < len(head):
+    if start + 2 < len(head) and _is_comment(head[start]) and not _is_comment(head[start + 1]):
         votes = _votes(head, start + 1)
         is_named = votes.words_over_numbers and not votes.data
         is_units = all(cell[0] in "([" for cell in _filled(head[start + 1]))
@@ -177,13 +180,17 @@ def _names_a_scale(rows: list[list[str]], votes: _Votes) -> bool:
 
 def _is_lower_header(head: list[list[str]], index: int) -> bool:
     votes = _votes(head, index)
-    if votes.data:
+    if votes.data or _is_comment(head[index]):
         return False
     if not _all_named(head[index - 1]) or len(_filled(head[index - 1])) < len(head[index]) - 1:
         return votes.words_over_numbers >= 1 or votes.new_categories >= 2
     return votes.words_over_numbers >= 2 or (
         votes.words_over_numbers == 1 and _holds_units(head[index - 1], head[index])
     )
+
+
+def _holds_json(row: list[str]) -> bool:
+    return all(cell.startswith("{") for cell in row)
 
 
 def _holds_units(upper: list[str], lower: list[str]) -> bool:

@@ -121,7 +121,7 @@ def _without_remarks(grid: pa.Table, rows: NDArray[np.intp], notes: list[str]) -
         return listed([next(filter(None, row)) for row in _cells(grid, some[:100])], 3)
 
     n_judged = min(MAX_FOOTER_ROWS, len(rows) // 2)
-    is_comment = np.asarray(pc.starts_with(grid.column(0), "#"))[rows]
+    is_comment = np.asarray(pc.match_substring_regex(grid.column(0), "^#+ "))[rows]
     sure = rows[: len(rows) - n_judged]
     if is_comment.mean() < 0.5:
         sure = sure[~is_comment[: len(sure)]]

@@ -13,10 +13,21 @@ _WRITTEN = {
     ".": r"^[-+]?(((\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity)$",
     ",": r"^[-+]?(((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?|inf|infinity)$",
 }
-_CURRENCY = (
-    r" ?(?P<currency>\b(?:us|r)\$|\p{Sc}|\b(?:usd|eur|gbp|chf|jpy|cad|aud|inr|pln|sek|cny)\b) ?"
+_CURRENCY_CODE = (
+    r"\b(?:usd|eur|gbp|chf|jpy|cad|aud|nzd|inr|cny|hkd|sgd|krw|sek|nok|dkk|pln|czk|huf|ron|rub|try"
+    r"|mxn|brl|zar|aed|ils|thb)\b"
 )
-_CURRENCY_SIGNS = {"us$": "$", "usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹"}
+_CURRENCY_SIGN = r"\b(?:us|r|c|a|hk)\$|\p{Sc}|\bzł|\bkr\b\.?"
+_CURRENCY = rf" ?(?:{_CURRENCY_SIGN}|{_CURRENCY_CODE}) ?"
+_CURRENCY_SIGNS = {
+    "us$": "$",
+    "usd": "$",
+    "eur": "€",
+    "gbp": "£",
+    "jpy": "¥",
+    "inr": "₹",
+    "pln": "zł",
+}
 _WITH_UNIT = r"^[-+(]?[\d.,' ]*\d\)?(?P<unit> ?%| ?°[cf]?| \pL[\pL/23]*|[kcm]?[gm])$"
 
 
@@ -59,18 +70,20 @@ class Numerals:
         marked = either.filter(matches(either, "[.,]"))
         return marked[0].as_py() if len(marked) else None
 
-    def looks_grouped(self) -> bool:
-        """Whether an ambiguous mark parts thousands, as in `1.200` beside `950`.
+    def grouped_example(self) -> str | None:
+        """An ambiguous value whose mark seems to part thousands, as `1.200` does beside `950`.
 
         As decimals, the marked values would be far smaller than the others, or would keep
-        trailing zeros that the others lack.
+        trailing zeros that the others lack. One whole number, such as a cap, says nothing.
         """
-        whole = self.bare.filter(matches(self.bare, r"^-?[1-9]\d*$"))
-        if not len(whole) or matches(whole, r"\d{4}").any():
-            return False
-        marked = self.bare.filter(matches(self.bare, "[.,]"))
+        whole = self.bare.filter(matches(self.bare, r"^-?[1-9]\d+$"))
+        marked = self.bare.filter(self.readable() & matches(self.bare, "[.,]"))
+        if len(whole) < min(3, len(marked)) or matches(whole, r"\d{4}").any():
+            return None
+        if len(padded := marked.filter(matches(marked, "0$"))):
+            return str(padded[0].as_py())
         smaller = matches(whole, r"\d{3}").mean() > 0.5 > matches(marked, r"\d{3}[.,]").mean()
-        return bool(smaller or (matches(marked, "0$").any() and matches(whole, r"\d\d").any()))
+        return str(marked[0].as_py()) if smaller else None
 
     def values(self, decimal: str) -> Floats:
         """NaN for what is no number. A value that fits only the other mark is read with that."""
@@ -99,7 +112,11 @@ def plain_decimals(text: pa.Array) -> Floats | None:
 
 def _currencies(text: pa.Array) -> dict[str, str]:
     """Each currency that the values have, with the first value in it."""
-    found = pc.extract_regex(text, _CURRENCY)
+    # Beside a code, a sign says less: `$5 CAD`.
+    codes, signs = (
+        pc.extract_regex(text, f"(?P<currency>{p})") for p in (_CURRENCY_CODE, _CURRENCY_SIGN)
+    )
+    found = pc.coalesce(codes, signs)
     text, signs = text.filter(found.is_valid()), found.drop_null().field("currency")
     return {
         _CURRENCY_SIGNS.get(sign, sign): text[pc.index(signs, sign).as_py()].as_py()

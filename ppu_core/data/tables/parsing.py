@@ -10,8 +10,21 @@ import pandas as pd
 import pyarrow as pa
 
 from ppu_core.base.errors import InputError
+from ppu_core.data.tables.ambiguity import (
+    Settle,
+    read_as,
+    settle_mark,
+    settle_options,
+    settle_order,
+    settle_thousands,
+)
 from ppu_core.data.tables.cells import MISSING_WORDS, TRUTH, Cells, Mask, as_arrow, is_numeric
-from ppu_core.data.tables.codes import MAX_EXACT_DIGITS, are_long_ids, code_note
+from ppu_core.data.tables.codes import (
+    MAX_EXACT_DIGITS,
+    are_long_ids,
+    section_example,
+    ticked_options,
+)
 from ppu_core.data.tables.columns import Column, Kind, Style
 from ppu_core.data.tables.dates import Dates, days_from_numbers
 from ppu_core.data.tables.durations import Durations
@@ -29,9 +42,8 @@ class _Undecided:
     """A column that can be read in two ways. `example` shows why."""
 
     example: str
-    is_date: bool
+    settle: Settle
     read: Callable[[Style], Column]
-    looks_grouped: bool = False
 
 
 def parse_columns(
@@ -54,9 +66,7 @@ def parse_columns(
     for name, draft in drafts.items():
         known = like[name].style if name in like else Style()
         if isinstance(draft, _Undecided):
-            settle = _settle_order if draft.is_date else _settle_mark
-            settle = _settle_thousands if draft.looks_grouped else settle
-            style, assumption = settle(draft.example, table, known, separator)
+            style, assumption = draft.settle(draft.example, table, known, separator)
             if assumption:
                 notes[name].append(f"In {quoted(name)}, {quoted(draft.example)} {assumption}")
             draft = draft.read(style)
@@ -71,49 +81,6 @@ def parse_columns(
 def _commonest(choices: list[_Choice | None]) -> _Choice | None:
     ranked = Counter(choice for choice in choices if choice is not None).most_common(2)
     return ranked[0][0] if len(ranked) == 1 or (ranked and ranked[0][1] > ranked[1][1]) else None
-
-
-def _settle_mark(
-    example: str, table: Style, known: Style, separator: str | None
-) -> tuple[Style, str]:
-    # A workbook's numbers never have decimal commas, and a comma-separated file's rarely do.
-    is_point = "." in example and (separator == "" or (separator == "," and not table.decimal))
-    if mark := "." if is_point else table.decimal:
-        return Style(decimal=mark), ""
-    mark = "," if separator == ";" and "," in example else known.decimal or "."
-    if mark == known.decimal or (separator is None and "." in example):
-        return Style(decimal=mark), ""
-    return Style(decimal=mark), _assumed_mark(example, mark)
-
-
-def _settle_thousands(
-    example: str, table: Style, known: Style, separator: str | None
-) -> tuple[Style, str]:
-    mark = "," if "." in example else "."
-    if mark in (table.decimal, known.decimal):
-        return Style(decimal=mark), ""
-    return Style(decimal=mark), _assumed_mark(example, mark)
-
-
-def _assumed_mark(example: str, mark: str) -> str:
-    meaning = "a decimal mark" if mark in example else "a thousands separator"
-    return (
-        f"is ambiguous, and was read as having {meaning}. If that is wrong, save the column "
-        "with two decimals."
-    )
-
-
-def _settle_order(
-    example: str, table: Style, known: Style, separator: str | None
-) -> tuple[Style, str]:
-    for day_first in (table.day_first, known.day_first):
-        if day_first is not None:
-            return Style(day_first=day_first), ""
-    day_first = separator == ";" or table.decimal == ","
-    return Style(day_first=day_first), (
-        f"is ambiguous, and was read {'day' if day_first else 'month'} first. If that is wrong, "
-        "write dates like 2024-01-31."
-    )
 
 
 def _parse(
@@ -140,8 +107,8 @@ def _parse(
         return Column(name, "empty", np.full(len(series), np.nan))
     if like and like.style.minutes_first is not None:
         return _durations(name, cells, present, Durations.of(cells.text), like, notes)
-    if kind is None and _are_codes(name, cells, present, notes):
-        return _categories(name, cells, None)
+    if kind is None and (codes := _codes(name, cells, present, notes)):
+        return codes
     if kind != "date":
         numerals = Numerals.of(_truth_as_digits(cells) if kind else cells.text)
         if kind or _mostly(numerals.readable(), present, cells):
@@ -154,16 +121,28 @@ def _parse(
     if kind or _mostly(dates.readable(), present, cells):
         _report_unread(name, "date", cells, present, dates.readable(), notes)
         return _dates(name, cells, dates)
-    if _mostly((durations := Durations.of(cells.text)).readable(), present, cells):
+    durations = Durations.of(cells.text)
+    if durations.is_evident() and _mostly(durations.readable(), present, cells):
         return _durations(name, cells, present, durations, None, notes)
     return _categories(name, cells, None)
 
 
-def _are_codes(name: str, cells: Cells, present: Mask, notes: list[str]) -> bool:
+def _codes(name: str, cells: Cells, present: Mask, notes: list[str]) -> Column | _Undecided | None:
+    """For a column that looks like numbers and is, or may be, none."""
     text = cells.text.filter(present)
-    if note := code_note(name, text, len(cells.codes)):
-        notes.append(note)
-    return bool(note) or are_long_ids(text)
+    section, options = section_example(text), ticked_options(text, len(cells.codes))
+
+    def read(style: Style) -> Column:
+        if style.decimal != ",":
+            return _categories(name, cells, None)
+        return Column(name, "number", Numerals.of(cells.text).values(",")[cells.codes], style=style)
+
+    if options and not options.sure:
+        return _Undecided(options.example, settle_options, read)
+    if example := section or (options and options.example):
+        meaning = read_as("a code" if section else "a list of options")
+        notes.append(f"In {quoted(name)}, {quoted(example)} {meaning}")
+    return _categories(name, cells, None) if example or are_long_ids(text) else None
 
 
 def _durations(
@@ -233,7 +212,8 @@ def _numbers(name: str, cells: Cells, numerals: Numerals, is_typed: bool) -> Col
     mark = "." if is_typed else numerals.decimal_mark()
     example = None if mark else numerals.ambiguous()
     if example:
-        return _Undecided(example, False, read, numerals.looks_grouped())
+        grouped = numerals.grouped_example()
+        return _Undecided(grouped or example, settle_thousands if grouped else settle_mark, read)
     return read(Style(decimal=mark))
 
 
@@ -243,7 +223,7 @@ def _dates(name: str, cells: Cells, dates: Dates) -> Column | _Undecided:
 
     day_first = dates.day_first()
     example = dates.ambiguous() if day_first is None else None
-    return _Undecided(example, True, read) if example else read(Style(day_first=day_first))
+    return _Undecided(example, settle_order, read) if example else read(Style(day_first=day_first))
 
 
 def _categories(name: str, cells: Cells, like: Column | None) -> Column:

@@ -13,6 +13,7 @@ from ppu_core.data.tables.wording import counted
 
 _MAX_JUDGED_CELLS, _MAX_JUDGED_LINES, _KNOWN_ROWS = 10_000, 50, 1000
 _MIN_FIT = 0.6
+_MIN_EVEN_LINES = 5
 
 
 def check_quotes(grid: pa.Table, data: bytes, separator: str) -> None:
@@ -20,22 +21,23 @@ def check_quotes(grid: pa.Table, data: bytes, separator: str) -> None:
     if b'"' not in data:
         return
     is_open = data.count(b'"') % 2
-    known: list[set[str]] = []
+    known: list[set[str] | None] = []
     for place, column in enumerate(grid.columns):
-        rows = np.flatnonzero(pc.match_substring_regex(column, r"[\r\n]."))
+        rows = np.flatnonzero(pc.match_substring_regex(column, r"[\r\n]"))
         if len(rows) and not known:
-            known = [set(map(_kind, other[:_KNOWN_ROWS].to_pylist())) for other in grid.columns]
+            known = [_usual_kinds(other[:_KNOWN_ROWS].to_pylist()) for other in grid.columns]
         # The longest first, since rows take more room than remarks.
         rows = rows[np.argsort(-np.asarray(pc.binary_length(column))[rows], kind="stable")]
         for row in rows[:_MAX_JUDGED_CELLS]:
-            lines = re.split(r"\r\n?|\n", column[row].as_py().rstrip("\r\n"))
-            never_closed = is_open and row == grid.num_rows - 1
+            lines = re.split(r"\r\n?|\n", column[row].as_py())
+            never_closed = is_open and row == grid.num_rows - 1 and any(lines[1:])
             if never_closed or _are_rows(lines, place, known, separator):
                 ending = "is never closed" if never_closed else "is not closed in that row"
+                count = len(lines) - 1 - (never_closed and not lines[-1])
                 raise InputError(
                     f'Row {_row_of(lines[0], data):,} has a quote (") that {ending}, and would '
-                    f"swallow {counted(len(lines) - 1, 'row')}. Close or remove the quote, or "
-                    "save the file again from a spreadsheet."
+                    f"swallow {counted(count, 'row')}. Close or remove the quote, or save the "
+                    "file again from a spreadsheet."
                 )
 
 
@@ -45,22 +47,31 @@ def _kind(cell: str) -> str:
     return "0" if is_value(cell) else cell
 
 
-def _are_rows(lines: list[str], place: int, known: list[set[str]], separator: str) -> bool:
+def _usual_kinds(cells: list[str]) -> set[str] | None:
+    """None for a column of names or free text, in which anything may stand."""
+    kinds = set(map(_kind, cells))
+    return kinds if len(kinds) <= max(3, len(cells) / 2) else None
+
+
+def _are_rows(lines: list[str], place: int, known: list[set[str] | None], separator: str) -> bool:
     """Whether the lines have a row's width, and cells like those that their columns have."""
-    rows = [line.split(separator) for line in islice(filter(None, lines), _MAX_JUDGED_LINES)]
-    rows[0] = [""] * place + rows[0]
-    whole = [len(row) >= len(known) for row in rows[:-1]]
-    cells = (
-        [
-            _kind(cell) in known[at] - {""}
-            for number, row in enumerate(rows)
-            for at, cell in enumerate(row[: len(known)])
-            if at != place and cell.strip() and (number or at > place)
-        ]
-        if whole and np.mean(whole) >= _MIN_FIT
-        else []
+    first, *middle, last = (line.split(separator) for line in lines)
+    rows = [[""] * place + first, *islice(filter(any, middle), _MAX_JUDGED_LINES)]
+    if len(rows[0]) < len(known) or np.mean([len(row) >= len(known) for row in rows]) < _MIN_FIT:
+        return False
+    fits = [
+        _kind(cell) in kinds
+        for row in (*rows, last)
+        for at, (cell, kinds) in enumerate(zip(row, known, strict=False))
+        if at != place and kinds and cell.strip()
+    ]
+    if fits:
+        return bool(np.mean(fits) >= _MIN_FIT)
+    return (
+        len(rows) >= _MIN_EVEN_LINES
+        and len(known) > 1
+        and all(len(row) == len(known) for row in rows)
     )
-    return bool(cells) and bool(np.mean(cells) >= _MIN_FIT)
 
 
 def _row_of(line: str, data: bytes) -> int:

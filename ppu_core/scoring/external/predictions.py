@@ -15,12 +15,12 @@ from ppu_core.data.tables.limits import MAX_CLASSES
 from ppu_core.data.tables.names import named_columns, require_name
 from ppu_core.data.tables.parsing import parse_columns
 from ppu_core.data.tables.wording import listed, quoted
+from ppu_core.measures.probabilities import ROUNDING
 from ppu_core.scoring.external.given import Given
 from ppu_core.scoring.external.model import ExternalModel
 from ppu_core.scoring.job import Job
 
 _ROUNDING_PER_CLASS = 0.011  # Probabilities are often saved with two decimals.
-_ROUNDING = 1e-6
 _PURPOSE = "with your model's predictions"
 _MAX_CHECKED_ROWS = 20_000
 _PLAINLY_HIGHER = 3  # Standard errors.
@@ -93,7 +93,7 @@ def _probabilities(
     for code, name in zip(codes, by_class.values(), strict=True):
         column = columns[name]
         values = column.values / (100 if column.style.unit == "%" else 1)
-        unfit = ~((values >= -_ROUNDING) & (values <= 1 + _ROUNDING)) | (column.kind != "number")
+        unfit = ~((values >= -ROUNDING) & (values <= 1 + ROUNDING)) | (column.kind != "number")
         if unfit.any():
             row = int(unfit.argmax())
             raise InputError(

@@ -181,7 +181,16 @@ def test_codes_that_look_like_numbers_stay_apart(cells):
 
 
 @pytest.mark.parametrize(
-    "cells", [["1,5", "2", "2,5"], ["1,2", "3,3", "4"], ["1.10", "1.25"], ["1.1", "1.10", "2.95"]]
+    "cells",
+    [
+        ["1,5", "2", "2,5"],
+        ["1,2", "3,3", "4"],
+        ["1.10", "1.25"],
+        ["1.1", "1.10", "2.95"],
+        ["1,59", "1,60", "1,72"],
+        ["1,2", "1,4", "1,6", "2"],
+        ["1.10", "2.5", "3.20"],
+    ],
 )
 def test_measurements_are_not_taken_for_codes(cells):
     assert parse(cells * 3)[0].kind == "number"
@@ -197,3 +206,17 @@ def test_thousands_beside_hundreds_are_thousands(cells, separator):
 
 def test_three_decimals_beside_small_whole_numbers_are_decimals():
     assert parse(["2", "1.234", "0"], separator=",")[0].values.tolist() == [2, 1.234, 0]
+    assert parse(["-999", "1.723", "2.410"], separator=",")[0].values[1] == 1.723
+    assert parse(["950", "1.234"], separator="")[0].values[1] == 1.234
+
+
+@pytest.mark.parametrize("cells", [["1D", "3M", "6M"], ["1980s", "1990s"], ["12D", "14H"]])
+def test_a_number_with_a_letter_is_no_duration(cells):
+    assert parse(cells * 3)[0].kind == "category"
+
+
+@pytest.mark.parametrize(("beside", "kind"), [("0.25", "category"), ("0,25", "number")])
+def test_the_rest_of_the_table_tells_ticks_from_decimals(beside, kind):
+    column, notes = parse(["1", "1,2", "2,3"] * 2, beside=[beside] * 6)
+    assert column.kind == kind
+    assert ("In 'x', '1,2' is ambiguous" in notes) == (kind == "category")

@@ -141,7 +141,9 @@ def test_features_that_the_rows_to_score_do_not_have_yet(cells, now, n_rows, unf
     assert unfilled_features(training, new.features) == ["boat"] * unfilled
 
 
-@pytest.mark.parametrize("cells", [("$5", "¥700"), ("5 EUR", "7 USD"), ("45%", "0.45")])
+@pytest.mark.parametrize(
+    "cells", [("$5", "¥700"), ("5 NOK", "7 USD"), ("$5 CAD", "$7 USD"), ("45%", "0.45")]
+)
 def test_mixed_units_are_refused_unless_the_column_is_ignored(cells):
     frame = table(cost=np.where(ROW % 3, *cells))
     with pytest.raises(InputError, match="'cost' has both") as refusal:

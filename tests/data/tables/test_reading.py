@@ -86,6 +86,7 @@ NOTED = {
         "* provisional",
         "Printed by the office",
     ),
+    "'Std', 'Max', 'Acme'": lines(HEADER, *ROWS, "Std,2.7,,", "Max,28.5,,", "Acme"),
     "'Toplam'": lines(HEADER, *ROWS, *ROWS, "Toplam,441,,"),
     "3 empty rows": lines(HEADER, ";;;,,,", *ROWS[:3], ",;,;,;", *ROWS[3:8], ";;;;;;", ROWS[8]),
     "200 comment lines": lines(
@@ -121,6 +122,12 @@ def test_what_is_not_data_is_skipped_and_noted(note):
         ("name,age,label", "Ann Lee{},3{},a", "Bo Ek,,"),
         ("town,age,label", "Bonn,3{},a", "New York,41,b"),
         ("label,age", "a,3{}", "very rare,41"),
+        ("name,plan,region", "Ann{},basic,N", "Mary Ann,team,W"),
+        ("id,outcome,label", "{},repair,a", "77,Total loss,a"),
+        ("age,rating", "3{},Good", "52,Average"),
+        ("name,age,label", "Ann{},3{},a", "Count Basie,44,"),
+        ("text,town", "#fail phone is {} days old,Town{}", "#fail once more,Town77"),
+        ("#channel,count,label", "#general,{},a", "#random,,"),
         ("#,age,label", "#{},3{},a", "#77,,"),
     ],
 )
@@ -128,6 +135,39 @@ def test_a_last_row_of_data_is_kept(header, row, last):
     table = read_table(lines(header, *(row.format(n, n) for n in range(30)), last))
     assert list(table) == header.split(",")
     assert len(table) == 31
+
+
+@pytest.mark.parametrize(
+    ("lower", "names"),
+    [
+        (",Response,Response", ["Who", "Size?", "Again?"]),
+        (",8,Response", ["Who", "Size? › 8", "Again?"]),
+        ('Person,Which size?,Again?\n"{1}","{2}","{3}"', ["Who", "Size?", "Again?"]),
+    ],
+)
+def test_a_surveys_lower_rows_are_no_data_even_without_numbers(lower, names):
+    table = read_table(lines("Who,Size?,Again?", lower, *(f"R_{n},big,yes" for n in range(20))))
+    assert (list(table), len(table)) == (names, 20)
+
+
+def test_a_blank_name_does_not_make_a_survey():
+    rows = [f"N{n},{'ab'[n % 2]},hi,{'yn'[n % 2]}," for n in range(20)]
+    table = read_table(lines("name,plan,comment,y,", "N,b,,y,check", *rows))
+    assert (list(table)[:4], len(table)) == (["name", "plan", "comment", "y"], 21)
+
+
+def test_aligned_text_may_have_spaces_in_its_names_but_no_gaps():
+    rows = [f"{n:>10}  {n:>3}  yes" for n in range(30)]
+    assert list(read_table(lines("unit price  qty  y", *rows))) == ["unit price", "qty", "y"]
+    with pytest.raises(InputError, match="row 32 has too few"):
+        read_table(lines("price  qty  y", *rows, "   5       yes", *rows))
+
+
+def test_a_stray_quote_is_found_among_names_and_free_text():
+    rows = [f"u{n}\ttext {n}" for n in range(30)]
+    rows[3], rows[20] = 'u3\t"Great value', 'u20\tfits my 15"'
+    with pytest.raises(InputError, match="Row 5 has a quote"):
+        read_table(lines("id\ttext", *rows))
 
 
 def test_a_comment_can_be_the_header():
