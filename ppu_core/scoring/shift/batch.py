@@ -13,7 +13,7 @@ from ppu_core.scoring.scores import Scores
 from ppu_core.scoring.shift.adjustment import Adjustment
 from ppu_core.scoring.shift.columns import compare_columns, later_dates
 from ppu_core.scoring.shift.comparison import Comparison, ScoredRows
-from ppu_core.scoring.shift.relevance import irrelevant_columns
+from ppu_core.scoring.shift.relevance import set_aside
 from ppu_core.scoring.shift.reweighting import Reweighted
 from ppu_core.scoring.shift.samples import Sample, draw_sample
 
@@ -45,17 +45,14 @@ def score_batch(
     later = [name for name in later_dates(old, new) if name != problem.time]
     compared = [name for name in features.names if name not in (problem.time, *later)]
     shifts = compare_columns(old, new, novelty.usual, compared)
-    aside = irrelevant_columns(scorer, old, new, shifts, later)
-    set_aside = tuple(shift for shift in shifts if shift.name in aside)
+    aside, without = set_aside(scorer, old, new, shifts, later)
+    unimportant = tuple(shift for shift in shifts if shift.name in aside)
+    # The labelled rows got the same treatment, so that they remain evidence for these.
+    features, reference = features.with_constants(aside), without or reference
+    rescored = Reweighted.unweighted(without.outcomes) if without else None
 
-    old_novelty, rescored = scorer.scores.novelty[rows], None
-    if aside:
-        # The labelled rows get the same treatment, so that they remain evidence for these.
-        typical = {name: novelty.usual[name].typical for name in aside}
-        features = features.with_constants(typical)
-        reference = scorer.reference_for(old.features.with_constants(typical))
-        rescored = Reweighted.unweighted(reference.outcomes)
-    if set_aside:  # Dates never count toward novelty anyway.
+    old_novelty = scorer.scores.novelty[rows]
+    if unimportant:  # Dates never count toward novelty anyway.
         novelty = Novelty(problem, portion(progress, 0, 0.1), without=aside)
         old_novelty = novelty.measure(problem.table.features, rows, True, silent).percentile
     scores = scorer.score(features, given, novelty, portion(progress, 0.1, 0.95))
@@ -77,5 +74,5 @@ def score_batch(
         [shift for shift in shifts if shift.name not in aside],
     )
     adjustment, no_counterpart = comparison.settle(reference.outcomes)
-    adjustment = replace(adjustment, set_aside=set_aside, rescored=rescored)
+    adjustment = replace(adjustment, set_aside=unimportant, rescored=rescored)
     return Batch(features, units, novelty, scores, adjustment, no_counterpart)

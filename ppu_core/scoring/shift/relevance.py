@@ -7,7 +7,7 @@ import numpy as np
 from ppu_core.base.arrays import Floats
 from ppu_core.data.tables.columns import Column
 from ppu_core.scoring.outcomes import effective_size
-from ppu_core.scoring.scorer import Scorer
+from ppu_core.scoring.scorer import Reference, Scorer
 from ppu_core.scoring.shift.columns import ColumnShift
 from ppu_core.scoring.shift.samples import Sample
 from ppu_core.scoring.timeline import trend
@@ -20,15 +20,32 @@ _EDGE_ROWS = 10  # New values are drawn in to where this many labelled rows lie 
 # pure noise reach a few percent, and more at their edges, since the members fit some noise.
 _NEGLIGIBLE, _MAX_TOTAL_EFFECT, _MAX_MOVED_EFFECT = 0.01, 0.12, 0.25
 _STANDARD_ERRORS, _TREND_ERRORS = 2, 2.8
+_LEAST_DOUBT = 0.05
 
 
-def irrelevant_columns(
+def set_aside(
     scorer: Scorer, old: Sample, new: Sample, shifts: Sequence[ColumnShift], later: Sequence[str]
+) -> tuple[dict[str, float], Reference | None]:
+    """The columns to set aside with their typical values, and the reference as scored with those.
+
+    The `later` dates are tried together with the rest, since nearly every table has some.
+    """
+    irrelevant = _irrelevant_columns(scorer, old, new, shifts)
+    dates = [name for name in later if not _errors_follow(scorer, old, name)]
+    for names in filter(None, ([*irrelevant, *dates] if dates else None, irrelevant)):
+        typical = {name: scorer.novelty.usual[name].typical for name in names}
+        reference = scorer.reference_for(old.features.with_constants(typical))
+        if names is irrelevant or _effect(scorer, old, reference.proba) <= _MAX_TOTAL_EFFECT:
+            return typical, reference
+    return {}, None
+
+
+def _irrelevant_columns(
+    scorer: Scorer, old: Sample, new: Sample, shifts: Sequence[ColumnShift]
 ) -> list[str]:
-    """Columns without which labelled rows are predicted as well, even at the new values.
+    """Of the columns that moved most, those without which labelled rows are predicted as well.
 
     Each is tried in held-out rows twice: at its typical value, and at values of the new rows.
-    The candidates are the `later` dates, and the columns that moved most.
     """
     names = [
         shift.name
@@ -36,53 +53,51 @@ def irrelevant_columns(
         if shift.factor
         or (shift.moved and (shift.gap >= _MIN_GAP or shift.outside >= _MIN_OUTSIDE))
     ]
-    names = [
-        name for name in (*later, *names)[:_MAX_CANDIDATES] if not _errors_follow(scorer, old, name)
-    ]
+    names = [name for name in names[:_MAX_CANDIDATES] if not _errors_follow(scorer, old, name)]
     if not names:
         return []
-    base, altered = _altered_proba(scorer, old, new, names)
-    rows, variance = old.rows[: len(base)], base.var(axis=0).sum()
-    truth = np.eye(base.shape[1])[scorer.problem.table.labels.codes[rows]]
-    independent = effective_size(old.units[: len(base)])
     irrelevant, total = [], 0.0
-    for name, (typical, moved) in zip(names, altered, strict=True):
-        effect = _mean_square(typical - base)
-        harm = ((typical - truth) ** 2 - (base - truth) ** 2).sum(axis=1)
-        helps = harm.mean() > _STANDARD_ERRORS * harm.std() / np.sqrt(independent)
-        if (
-            not (helps and effect > _NEGLIGIBLE * variance)
-            and total + effect <= _MAX_TOTAL_EFFECT * variance
-            and _mean_square(moved - typical[: len(moved)]) <= _MAX_MOVED_EFFECT * variance
-        ):
+    for name, (typical, moved) in zip(names, _altered_proba(scorer, old, new, names), strict=True):
+        effect = _effect(scorer, old, typical)
+        moved_effect = _change(scorer, moved - typical[: len(moved)])
+        if total + effect <= _MAX_TOTAL_EFFECT and moved_effect <= _MAX_MOVED_EFFECT:
             irrelevant.append(name)
             total += effect
     return irrelevant
 
 
+def _effect(scorer: Scorer, old: Sample, proba: Floats) -> float:
+    """How much `proba` changes the first reference rows; infinite if it is plainly worse."""
+    count, reference = len(proba), scorer.reference
+    base, truth = reference.proba[:count], np.eye(proba.shape[1])[reference.outcomes.truth[:count]]
+    harm = ((proba - truth) ** 2 - (base - truth) ** 2).sum(axis=1)
+    error = harm.std() / np.sqrt(effective_size(old.units[:count]))
+    change = _change(scorer, proba - base)
+    return np.inf if harm.mean() > _STANDARD_ERRORS * error and change > _NEGLIGIBLE else change
+
+
+def _change(scorer: Scorer, differences: Floats) -> float:
+    variance = max(scorer.reference.proba.var(axis=0).sum(), 1e-12)
+    return float((differences**2).sum(axis=1).mean() / variance)
+
+
 def _errors_follow(scorer: Scorer, old: Sample, name: str) -> bool:
     """Whether predictions get better or worse along the column, as along a campaign's number."""
-    reference = scorer.reference
-    surprise = (reference.proba.argmax(axis=1) != reference.outcomes.truth) - (
-        1 - reference.proba.max(axis=1)
-    )
+    proba, truth = scorer.reference.proba, scorer.reference.outcomes.truth
+    doubt = 1 - proba.max(axis=1)
     # An error tells most where none was expected.
-    terms = (surprise / np.sqrt(1.05 - reference.proba.max(axis=1)))[:, None]
-    independence = np.sqrt(old.size / len(old.rows))
-    return trend(old.features[name].values.astype(np.float64), terms) * independence > _TREND_ERRORS
-
-
-def _mean_square(differences: Floats) -> float:
-    return float((differences**2).sum(axis=1).mean())
+    surprise = ((proba.argmax(axis=1) != truth) - doubt) / np.sqrt(doubt + _LEAST_DOUBT)
+    z = trend(old.features[name].values.astype(np.float64), surprise[:, None])
+    return bool(z * np.sqrt(old.size / len(old.rows)) > _TREND_ERRORS)
 
 
 def _altered_proba(
     scorer: Scorer, old: Sample, new: Sample, names: list[str]
-) -> tuple[Floats, list[tuple[Floats, Floats]]]:
-    """As the rows are; and per column, at its typical value and at the new ones. In one batch."""
+) -> list[tuple[Floats, Floats]]:
+    """Per column, reference rows at its typical value and at the new ones. In one batch."""
     every, few = (np.arange(min(count, len(old.rows))) for count in (_N_ROWS, _N_MOVED_ROWS))
-    blocks = [every, *[every, few] * len(names)]
-    places, ends = np.concatenate(blocks), np.cumsum([len(block) for block in blocks])
+    blocks = [every, few] * len(names)
+    places, ends = np.concatenate(blocks), np.cumsum([0, *map(len, blocks)])
     features = old.features.take(places)
     for at, name in enumerate(names):
         values, typical = features[name].values, scorer.novelty.usual[name].typical
@@ -91,8 +106,8 @@ def _altered_proba(
         values[middle:stop] = np.resize(
             _drawn_in(new.features[name], old.features[name], typical), len(few)
         )
-    base, *rest = np.split(scorer.held_out_proba(features, old.rows[places]), ends[:-1])
-    return base, list(zip(rest[::2], rest[1::2], strict=True))
+    parts = np.split(scorer.held_out_proba(features, old.rows[places]), ends[1:-1])
+    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 def _drawn_in(new: Column, old: Column, typical: float) -> Floats:
