@@ -86,12 +86,13 @@ def pipeline(classifier: Any) -> Any:
     return make_pipeline(columns, classifier)
 
 
-def filled_in_later(placeholder: Any, seed: int) -> Trial:
-    """Most leavers get a refund, once they have left."""
+def filled_in_later(placeholder: Any, seed: int, early: float = 0) -> Trial:
+    """Most leavers get a refund, once they have left. Of the new ones, `early` have already."""
     trial, rng = drawn(simulated.churn, seed), np.random.default_rng(seed)
     paid = (trial.table.y == "yes") & (rng.random(ROWS) < 0.9)
     table = trial.table.assign(refund=np.where(paid, rng.gamma(2, 20, ROWS).round(2), placeholder))
-    return Trial(table, trial.new.assign(refund=placeholder), appended=True)
+    gone = (trial.new.y == "yes") & (rng.random(NEW_ROWS) < early)
+    return Trial(table, trial.new.assign(refund=np.where(gone, 30, placeholder)), appended=True)
 
 
 def array_model(seed: int) -> Trial:
@@ -163,6 +164,7 @@ MISTAKES: dict[str, Case] = {
     "nearest neighbours' own training rows": partial(external, KNeighborsClassifier, n_rows=None),
     "in one file, a column blank until the outcome": partial(filled_in_later, np.nan),
     "in one file, a column zero until the outcome": partial(filled_in_later, 0.0),
+    "the same, with a fifth of the outcomes in": partial(filled_in_later, 0.0, early=0.2),
     "fractions for percentages": partial(changed, scaled("usage", 0.01)),
     "fractions in a third of the rows": partial(changed, scaled("usage", 0.01, 1 / 3)),
     "kg for g": partial(changed, scaled("parcel", 0.001)),

@@ -125,8 +125,8 @@ def _cost(report: "Report", adjustment: Adjustment) -> str:
 def _on_batch(report: "Report") -> Iterator[Caution]:
     if names := report.problem.unfilled:
         yield Caution(
-            f"Not filled in for the rows to score, and so not known at prediction time: "
-            f"{listed(names)}. The models were fitted on the other columns.",
+            "Filled in less often in the rows to score, if at all, and so taken as not known at "
+            f"prediction time: {listed(names)}. The models were fitted on the other columns.",
             grave=True,
         )
     if report.batch is None:

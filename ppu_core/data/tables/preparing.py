@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.stats import binom
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.cells import MISSING_WORDS, Cells, Codes, Mask, as_text
+from ppu_core.data.tables.cells import MISSING_WORDS, Cells, Codes, as_text
 from ppu_core.data.tables.columns import Column, Features
 from ppu_core.data.tables.giveaways import giveaway
 from ppu_core.data.tables.labels import NO_LABEL, UNSEEN_LABEL, Labels, parse_labels
@@ -28,6 +29,7 @@ SIZEABLE_ROWS = 20
 
 _BY_CHANCE = 0.01
 _MIN_AMOUNT_VALUES = 10
+_MAX_FILLED = 0.75  # Of the share that is filled in among the labelled rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,30 +145,29 @@ def prepare_new(frame: pd.DataFrame, training: TrainingTable) -> NewTable:
 
 
 def unfilled_features(training: TrainingTable, new: Features) -> list[str]:
-    """Features that the rows to score do not have yet: blank throughout, or at a placeholder."""
+    """Features that the rows to score do not have yet: blank, or at a placeholder such as zero."""
     giveaways = {entry.name for entry in training.profile if entry.warning}
-    labelled = training.labels.labelled
+    labelled = np.flatnonzero(training.labels.labelled)
     return [
         before.name
         for before, now in zip(training.features, new, strict=True)
-        if _is_unfilled(before, labelled, now, before.name in giveaways)
+        if _is_unfilled(before.take(labelled), now, before.name in giveaways)
     ]
 
 
-def _is_unfilled(before: Column, labelled: Mask, now: Column, gives_away: bool) -> bool:
-    n_rows, first = len(now.values), now.values[0]
-    if now.missing().all():
-        if gives_away:
-            return True  # However few the rows: the blank would be read as an outcome.
-        share = before.missing()[labelled].mean()
-    elif (now.values == first).all():
-        is_amount = before.kind == "number" and before.codes().max() >= _MIN_AMOUNT_VALUES
-        if not (gives_away or (is_amount and first == 0)):
-            return False
-        share = (before.values[labelled] == first).mean()
-    else:
+def _is_unfilled(before: Column, now: Column, gives_away: bool) -> bool:
+    is_amount = before.kind == "number" and before.codes().max() >= _MIN_AMOUNT_VALUES
+    old, new = (column.missing() | ((column.values == 0) & is_amount) for column in (before, now))
+    if gives_away and now.missing().all():
+        return True  # However few the rows: the blank would be read as an outcome.
+    if len(new) < SIZEABLE_ROWS:
         return False
-    return bool(n_rows >= SIZEABLE_ROWS and share**n_rows < _BY_CHANCE)
+    if gives_away and (now.values == now.values[0]).all():
+        old, new = before.values == now.values[0], np.ones(len(new), bool)
+    # Some of the rows may have their outcome already.
+    most_filled = _MAX_FILLED * (1 - old.mean()) if gives_away else 0
+    by_chance = binom.sf(new.sum() - 1, len(new), old.mean())
+    return bool(1 - new.mean() <= most_filled and by_chance < _BY_CHANCE)
 
 
 def _group_ids(column: pd.Series) -> NDArray[np.intp]:

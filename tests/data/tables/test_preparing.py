@@ -130,6 +130,8 @@ def test_a_missing_feature_is_named():
         (np.where(ROW % 3, "A", "B"), np.nan, 50, True),
         (np.where(ROW % 3, "A", "B"), "A", 50, False),
         (np.where(ROW % 2, "A", ""), np.nan, 1, True),
+        (np.where(ROW % 2, "A", ""), np.where(ROW % 10, "", "A"), 100, True),
+        (np.where(ROW % 2, "A", ""), np.where(ROW % 2, "", "A"), 100, False),
         (np.where(ROW % 2, "A", "none"), "none", 50, True),
         (np.where(ROW % 3, draws(1, 99) / 4, 0), 0, 50, True),
         (np.where(ROW % 50, 0, draws(1, 99) / 4), 0, 50, False),
