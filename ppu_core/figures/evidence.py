@@ -50,7 +50,7 @@ def calibration_chart(evidence: Evidence, height: int = 300) -> go.Figure:
 
 def score_histograms(report: Report, height: int = 260) -> go.Figure:
     """Risk and novelty of the labelled rows, and of the new ones."""
-    labelled, own = report.problem.labelled, report.scorer.scores
+    labelled, own = report.scorer.judged.rows, report.scorer.scores
     # The labelled rows' own novelty is flat by definition.
     shown = [("Error risk", "risk")] + [("Novelty (percentile)", "novelty")] * bool(report.new)
     panels = Panels(len(shown), 2, gaps=(0.08, 0))

@@ -196,11 +196,12 @@ def _on_labelled_rows(report: "Report") -> Iterator[Caution]:
     if problem.time and problem.drift:
         yield Caution(
             f"The labelled rows drift along {quoted(problem.time)}, so only the latest count as "
-            "evidence."
+            "evidence for the rows to come."
         )
     if names := report.evidence.classes_with(Protection.NONE):
+        rows = "of the latest rows" if problem.timeline else "labelled rows"
         yield Caution(
-            f"Unprotected, with under ten labelled rows: {listed(names, 100)}. The rows that "
+            f"Unprotected, with under ten {rows}: {listed(names, 100)}. The rows that "
             "look most like them go to review, but others may be accepted under a wrong label."
         )
     if names := report.evidence.classes_with(Protection.OBSERVED):

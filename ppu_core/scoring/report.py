@@ -52,6 +52,9 @@ class Report:
 
     `batch` is its rows that no member trained on: all of a new table, or else those without a
     label. They are decided under one rule, which depends on how they differ as a whole.
+
+    With a timeline, the latest rows say nothing about the earlier ones. If those are scored too,
+    `timeless` scores and decides them, on the evidence of all the labelled rows.
     """
 
     scorer: Scorer
@@ -61,6 +64,7 @@ class Report:
     given: Given | None
     batch: Batch | None = None
     new: NewTable | None = None
+    timeless: Scorer | None = None
 
     def __repr__(self) -> str:
         counts = f"{self.accepted.sum():,} of {len(self.frame):,} rows accepted"
@@ -76,11 +80,18 @@ class Report:
         rows = problem.unlabelled
         scorer, progress = _fit_first(problem, len(rows), progress)
         report = cls(scorer, problem.job, problem.frame, scorer.scores, problem.given)
+        if problem.timeline:
+            timeless, latest = (
+                Scorer(replace(problem, timeline=None), silent, scorer),
+                problem.timeline.latest,
+            )
+            scores = timeless.scores.with_rows(latest, scorer.scores, latest)
+            report = replace(report, scores=scores, timeless=timeless)
         if not len(rows):
             return report
         features, given = problem.table.features.take(rows), problem.given and problem.given[rows]
         batch = score_batch(scorer, features, problem.units[rows], given, progress)
-        return replace(report, scores=scorer.scores.with_rows(rows, batch.scores), batch=batch)
+        return replace(report, scores=report.scores.with_rows(rows, batch.scores), batch=batch)
 
     def score(
         self, new: pd.DataFrame, *, progress: Progress = silent, warn: bool = True
@@ -180,6 +191,9 @@ class Report:
             return np.full(len(self.frame), Reason.IMPLAUSIBLE)
         threshold, rate = self.evidence.threshold, self.job.max_error
         reasons = decide(self.scores, threshold, rate)
+        if self.timeless:
+            earlier = np.setdiff1d(self.problem.labelled, self.scorer.judged.rows)
+            reasons[earlier] = decide(self.scores, self.timeless.threshold(rate), rate)[earlier]
         if self.batch:
             reasons[self._batch_rows] = decide_batch(self.batch, threshold, rate)
         if self.outcome and self.outcome.breach():
@@ -229,7 +243,10 @@ class Report:
     def members(self, row: int) -> Floats:
         """The probabilities, (members, classes), behind the row at this place."""
         batch, place = self._locate(row)
-        return self.scorer.members_at(place, batch.features if batch else None)
+        if batch:
+            return self.scorer.members_at(place, batch.features)
+        is_judged = place in self.scorer.judged.rows
+        return (self.scorer if is_judged else self.timeless or self.scorer).members_at(place, None)
 
     def neighbours(self, row: int) -> pd.DataFrame:
         """The labelled rows nearest to the row at this place."""
@@ -240,7 +257,8 @@ class Report:
 
     def _locate(self, row: int) -> tuple[Batch | None, int]:
         """The batch and the row's place in it; or, for a training row, None and its own place."""
-        places = np.flatnonzero(self._batch_rows == range(len(self.frame))[row])
+        row = range(len(self.frame))[row]
+        places = np.flatnonzero(self._batch_rows == row)
         return (self.batch, int(places[0])) if len(places) else (None, row)
 
     def queue(self, focus: Hashable = None, budget: int | None = None) -> Queue:

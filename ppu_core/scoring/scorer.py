@@ -44,7 +44,7 @@ class Reference:
 
 
 class Scorer:
-    """A fitted problem. `scores` covers its labelled rows, and `judged` is the evidence.
+    """A fitted problem. `judged` is the evidence, and `scores` covers those rows of its table.
 
     Labelled rows are scored by members, blend weights and a calibration that never saw them.
     With a time column, only the latest rows are judged, by members trained on the earlier ones.
@@ -73,19 +73,14 @@ class Scorer:
         self.scores = Scores.empty(table.features.n_rows, problem)
         sample, proba, risk = self._calibrate(judged, portion(progress, 0.7, 0.8))
         scores = self.scores
-        for rows in (np.setdiff1d(judged, sample), np.setdiff1d(labelled, judged)):
-            for part in self._chunks(rows, portion(progress, 0.8, 0.95)):
-                self._record(
-                    scores, part, self._own_opinions(part), problem.given, self._folds[part]
-                )
+        for part in self._chunks(np.setdiff1d(judged, sample), portion(progress, 0.8, 0.95)):
+            self._record(scores, part, self._own_opinions(part), problem.given, self._folds[part])
         self._guard = SmallClassGuard.fit(
             scores.proba[judged], scores.predicted[judged], table.labels.codes[judged]
         )
         self._ordinary = {name: values[judged] for name, values in scores.methods.items()}
         measuring = portion(progress, 0.95, 1)
-        self._finish(
-            scores, labelled, self.novelty.measure(table.features, labelled, True, measuring)
-        )
+        self._finish(scores, judged, self.novelty.measure(table.features, judged, True, measuring))
         self.judged = scores.outcomes(judged, table.labels.codes, problem.units)
         self._thresholds = Thresholds(self.judged)
         order = np.random.default_rng(problem.job.random_state).permutation(len(sample))
@@ -142,7 +137,7 @@ class Scorer:
         return np.concatenate([ask(part).mean(axis=1) for part in parts], axis=2)
 
     def members_at(self, row: int, new: Features | None) -> Floats:
-        """The probabilities, (members, classes), behind a row of `new` or else a labelled one."""
+        """The probabilities, (members, classes), behind a row of `new` or else a judged one."""
         rows = np.array([row])
         if new is not None:
             return self.calibration.pool(self._committee.opinions(new, rows))[:, :, 0]
@@ -192,9 +187,9 @@ class Scorer:
         return proba, risk
 
     def _own_opinions(self, rows: Ints) -> Floats:
-        """For labelled rows that are all among the latest, or all not."""
+        """For judged rows, of members that never saw them."""
         features = self.problem.table.features
-        if self._earlier and self._folds[rows[0]] >= 0:
+        if self._earlier:
             return self._earlier.opinions(features, rows)
         return self._committee.held_out_opinions(features, rows)
 

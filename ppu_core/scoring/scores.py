@@ -46,12 +46,14 @@ class Scores:
             rows, truth[rows], self.predicted[rows], self.risk[rows], barred, units[rows]
         )
 
-    def with_rows(self, rows: Ints, others: "Scores") -> "Scores":
-        """A copy that has `others` in the place of these rows."""
+    def with_rows(
+        self, rows: Ints, others: "Scores", theirs: Ints | slice = slice(None)
+    ) -> "Scores":
+        """A copy that has `theirs` of the `others` in the place of these rows."""
         merged = deepcopy(self)
         for name, values in vars(others).items():
             if name != "methods":
-                getattr(merged, name)[rows] = values
+                getattr(merged, name)[rows] = values[theirs]
         for name, values in others.methods.items():
-            merged.methods[name][rows] = values
+            merged.methods[name][rows] = values[theirs]
         return merged

@@ -12,6 +12,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.data.folds import first_of_each
 from ppu_core.data.tables.columns import Column, Features
 from ppu_core.data.tables.encoding import Encoder
+from ppu_core.data.tables.labels import Labels
 from ppu_core.data.tables.names import named_columns, require_name
 from ppu_core.data.tables.parsing import parse_columns
 from ppu_core.data.tables.preparing import TrainingTable
@@ -24,6 +25,7 @@ _FEWEST_EACH_SIDE = 10
 _MIN_DRIFT_ROWS, _MAX_DRIFT_ROWS = 100, 6000
 _MAX_DRIFT_COLUMNS, _MAX_DRIFT_CLASSES = 100, 3
 _FALSE_ALARM = 0.01
+_LARGE_SHARE = 0.1
 _BOOSTING, _ROUNDS = {"max_depth": 4, "eta": 0.3, "max_bin": 32}, 20
 # The label depends on such a date through age, and next week's rows have no later ones.
 _NAMES_A_BIRTH = re.compile(r"birth|born|\bdob\b|geb(urt|oort)|naissance|nac?s?cim|nascita", re.I)
@@ -75,7 +77,15 @@ def drifting_timeline(table: TrainingTable, units: Ints) -> Timeline | None:
     trends = [trend(column.values[rows], terms) for column in clocks]
     if max(trends) < norm.isf(_FALSE_ALARM / (2 * len(clocks) * terms.shape[1])):
         return None
-    return _split(clocks[int(np.argmax(trends))], labelled, units)
+    timeline = _split(clocks[int(np.argmax(trends))], labelled, units)
+    return timeline if timeline and _has_all_classes(timeline, table.labels) else None
+
+
+def _has_all_classes(timeline: Timeline, labels: Labels) -> bool:
+    """Whether both periods have every large class. The seasons of one year, for one, do not."""
+    late = np.bincount(labels.codes[timeline.latest], minlength=len(labels.classes))
+    large = labels.counts >= _LARGE_SHARE * labels.counts.sum()
+    return bool(((late > 0) & (late < labels.counts))[large].all())
 
 
 def _residual_terms(features: Features, y: Ints) -> Floats:

@@ -221,3 +221,19 @@ def test_a_number_along_which_the_labels_decay_is_not_set_aside():
 def test_one_row_in_a_smaller_unit_goes_to_review(subscribers, next_week):
     row = next_week[:1].assign(parcel=next_week.parcel[0] / 1000)
     assert blind(subscribers, row).rows.ppu_reason[0] == "unlike the training data in parcel"
+
+
+def test_with_time_the_earlier_rows_are_decided_on_their_own_evidence():
+    table = simulated.plain(1600, 0).assign(day=simulated.drifting(1600, 0).day)
+    table.loc[1100:, "y"] = np.where(np.arange(500) % 40, "yes", "no")
+    report = score_table(table, "y", time="day")
+    earlier = report.rows[:1000]
+    accepted = earlier[earlier.ppu_decision == "accept"]
+    assert (accepted.ppu_prediction != accepted.y).sum() <= 0.1 * len(accepted)
+    assert (earlier.ppu_prediction == earlier.y).mean() > 0.75
+    assert [len(report.members(row)) for row in (0, -1)] == [4, 12]
+
+
+def test_classes_that_are_periods_are_no_drift():
+    table = simulated.drifting(400, 0).assign(y=np.repeat(list("abcd"), 100))
+    assert score_table(table, "y", classifier="logistic").problem.time is None

@@ -191,6 +191,7 @@ def _selectable(rows: pd.DataFrame, places: Ints, key: str, height: int = 255) -
         name: st.column_config.Column(name.removeprefix("ppu_").replace("_", " "))
         for name in leading
     }
+    short["ppu_reason"] = st.column_config.Column("reason", width="medium")
     short["ppu_error_risk"] = st.column_config.NumberColumn("risk", format="%.3f")
     event = st.dataframe(
         rows[leading + [name for name in rows if name not in leading]].set_axis(places + 1),
