@@ -10,6 +10,7 @@ from ppu_core.data.tables.cells import matches
 _OTHER_SEPARATOR = {",": ";", ";": ","}
 _MAY_RUN = r'(^|[,;\t\r\n])[\s"]*[-+@=－＋＠＝]|^[\t\r]'
 _FORMULA = r'^[\s"]*([=＝]|[-+@－＋＠]\s*\S)|^[\t\r]'
+_OPENS_AT_A_TAB = r'^[\s"]*[-+@－＋＠].*\t$'  # If the tab parts nothing, the formula goes on.
 # These can call nothing: signed amounts, and the likes of telephone numbers.
 _HARMLESS = (
     r"^\s*[-+]\p{Sc}? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%\p{Sc}]?\s*$"
@@ -33,6 +34,7 @@ def guarded(text: pa.Array, separator: str) -> pa.Array:
     pieces = cells.flatten()
     bare = pc.utf8_rtrim(pieces, ",;\t\r\n")
     runs = matches(bare, _FORMULA) & ~matches(bare, _HARMLESS)
+    runs |= matches(pieces, _OPENS_AT_A_TAB)
     firsts = cells.offsets[:-1].to_numpy()
     runs[firsts] |= matches(text.filter(suspect), _FORMULA)
     if not runs.any():

@@ -45,6 +45,7 @@ def test_only_formulas_change_in_a_csv():
     ("separator", "cell", "guarded"),
     [
         (",", "x;=1+1", "x;'=1+1"),
+        (",", "x;-1\t*A1", "x;'-1\t*A1"),
         (",", "x,=1+1", "x,=1+1"),
         (";", "x,=1+1", "x,'=1+1"),
         (",", '=a\n@b\t"=c', "'=a\n'@b\t'\"=c"),

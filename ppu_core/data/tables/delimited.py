@@ -77,7 +77,7 @@ def _without_early_comments(data: bytes, notes: list[str]) -> bytes:
 
 def _padded_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
-        lines = (re.sub(r" +(?=[\r\n]*$)", "", line) for line in lines)
+        lines = (re.sub(r"(?<! ) ++(?=[\r\n]*$)", "", line) for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
