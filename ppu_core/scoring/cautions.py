@@ -142,7 +142,7 @@ def _on_batch(report: "Report") -> Iterator[Caution]:
 
 
 def _on_new_labels(report: "Report") -> Iterator[Caution]:
-    if report.outcome and (breach := report.outcome.breach()):
+    if report.outcome and (breach := report.outcome.breach):
         held = int((report.reasons == Reason.BROKEN_RATE).sum())
         rest = f" That sends {counted(held, 'row')} without a label to review." * bool(held)
         yield Caution(

@@ -99,11 +99,10 @@ def _check_requests(problem: Problem, new: pd.DataFrame | None, by: list[str], o
     """Refuse what would fail only once the fit is done."""
     if problem.job.focus:
         class_codes([problem.job.focus], problem.table.labels, "The focus")
-    is_labelled = (
-        bool(by) and new is not None and prepare_new(new, problem.table).labels is not None
-    )
+    described = problem.frame
+    if by and new is not None and prepare_new(new, problem.table).labels is not None:
+        described = new
     for name in by:
-        described = new if is_labelled and new is not None else problem.frame
         require_name(name, list(described), "to break the evidence down by")
     if out.suffix.lower() == ".xlsx":
         scored = problem.frame if new is None else new

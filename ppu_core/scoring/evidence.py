@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -108,6 +109,7 @@ class Evidence:
         classes = self.classes()
         return classes["class"][classes.protection.isin(protections)].tolist()
 
+    @cached_property
     def breach(self) -> str | None:
         """In words, a limit that these rows pass by more than chance explains, if there is one."""
         accepted, rate = self.outcomes[self.accepted], self.max_error

@@ -196,7 +196,7 @@ class Report:
             reasons[earlier] = decide(self.scores, self.timeless.threshold(rate), rate)[earlier]
         if self.batch:
             reasons[self._batch_rows] = decide_batch(self.batch, threshold, rate)
-        if self.outcome and self.outcome.breach():
+        if self.outcome and self.outcome.breach:
             # The labelled rows keep their decisions, as the record of what went wrong.
             unchecked = reasons == Reason.ACCEPTED
             unchecked[self.outcome.outcomes.rows] = False

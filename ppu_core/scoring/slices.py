@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -57,9 +58,12 @@ class Breakdown:
         return weak.sort_values("accepted_error_low", ascending=False)
 
     def _parsed(self, name: str, cells: pd.Series) -> Column:
-        if name in self.features.names:
-            return self.features[name]
-        return parse_columns({name: cells}, self.frame.attrs.get("separator"))[0][name]
+        separator = self.frame.attrs.get("separator")
+        return self._features.get(name) or parse_columns({name: cells}, separator)[0][name]
+
+    @cached_property
+    def _features(self) -> dict[str, Column]:
+        return {column.name: column for column in self.features}
 
 
 def has_ranges(column: Column) -> bool:

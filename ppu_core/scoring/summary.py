@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def headline(report: "Report") -> str:
     accepted, total = int(report.accepted.sum()), len(report.frame)
-    if report.outcome and (breach := report.outcome.breach()):
+    if report.outcome and (breach := report.outcome.breach):
         return f"Your {percent(report.job.max_error)} rate is broken: {breach}."
     return (
         f"At {percent(report.job.max_error)} error, accept {accepted:,} of {counted(total, 'row')} "
@@ -21,7 +21,7 @@ def headline(report: "Report") -> str:
 
 def promise(report: "Report") -> str:
     """What holds for the accepted rows, or why none is. Empty if new labels refute it."""
-    if report.outcome and report.outcome.breach():
+    if report.outcome and report.outcome.breach:
         return ""
     if not report.accepted.any():
         return _why_nothing(report)
@@ -82,7 +82,7 @@ def findings(report: "Report") -> list[str]:
     found = [performance(report.evidence, rows)]
     if outcome := report.outcome:
         found.append(performance(outcome, "labelled rows of the new table"))
-        if outcome.accepted_error > outcome.max_error and not outcome.breach():
+        if outcome.accepted_error > outcome.max_error and not outcome.breach:
             found.append("That is above your rate, by no more than chance explains in so few rows.")
     return found
 

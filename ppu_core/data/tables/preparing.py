@@ -156,12 +156,14 @@ def unfilled_features(training: TrainingTable, new: Features) -> list[str]:
 
 
 def _is_unfilled(before: Column, now: Column, gives_away: bool) -> bool:
-    is_amount = before.kind == "number" and before.codes().max() >= _MIN_AMOUNT_VALUES
-    old, new = (column.missing() | ((column.values == 0) & is_amount) for column in (before, now))
     if gives_away and now.missing().all():
         return True  # However few the rows: the blank would be read as an outcome.
-    if len(new) < SIZEABLE_ROWS:
+    if len(now.values) < SIZEABLE_ROWS or not (
+        gives_away or (now.missing() | (now.values == 0)).all()
+    ):
         return False
+    is_amount = before.kind == "number" and before.codes().max() >= _MIN_AMOUNT_VALUES
+    old, new = (column.missing() | ((column.values == 0) & is_amount) for column in (before, now))
     if gives_away and (now.values == now.values[0]).all():
         old, new = before.values == now.values[0], np.ones(len(new), bool)
     # Some of the rows may have their outcome already.

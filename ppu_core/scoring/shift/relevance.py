@@ -32,12 +32,16 @@ def set_aside(
     """
     irrelevant = _irrelevant_columns(scorer, old, new, shifts)
     dates = [name for name in later if not _errors_follow(scorer, old, name)]
-    for names in filter(None, ([*irrelevant, *dates] if dates else None, irrelevant)):
+
+    def without(names: list[str]) -> tuple[dict[str, float], Reference]:
         typical = {name: scorer.novelty.usual[name].typical for name in names}
-        reference = scorer.reference_for(old.features.with_constants(typical))
-        if names is irrelevant or _effect(scorer, old, reference.proba) <= _MAX_TOTAL_EFFECT:
+        return typical, scorer.reference_for(old.features.with_constants(typical))
+
+    if dates:
+        typical, reference = without([*irrelevant, *dates])
+        if _effect(scorer, old, reference.proba) <= _MAX_TOTAL_EFFECT:
             return typical, reference
-    return {}, None
+    return without(irrelevant) if irrelevant else ({}, None)
 
 
 def _irrelevant_columns(
