@@ -13,11 +13,11 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.driving import APP, SETTLING_SECONDS, WINDOW, chromium, server, settle
 from benchmarks.timing import print_header, print_row
-from ppu_core.experiments.presets import thesis_figures
+from ppu_core.experiments.studies.lessons import thesis_figures
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
+from tests.support.driving import APP, SETTLING_SECONDS, WINDOW, chromium, server, settle
 
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
 BARE += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.port"]

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 import ppu_core as ppu
-from benchmarks import mistakes, simulated
 from benchmarks.timing import print_header, print_row, timed
 from ppu_core.base.progress import silent
-from ppu_core.data.tables.preparing import prepare_new
-from ppu_core.scoring.decisions import decide
-from ppu_core.scoring.problem import prepare_problem
-from ppu_core.scoring.scorer import Scorer
+from ppu_core.scoring.decisions.reasons import decide
+from ppu_core.scoring.model.table_model import Scorer
+from ppu_core.scoring.model.training_data import prepare_training_data
+from ppu_core.tables.schema.preparing import prepare_new
+from tests.support import mistakes, simulated
 
 SIZES = ((500, 200), (3000, 4000), (30_000, 30_000), (3000, 300_000))
 CHANGES: dict[str, mistakes.Change] = {
@@ -28,8 +28,8 @@ CHANGES: dict[str, mistakes.Change] = {
 
 
 def unchecked(table: pd.DataFrame, new: pd.DataFrame) -> None:
-    scorer = Scorer(prepare_problem(table, ppu.Job("y", group=False, time=False)), silent)
-    features = prepare_new(new, scorer.problem.table).features
+    scorer = Scorer(prepare_training_data(table, ppu.Job("y", group=False, time=False)), silent)
+    features = prepare_new(new, scorer.training.table).features
     decide(scorer.score(features, None, scorer.novelty, silent), scorer.threshold(0.05), 0.05)
 
 

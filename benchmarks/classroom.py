@@ -20,12 +20,12 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from benchmarks.driving import APP, server
 from benchmarks.timing import timed
-from ppu_core.experiments.cache import StageCache
-from ppu_core.experiments.grids import toy_grid
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.settings import Settings
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import Settings
+from tests.support.driving import APP, server
 
 VISITORS, MOVES, SETTINGS_IN_A_DAY = 30, 3, 2000
 
@@ -70,7 +70,7 @@ def visitors(address: str, count: int) -> Iterator[list[Visitor]]:
 
 def is_right(values: np.ndarray, query: Mapping[str, Any]) -> bool:
     settings = Settings(query)
-    expected = Learner.on_toy(settings, StageCache()).scores(toy_grid(settings).points)
+    expected = Pipeline.on_toy(settings, StageCache()).scores(toy_grid(settings).points)
     return bool(np.allclose(values, expected, atol=1e-5))
 
 

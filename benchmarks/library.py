@@ -25,12 +25,12 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 import ppu_core as ppu
-from benchmarks.literal import literal_gradnorm, literal_tracin
 from benchmarks.timing import print_header, print_row, timed
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.measures.probabilities import floored
-from ppu_core.models.gaussian_process import choose_kernel
+from ppu_core.models.classical.gaussian_process import choose_kernel
 from ppu_core.models.resamples import Resamples, Sample, fresh_samples, member_seeds, resample
+from tests.support.literal import literal_gradnorm, literal_tracin
 
 MEMBERS, POINTS, SEED = 64, 10_000, 11
 LOOP_SECONDS = 6  # A slower loop is stopped here and scaled up, and marked with ~.

@@ -13,16 +13,16 @@ from scipy.stats import gmean
 import ppu_core as ppu
 from benchmarks.publishing import markdown_table, mean_and_range, publish
 from ppu_core.data.toys import PROBLEMS
-from ppu_core.experiments import sources
-from ppu_core.experiments.cache import StageCache
-from ppu_core.experiments.datasets import held_out
-from ppu_core.experiments.grids import toy_grid
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.masking import mask_passengers, split_passengers
-from ppu_core.experiments.settings import Settings
-from ppu_core.measures.follow_up import TRACIN_PARAMETERS, FollowUp
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.datasets import held_out
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.scoreboard import data as sources
+from ppu_core.experiments.studies.titanic import mask_passengers, split_passengers
+from ppu_core.measures.evaluation.ranks import auroc
+from ppu_core.measures.follow_up import TRACIN_PARAMETERS, FineTuning
 from ppu_core.measures.methods import METHODS
-from ppu_core.measures.ranks import auroc
 from ppu_core.models.classifiers import CLASSIFIERS
 
 PAGE = "open-problems.md"
@@ -91,7 +91,7 @@ def flagged_shares() -> str:
                 }
                 settings = Settings(chosen | {"n_members": FEW, "percentile": True})
                 fresh = held_out(settings.toy(), seed)[0]
-                shares.append((Learner.on_toy(settings, cache).scores(fresh) > 95).mean())
+                shares.append((Pipeline.on_toy(settings, cache).scores(fresh) > 95).mean())
             applies = classifier == "neural_net" or "proba" in method.needs
             cells.append(f"{np.mean(shares):.1%}" if applies else "")
         rows.append([method.label, *cells])
@@ -101,9 +101,9 @@ def flagged_shares() -> str:
 def tracin_aurocs(task: str, seed: int) -> dict[object, float]:
     name, split = STRANGERS[task]
     own = split(sources.load_source(name), seed)
-    scaled, count = own.data.scaling, len(own.unfamiliar[:100])
+    scaled, count = own.data.scaling, len(own.out_of_distribution[:100])
     X, y = scaled(own.data.X), own.data.y
-    points = scaled(np.vstack([own.unfamiliar[:100], own.ordinary[:100]]))
+    points = scaled(np.vstack([own.out_of_distribution[:100], own.in_distribution[:100]]))
     network = ppu.NeuralNet(random_state=seed).fit(X, y)
 
     def merit(gains: np.ndarray) -> float:
@@ -115,7 +115,7 @@ def tracin_aurocs(task: str, seed: int) -> dict[object, float]:
     for rate, batch in product(*GRID.values()):
         options = {p.name: p.default for p in TRACIN_PARAMETERS}
         options |= {"iterations": ITERATIONS[-1], "batch_fraction": batch, "learning_rate": rate}
-        plan = FollowUp.plan(network, X, y, 0, options)
+        plan = FineTuning.plan(network, X, y, 0, options)
         gains = plan.gains(plan.copies.inputs(points), "loss", ITERATIONS)
         found |= {
             (rate, batch, steps): merit(own) for steps, own in zip(ITERATIONS, gains, strict=True)
@@ -144,7 +144,7 @@ def dead_zones() -> str:
         ranks, aurocs = [], []
         for seed in SEEDS:
             settings = Settings({"method": name, "seed": seed})
-            hollow = Learner.on_toy(
+            hollow = Pipeline.on_toy(
                 settings | {"circular.dead_zone": 0.25, "percentile": True}, cache
             )
             ranks.append(hollow.scores(np.zeros((1, 2)))[0])

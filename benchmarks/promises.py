@@ -18,12 +18,12 @@ from joblib import Parallel, delayed, parallel_config
 from sklearn.linear_model import LogisticRegression
 
 import ppu_core as ppu
-from benchmarks import mistakes, simulated
-from benchmarks.mistakes import ROWS, Case, Trial, changed, drawn, external
 from benchmarks.tables import beyond_noise
 from benchmarks.timing import print_header, print_row
-from ppu_core.scoring.decisions import Reason, decide
+from ppu_core.scoring.decisions.reasons import Reason, decide
 from ppu_core.scoring.report import Report
+from tests.support import mistakes, simulated
+from tests.support.mistakes import ROWS, Case, Trial, changed, drawn, external
 
 RATE = 0.05
 

@@ -17,8 +17,8 @@ import psutil
 import pyarrow as pa
 from pyarrow import csv
 
-from benchmarks.driving import APP, WINDOW, chromium, server, settle
 from benchmarks.timing import print_header, print_row, timed
+from tests.support.driving import APP, WINDOW, chromium, server, settle
 
 SHAPES = [
     "1000,0,20,2",
@@ -52,16 +52,16 @@ def write_table(path: Path, n_rows: int, n_columns: int, n_classes: int, seed: i
     csv.write_csv(pa.table(columns | {"y": y}), path)
 
 
-def watched(pid: int, work: Callable[[], object]) -> tuple[float, float]:
+def trace(pid: int, work: Callable[[], object]) -> tuple[float, float]:
     """The seconds that `work` takes, and the process's peak GB meanwhile."""
     process, done, sizes = psutil.Process(pid), threading.Event(), [0]
 
-    def watch() -> None:
+    def trace_fine_tuning() -> None:
         with suppress(psutil.NoSuchProcess):
             while not done.wait(0.02):
                 sizes.append(process.memory_info().rss)
 
-    threading.Thread(target=watch).start()
+    threading.Thread(target=trace_fine_tuning).start()
     try:
         return timed(work)[0], max(sizes) / 1e9
     finally:
@@ -71,7 +71,7 @@ def watched(pid: int, work: Callable[[], object]) -> tuple[float, float]:
 def run(command: list[str | Path]) -> tuple[float, float, str]:
     with tempfile.TemporaryFile("w+") as output:
         process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
-        seconds, peak = watched(process.pid, process.wait)
+        seconds, peak = trace(process.pid, process.wait)
         if process.returncode:
             raise RuntimeError(f"Failed: {command}")
         output.seek(0)
@@ -107,7 +107,7 @@ def through_page(table: Path, new: Path | None) -> tuple[float, float]:
             page.get_by_text(f"of {n_rows:,} rows (").wait_for()
             page.locator('[data-test-script-state="notRunning"]').wait_for()
 
-        return watched(pid, upload)
+        return trace(pid, upload)
 
 
 INTERFACES = {"command": through_command, "library": through_library, "page": through_page}

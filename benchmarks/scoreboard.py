@@ -10,15 +10,15 @@ import pandas as pd
 from benchmarks.publishing import markdown_table, publish
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import silent
-from ppu_core.experiments.cache import StageCache
-from ppu_core.experiments.contests import ENTRANTS, TASKS, Task, contest
-from ppu_core.experiments.settings import Settings
-from ppu_core.experiments.sources import SOURCE, load_source
-from ppu_core.experiments.standings import figures_of, standings, verdict
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.scoreboard.data import SOURCE, load_source
+from ppu_core.experiments.studies.scoreboard.leaderboard import figures_of, leaderboard, verdict
+from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS, TASKS, Task, run_task
 
 SEEDS = range(100, 105)
 # Automatic TracIn would take most of the run; benchmarks.open_problems measures it.
-NAMES = [name for name in ENTRANTS if name != "tracin_automatic"]
+NAMES = [name for name in BENCHMARK_METHODS if name != "tracin_automatic"]
 SETTINGS = Settings({"n_members": 16})
 
 
@@ -29,7 +29,7 @@ def over_sources(task: Task) -> dict[str, pd.DataFrame]:
         with suppress(InputError):  # Two classes leave none to hold out.
             runs.append(
                 [
-                    contest(
+                    run_task(
                         task, load_source(name), NAMES, SETTINGS | {"seed": seed}, cache, silent
                     )
                     for seed in SEEDS
@@ -45,7 +45,7 @@ def main() -> None:
     columns, verdicts = {}, []
     for task in TASKS.values():
         for index, (metric, figures) in enumerate(over_sources(task).items()):
-            table = standings(figures, task.metrics[metric].higher_is_better)
+            table = leaderboard(figures, task.metrics[metric].higher_is_better)
             text = table["mean"].map("{:.3f}".format) + (table.high - table["mean"]).map(
                 " ± {:.3f}".format
             )
@@ -55,7 +55,7 @@ def main() -> None:
             if not index:
                 verdicts.append(f"- {task.label}. {verdict(table)}")
     board = pd.DataFrame(columns).loc[NAMES]
-    board = board.rename(index=lambda name: ENTRANTS[name].label)
+    board = board.rename(index=lambda name: BENCHMARK_METHODS[name].label)
     publish(
         "choosing.md",
         "scoreboard",

@@ -25,13 +25,13 @@ from sklearn.linear_model import LogisticRegression
 import ppu_core as ppu
 from benchmarks.timing import print_header, print_row, timed
 from ppu_core.base.paths import ASSETS
-from ppu_core.data.tables.encoding import Encoder
-from ppu_core.data.tables.preparing import prepare_training
-from ppu_core.measures.selection import risk_coverage_area
+from ppu_core.measures.evaluation.risk_coverage import risk_coverage_area
 from ppu_core.scoring.report import Report
+from ppu_core.tables.encoding import Encoder
+from ppu_core.tables.schema.preparing import prepare_labelled
 
 NOISE_LEVEL = 0.05
-LEAST_AREA = 1e-3  # Added to both sides of a ratio, since a perfect ranking has an area of zero.
+MIN_AREA = 1e-3  # Added to both sides of a ratio, since a perfect ranking has an area of zero.
 
 
 def beyond_noise(events: int, trials: int, rate: float) -> bool:
@@ -50,7 +50,7 @@ def real_tables(named: list[str]) -> Iterator[tuple[str, pd.DataFrame, str]]:
 
 def matrices(report: Report) -> tuple[Any, Any, Any, Any]:
     """The same rows and columns for the usual models: standardised, filled and one-hot."""
-    table, new = report.problem.table, report.new
+    table, new = report.training.table, report.new
     assert new is not None
     encoder = Encoder.fit(table.features)
     return (
@@ -113,13 +113,13 @@ def main() -> None:
     )
     ratios = []
     for name, frame, target in real_tables(options.tables):
-        frame = frame[prepare_training(frame, target).labels.labelled]
+        frame = frame[prepare_labelled(frame, target).labels.labelled]
         timing = [not options.no_timing, *[False] * (options.splits - 1)]
         splits = pd.DataFrame(
             [one_split(frame, target, 100 + s, on) for s, on in enumerate(timing)]
         )
         mean = splits.mean()
-        areas = mean[["ours", "forest", "boosting", "logistic"]] + LEAST_AREA
+        areas = mean[["ours", "forest", "boosting", "logistic"]] + MIN_AREA
         faster = mean.get("bagging", np.nan) / mean.get("seconds", np.nan)
         ratios.append([areas.ours / areas.forest, areas.ours / areas.iloc[1:].min(), faster])
         broken = f"{splits.broken.sum()} of {len(splits)}"

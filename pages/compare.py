@@ -1,7 +1,9 @@
 """Small maps side by side, across classifiers, ways of resampling, methods or problems."""
 
 from ppu_core.base.declarations import Declaration
-from ppu_core.experiments.comparisons import (
+from ppu_core.experiments.engine.landscapes import Landscape
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.studies.compare import (
     ACROSS,
     DIMENSIONS,
     KINDS,
@@ -11,9 +13,7 @@ from ppu_core.experiments.comparisons import (
     down_choice,
     plan_panels,
 )
-from ppu_core.experiments.landscapes import Landscape
-from ppu_core.experiments.learner import Learner
-from ppu_core.figures.small_maps import comparison_figure
+from ppu_core.figures.common.small_maps import comparison_figure
 from ppu_core.ui.charts import show
 from ppu_core.ui.link import Link
 from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
@@ -65,7 +65,7 @@ def draw(link: Link) -> None:
         hint = "" if link.settings["percentile"] else "Percentiles put all methods on one."
         reading_note(f"Brighter means less trust. {scale} {hint}")
     else:
-        score_note(Learner.on_toy(panels[0].settings, SHARED_CACHE), scale)
+        score_note(Pipeline.on_toy(panels[0].settings, SHARED_CACHE), scale)
 
 
 def _varied(panel: Panel, *keys: str) -> list[Declaration]:

@@ -6,12 +6,12 @@ import streamlit as st
 
 from ppu_core.base.declarations import Choice, Number, menu
 from ppu_core.base.progress import portion
-from ppu_core.experiments.budget import check_budget
-from ppu_core.experiments.grids import toy_grid
-from ppu_core.experiments.landscapes import landscape_work
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.settings import PARAMETERS
-from ppu_core.experiments.truth import CLAIMS, SAMPLE_SIZES, terms, tracking, trend
+from ppu_core.experiments.engine.budget import check_budget
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.engine.landscapes import landscape_work
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import PARAMETERS
+from ppu_core.experiments.studies.decomposition import CLAIMS, SAMPLE_SIZES, terms, tracking, trend
 from ppu_core.figures.decomposition import jensen_figure, term_maps, trend_bars
 from ppu_core.measures.decomposition import DECOMPOSED_LOSS
 from ppu_core.measures.families import FAMILIES
@@ -49,8 +49,8 @@ def _maps(link: Link) -> None:
     link.publish()
 
     settings, unit = link.settings, LOSSES[loss].unit
-    learner, grid = Learner.on_toy(settings, SHARED_CACHE), toy_grid(settings)
-    check_budget([landscape_work(learner, grid)])
+    pipeline, grid = Pipeline.on_toy(settings, SHARED_CACHE), toy_grid(settings)
+    check_budget([landscape_work(pipeline, grid)])
     link.heading(
         "Where the loss comes from", "each member has a fresh sample, and the truth is known"
     )
@@ -59,8 +59,8 @@ def _maps(link: Link) -> None:
         key = f"{settings.classifier.name}.{complexity[0]}"
         varied[f"{PARAMETERS[key].label}: stiff to flexible"] = key, complexity[1]
     with progress_bar() as progress:
-        found = terms(learner, grid.points, loss, portion(progress, 0, 0.2))
-        show(term_maps(found, grid, learner.data, unit), "decomposition")
+        found = terms(pipeline, grid.points, loss, portion(progress, 0, 0.2))
+        show(term_maps(found, grid, pipeline.data, unit), "decomposition")
         reading_note(
             "Noise is in the problem, variance comes from the luck of the sample, and bias is what "
             "the members get wrong together.",
@@ -79,7 +79,7 @@ def _maps(link: Link) -> None:
             return
         agreement = tracking(settings, loss, SHARED_CACHE, portion(progress, 0.7, 1))
     with right:
-        st.table(_marked(agreement, learner.data.n_classes), border="horizontal")
+        st.table(_marked(agreement, pipeline.data.n_classes), border="horizontal")
         reading_note(
             "Rank correlation of each method, from one sample, with each term over held-out rows. "
             "Bold is the term that it claims. GradNorm and TracIn are judged on the network."
@@ -95,7 +95,7 @@ def _marked(agreement: pd.DataFrame, n_classes: int) -> pd.DataFrame:
 
 def _jensen(link: Link) -> None:
     def theta(name: str, label: str, default: float) -> float:
-        return link.control(Number(name, label, default, -REACH, REACH, step=0.1))
+        return link.control(Number(name, label, default, -REACH, REACH, step=0.1, minimum=-np.inf))
 
     with st.sidebar.container(gap="xsmall"):
         family = FAMILIES[link.control(menu("family", "Family", "categorical", FAMILIES))]

@@ -6,11 +6,11 @@ import streamlit as st
 
 from ppu_core.base.declarations import Choice, Number, Steps
 from ppu_core.base.progress import portion
-from ppu_core.experiments.datasets import toy_dataset
-from ppu_core.experiments.evidence_networks import HEADS, SIZES, STRENGTHS, Coin, run_trial, study
-from ppu_core.experiments.grids import toy_grid
+from ppu_core.experiments.engine.datasets import toy_dataset
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.studies.evidential import HEADS, SIZES, STRENGTHS, Coin, run_trial, study
 from ppu_core.figures.evidential import coin_densities, honesty_figure, spread_curves, spread_maps
-from ppu_core.models.evidential import EVIDENTIAL_LOSS, STRENGTH
+from ppu_core.models.neural.evidential import EVIDENTIAL_LOSS, STRENGTH
 from ppu_core.ui.charts import show
 from ppu_core.ui.link import Link
 from ppu_core.ui.running import SHARED_CACHE, progress_bar

@@ -7,16 +7,22 @@ import streamlit as st
 
 from ppu_core.base.declarations import Flag
 from ppu_core.base.progress import Progress, portion
-from ppu_core.experiments.budget import check_budget
-from ppu_core.experiments.datasets import Dataset, setting_aside, toy_dataset
-from ppu_core.experiments.edits import EDITS, edited
-from ppu_core.experiments.grids import Grid, data_grid, toy_grid
-from ppu_core.experiments.inspection import inspect
-from ppu_core.experiments.landscapes import Landscape, accuracy, draft_of, landscape, landscape_work
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.recipes import recipe
-from ppu_core.experiments.trust_maps import TOLERATED_RISK, trust_map
-from ppu_core.figures.maps import as_draft, probability_map, trust_figure, uncertainty_map
+from ppu_core.experiments.engine.budget import check_budget
+from ppu_core.experiments.engine.datasets import Dataset, setting_aside, toy_dataset
+from ppu_core.experiments.engine.grids import Grid, data_grid, toy_grid
+from ppu_core.experiments.engine.landscapes import (
+    Landscape,
+    accuracy,
+    draft_of,
+    landscape,
+    landscape_work,
+)
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.studies.explore.edits import EDITS, edited
+from ppu_core.experiments.studies.explore.inspection import inspect
+from ppu_core.experiments.studies.explore.recipes import recipe
+from ppu_core.experiments.studies.explore.trust_maps import TOLERATED_RISK, trust_map
+from ppu_core.figures.common.maps import as_draft, probability_map, trust_figure, uncertainty_map
 from ppu_core.ui.ahead import prepare_next_step
 from ppu_core.ui.downloads import download, picture_download
 from ppu_core.ui.editing import edit_report, is_editing, toolbar, two_columns
@@ -57,12 +63,12 @@ def draw(link: Link) -> None:
     link.publish()
 
     cache, data = private_cache() if own else SHARED_CACHE, edited(original, edits)
-    learner = Learner(
+    pipeline = Pipeline(
         settings, setting_aside(data, settings["seed"]) if settings["percentile"] else data, cache
     )
-    check_budget([landscape_work(learner, grid)])
+    check_budget([landscape_work(pipeline, grid)])
 
-    def pictures(own: Learner, on: Grid, progress: Progress) -> tuple[Landscape, list[go.Figure]]:
+    def pictures(own: Pipeline, on: Grid, progress: Progress) -> tuple[Landscape, list[go.Figure]]:
         shown = landscape(own, on, progress)
         if trust:
             right = trust_figure(
@@ -74,22 +80,22 @@ def draw(link: Link) -> None:
 
     place = one_place()
     with progress_bar() as progress:
-        if draft := draft_of(learner, grid):
+        if draft := draft_of(pipeline, grid):
             _, maps = pictures(*draft, portion(progress, 0, 0.1))
             with place():
                 map_pair(draft[0], [as_draft(one) for one in maps], boundaries, None, trust)
-        shown, maps = pictures(learner, grid, portion(progress, 0.1 * bool(draft), 1))
+        shown, maps = pictures(pipeline, grid, portion(progress, 0.1 * bool(draft), 1))
     with place():
-        map_pair(learner, maps, boundaries, on_click, trust)
-    line.markdown(_accuracy_line(learner))
+        map_pair(pipeline, maps, boundaries, on_click, trust)
+    line.markdown(_accuracy_line(pipeline))
     with tools.popover("Download", icon=":material/download:", type="tertiary"):
         picture_download(maps, "landscape", f"{settings.classifier.label}: {shown.method_title}")
-        _data_downloads(shown, learner.sampling)
+        _data_downloads(shown, pipeline.sampling)
     if is_editing(link):
-        before = Learner(settings | {"sampling": learner.sampling}, original, cache)
-        st.info(edit_report(before, learner, edits))
+        before = Pipeline(settings | {"sampling": pipeline.sampling}, original, cache)
+        st.info(edit_report(before, pipeline, edits))
     elif point:
-        inspector(inspect(learner, shown, point), shown)
+        inspector(inspect(pipeline, shown, point), shown)
     else:
         st.info("Click either map to inspect a point.", icon=":material/ads_click:")
     point_entry(on_click)
@@ -112,12 +118,12 @@ def _own_table(link: Link, sidebar: Sidebar) -> Dataset | None:
     return own
 
 
-def _accuracy_line(learner: Learner) -> str:
-    label, data = learner.settings.classifier.label, learner.data
-    if found := accuracy(learner):
+def _accuracy_line(pipeline: Pipeline) -> str:
+    label, data = pipeline.settings.classifier.label, pipeline.data
+    if found := accuracy(pipeline):
         best = f"best possible **{found.best:.1%}**"
         return f"{label}: held-out accuracy **{found.reached:.1%}**, {best}"
-    aside = "" if data.ordinary is None else f", with {len(data.ordinary):,} more kept aside"
+    aside = "" if data.reference is None else f", with {len(data.reference):,} more kept aside"
     return f"{label} on {len(data.y):,} points{aside}"
 
 

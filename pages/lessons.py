@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ppu_core.base.declarations import Choice, Parameter
-from ppu_core.experiments.presets import Lesson, load_lessons, thesis_figures
+from ppu_core.experiments.studies.lessons import Lesson, load_lessons, thesis_figures
 from ppu_core.ui.link import Link, PresetLink
 from ppu_core.ui.text import heading, plain
 

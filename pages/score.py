@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.preparing import profile_columns
-from ppu_core.scoring import summary
 from ppu_core.scoring.job import BUDGET
+from ppu_core.scoring.output import summary
+from ppu_core.tables.schema.preparing import profile_columns
 from ppu_core.ui.downloads import download
 from ppu_core.ui.running import progress_bar
 from ppu_core.ui.score import views
@@ -72,7 +72,7 @@ if evidence.open:
 focus_key, budget_key = controls.key(f"focus:{job.target}"), controls.key("budget")
 if queue.open:
     with queue:
-        classes, rarest = report.class_names, int(report.problem.table.labels.counts.argmin())
+        classes, rarest = report.class_names, int(report.training.table.labels.counts.argmin())
         first = classes.index(job.focus) if job.focus in classes else rarest
         with st.container(horizontal=True):
             kept: dict[str, Any] = {"persist_state": "page", "width": 240}

@@ -5,12 +5,24 @@ import streamlit as st
 
 from ppu_core.base.declarations import Choice, Number, Several, menu
 from ppu_core.base.progress import nth_of
-from ppu_core.data.tables.preparing import guess_target
-from ppu_core.experiments.budget import check_budget
-from ppu_core.experiments.contests import ENTRANTS, TASKS, Result, Task, contest, contest_work
-from ppu_core.experiments.sources import SOURCE, Source, load_source, table_source
-from ppu_core.experiments.standings import CONFIDENCE, figures_of, standings, verdict
-from ppu_core.figures.scoreboard import contest_curves, query_maps, standings_chart
+from ppu_core.experiments.engine.budget import check_budget
+from ppu_core.experiments.studies.scoreboard.data import SOURCE, Source, load_source, table_source
+from ppu_core.experiments.studies.scoreboard.leaderboard import (
+    CONFIDENCE,
+    figures_of,
+    leaderboard,
+    verdict,
+)
+from ppu_core.experiments.studies.scoreboard.tasks import (
+    BENCHMARK_METHODS,
+    TASKS,
+    Result,
+    Task,
+    run_task,
+    task_work,
+)
+from ppu_core.figures.scoreboard import leaderboard_chart, query_maps, task_curves
+from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.charts import show
 from ppu_core.ui.downloads import download
 from ppu_core.ui.link import Link
@@ -28,8 +40,8 @@ N_SEEDS = Number("n_seeds", "Seeds", 5, 2, 20, help="Each seed is another split 
 METHODS = Several(
     "methods",
     "Methods",
-    tuple(name for name in ENTRANTS if name != "tracin_automatic"),
-    {name: entrant.label for name, entrant in ENTRANTS.items()},
+    tuple(name for name in BENCHMARK_METHODS if name != "tracin_automatic"),
+    {name: method.label for name, method in BENCHMARK_METHODS.items()},
 )
 
 
@@ -43,7 +55,7 @@ def draw(link: Link) -> None:
         source = _upload() if name == UPLOAD else load_source(name)
         n_seeds = link.control(N_SEEDS)
     with sidebar.folded:
-        entrants = link.control(METHODS)
+        methods = link.control(METHODS)
     sidebar.model(n_classes=2, fresh=False)
     link.publish()
 
@@ -54,19 +66,17 @@ def draw(link: Link) -> None:
     if source.cautions:
         st.warning("  \n".join(map(plain, source.cautions)))
     settings, cache = link.settings, private_cache() if name == UPLOAD else SHARED_CACHE
-    check_budget(
-        contest_work(task, source, entrants, settings) * n_seeds, "the seeds, the methods, "
-    )
+    check_budget(task_work(task, source, methods, settings) * n_seeds, "the seeds, the methods, ")
     runs = [settings | {"seed": settings["seed"] + offset} for offset in range(n_seeds)]
     with progress_bar() as progress:
         seeds = as_they_finish(
             (
-                contest(task, source, entrants, run, cache, nth_of(progress, at, n_seeds))
+                run_task(task, source, methods, run, cache, nth_of(progress, at, n_seeds))
                 for at, run in enumerate(runs)
             ),
-            lambda done: _standings(task, done, n_seeds),
+            lambda done: _leaderboard(task, done, n_seeds),
         )
-    if source.toy and len(next(iter(seeds[0].values())).bought):
+    if source.toy and len(next(iter(seeds[0].values())).queried):
         show(query_maps(source, seeds[0]), "queries")
         reading_note(
             "The first seed's queries on the true probabilities: hollow points were given."
@@ -94,20 +104,20 @@ def _upload() -> Source | None:
     )
 
 
-def _standings(task: Task, seeds: list[dict[str, Result]], n_seeds: int) -> None:
+def _leaderboard(task: Task, seeds: list[dict[str, Result]], n_seeds: int) -> None:
     tables = {
-        name: standings(figures_of(seeds, name), metric.higher_is_better)
+        name: leaderboard(figures_of(seeds, name), metric.higher_is_better)
         for name, metric in task.metrics.items()
     }
     first = next(iter(tables.values()))
     charts = [
-        standings_chart(
+        leaderboard_chart(
             tables[name], metric.label, "higher" if metric.higher_is_better else "lower"
         )
         for name, metric in task.metrics.items()
     ]
     if task.curve_axis:
-        charts.append(contest_curves(task, seeds, first.index[0]))
+        charts.append(task_curves(task, seeds, first.index[0]))
     with st.container(gap="xsmall"):
         st.markdown(
             f"**{verdict(first)}**"

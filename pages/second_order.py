@@ -7,17 +7,29 @@ import streamlit as st
 
 from ppu_core.base.declarations import Choice
 from ppu_core.base.progress import nth_of
-from ppu_core.experiments.budget import check_budget
-from ppu_core.experiments.grids import toy_grid
-from ppu_core.experiments.landscapes import landscape, landscape_work
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.sandbox import MOST_PLACED, PLACED, START, sandbox_members, typed_member
-from ppu_core.experiments.splits import FAMILY, SPLITS, every_split, part_learners, part_maps
-from ppu_core.figures.maps import Point
-from ppu_core.figures.simplex import proba_at, sandbox_figure, three_levels
-from ppu_core.figures.small_maps import probability_cell, score_cells, small_maps
+from ppu_core.experiments.engine.budget import check_budget
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.engine.landscapes import landscape, landscape_work
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.studies.sandbox import (
+    MAX_PLACED,
+    PLACED,
+    START,
+    sandbox_members,
+    typed_member,
+)
+from ppu_core.experiments.studies.second_order import (
+    FAMILY,
+    MEASURE_FAMILIES,
+    every_split,
+    part_maps,
+    part_pipelines,
+)
+from ppu_core.figures.common.maps import Point
+from ppu_core.figures.common.small_maps import probability_cell, score_cells, small_maps
+from ppu_core.figures.second_order import proba_at, sandbox_figure, three_levels
 from ppu_core.measures.losses import LOSS
-from ppu_core.measures.parts import PART
+from ppu_core.measures.second_order import PART
 from ppu_core.ui.charts import show
 from ppu_core.ui.link import Link
 from ppu_core.ui.pointing import POINT, point_entry, typed_entry
@@ -45,25 +57,25 @@ def _maps(link: Link, priors: bool) -> None:
     sidebar = Sidebar(link, hidden={"method"})
     with sidebar.front:
         family = link.control(FAMILY)
-        loss = link.control(LOSS) if SPLITS[family].takes_loss else LOSS.default
+        loss = link.control(LOSS) if MEASURE_FAMILIES[family].takes_loss else LOSS.default
     sidebar.model(sidebar.problem())
     sidebar.control("percentile")
     sidebar.view()
     point = None if priors else link.value(POINT)
     link.publish()
 
-    chosen, grid = Learner.on_toy(link.settings, SHARED_CACHE), toy_grid(link.settings)
-    learners = [chosen.but({"classifier": LINEAR})] * priors + [chosen]
-    check_budget(landscape_work(own, grid) for own in learners)
+    chosen, grid = Pipeline.on_toy(link.settings, SHARED_CACHE), toy_grid(link.settings)
+    pipelines = [chosen.but({"classifier": LINEAR})] * priors + [chosen]
+    check_budget(landscape_work(own, grid) for own in pipelines)
     question = (
         "the same data, under a strong prior and a weak one" if priors else FAMILY.show(family)
     )
     link.heading("Aleatoric and epistemic uncertainty", question)
     with progress_bar() as progress:
-        steps = [nth_of(progress, at, len(learners)) for at in range(len(learners))]
+        steps = [nth_of(progress, at, len(pipelines)) for at in range(len(pipelines))]
         rows = [
             part_maps(own, grid, family, loss, step)
-            for own, step in zip(learners, steps, strict=True)
+            for own, step in zip(pipelines, steps, strict=True)
         ]
     headings = [f"<b>{label}</b>" for label in PART.options.values()]
     scored = score_cells(
@@ -73,14 +85,14 @@ def _maps(link: Link, priors: bool) -> None:
         clickable=not priors,
     )
     cells = []
-    for at, own in enumerate(learners):
+    for at, own in enumerate(pipelines):
         cells.append(
             probability_cell(landscape(own, grid), f"<b>{own.settings.classifier.label}</b>")
         )
         cells += scored[3 * at : 3 * at + 3]
     on_click = None if priors else lambda clicked: link.keep(POINT, clicked)
     show(small_maps(cells, 4, 235), "second order", on_click)
-    parts = part_learners(chosen, family, loss)
+    parts = part_pipelines(chosen, family, loss)
     stiff = (
         "Where a stiff model is wrong, its members still agree, and the doubt is called aleatoric."
     )
@@ -95,7 +107,7 @@ def _maps(link: Link, priors: bool) -> None:
     point_entry(on_click)
 
 
-def _at_point(point: Point, chosen: Learner, parts: Sequence[Learner]) -> None:
+def _at_point(point: Point, chosen: Pipeline, parts: Sequence[Pipeline]) -> None:
     at_point = np.array([point])
     values = (
         f"{label.lower()} **{own.scores(at_point)[0]:.3g}**"
@@ -116,7 +128,7 @@ def _sandbox(link: Link) -> None:
     link.publish()
 
     def place(member: tuple[float, ...]) -> None:
-        link.keep(PLACED, (*placed, member)[-MOST_PLACED:])
+        link.keep(PLACED, (*placed, member)[-MAX_PLACED:])
 
     members = sandbox_members(start, placed, n_classes)
     link.heading("Sandbox", "place members by hand, and ask every measure")

@@ -5,10 +5,10 @@ from typing import Any
 import streamlit as st
 
 from ppu_core.base.declarations import Choice
-from ppu_core.experiments.landscapes import ScoreMap
-from ppu_core.experiments.settings import Settings, keys_of
-from ppu_core.experiments.sweeps import (
-    JUDGED_ROWS,
+from ppu_core.experiments.engine.landscapes import ScoreMap
+from ppu_core.experiments.engine.settings import Settings, keys_of
+from ppu_core.experiments.studies.sensitivity import (
+    EVALUATION_ROWS,
     N_SEEDS,
     SUMMARY,
     Sweep,
@@ -17,8 +17,8 @@ from ppu_core.experiments.sweeps import (
     sweepable,
     values_of,
 )
-from ppu_core.figures.small_maps import score_cells, small_maps
-from ppu_core.figures.sweeps import (
+from ppu_core.figures.common.small_maps import score_cells, small_maps
+from ppu_core.figures.sensitivity import (
     map_headings,
     sweep_curves,
     sweep_film,
@@ -71,7 +71,7 @@ def draw(link: Link) -> None:
     with progress_bar() as progress:
         maps = as_they_finish(sweep_maps(sweep, SHARED_CACHE, progress), draw_maps)
         runs = run_sweep(sweep, SHARED_CACHE, progress)
-    over = f"Summaries are over {JUDGED_ROWS:,} held-out rows"
+    over = f"Summaries are over {EVALUATION_ROWS:,} held-out rows"
     if summary:
         figures["summary"] = sweep_table(sweep, runs, summary)
         show(figures["summary"], "sweep table")

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from ppu_core.data.titanic import TICKET_CLASSES, load_titanic
-from ppu_core.experiments.masking import (
+from ppu_core.experiments.studies.titanic import (
     ADD_BACK,
     MASK,
     MASK_VALUES,
@@ -14,7 +14,7 @@ from ppu_core.experiments.masking import (
     mask_passengers,
     split_passengers,
 )
-from ppu_core.figures.histograms import masking_histograms
+from ppu_core.figures.titanic import masking_histograms
 from ppu_core.measures.trust import UNUSUAL_PERCENTILE
 from ppu_core.ui.charts import show
 from ppu_core.ui.link import Link
@@ -47,7 +47,7 @@ def draw(link: Link) -> None:
             lambda done: show(masking_histograms(done, count), "titanic"),
         )
     score_note(
-        results[0].learner,
+        results[0].pipeline,
         "The models predict ticket class. Masked passengers were hidden from training, "
         "and lie to the right if the method notices them.",
     )
@@ -77,7 +77,7 @@ def _figures(result: Masking) -> dict[str, str]:
         "AUROC, masked against held-out rows": f"{result.auroc_against('held out'):.2f}",
         "Still masked": str(len(result.split.masked)),
     }
-    if result.learner.settings["percentile"]:
+    if result.pipeline.settings["percentile"]:
         flagged = result.scores[result.split.masked] > UNUSUAL_PERCENTILE
         figures["Of those, above the 95th percentile"] = f"{flagged.mean():.0%}"
     return figures

@@ -7,27 +7,27 @@ import streamlit as st
 
 from ppu_core.base.declarations import Choice
 from ppu_core.base.progress import nth_of
-from ppu_core.experiments.budget import Work, check_budget
-from ppu_core.experiments.follow_ups import (
+from ppu_core.experiments.engine.budget import Work, check_budget
+from ppu_core.experiments.engine.grids import Grid, toy_grid
+from ppu_core.experiments.engine.landscapes import score_map
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import PARAMETERS
+from ppu_core.experiments.studies.tracin import (
     HIGHEST_TRAINING_SCORES,
     THESIS_VALUES,
     VARIED,
     thresholded,
-    watch,
+    trace_fine_tuning,
 )
-from ppu_core.experiments.grids import Grid, toy_grid
-from ppu_core.experiments.landscapes import score_map
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.settings import PARAMETERS
-from ppu_core.figures.follow_ups import (
+from ppu_core.figures.common.layers import point_layers
+from ppu_core.figures.common.maps import Point
+from ppu_core.figures.common.small_maps import score_cells, small_maps
+from ppu_core.figures.tracin import (
     before_and_after,
     loss_curves,
     threshold_histograms,
     threshold_maps,
 )
-from ppu_core.figures.layers import point_layers
-from ppu_core.figures.maps import Point
-from ppu_core.figures.small_maps import score_cells, small_maps
 from ppu_core.ui.charts import show
 from ppu_core.ui.link import Link
 from ppu_core.ui.pointing import POINT, point_entry
@@ -63,23 +63,23 @@ def draw(link: Link) -> None:
         label = link.control(told, segmented=True, label_visibility="collapsed") if point else 0
     link.publish()
 
-    learner, grid = Learner.on_toy(link.settings, SHARED_CACHE), toy_grid(link.settings)
-    learners = [learner.but({varied: value}) for value in THESIS_VALUES.get(varied, ())] or [
-        learner
+    pipeline, grid = Pipeline.on_toy(link.settings, SHARED_CACHE), toy_grid(link.settings)
+    pipelines = [pipeline.but({varied: value}) for value in THESIS_VALUES.get(varied, ())] or [
+        pipeline
     ]
-    n_rows = len(learner.data.y)
+    n_rows = len(pipeline.data.y)
     n_points = len(grid.points) + n_rows * (view == "threshold")
-    check_budget(Work(own.settings, n_rows, n_points, n_classes, False) for own in learners)
+    check_budget(Work(own.settings, n_rows, n_points, n_classes, False) for own in pipelines)
 
     def on_click(clicked: Point) -> None:
         link.keep(POINT, clicked)
 
     if view == "labels":
-        _labels(learner, grid, point, on_click)
+        _labels(pipeline, grid, point, on_click)
     else:
-        _thresholds(learners, grid, varied, shared, point, on_click)
+        _thresholds(pipelines, grid, varied, shared, point, on_click)
     if point:
-        _follow_up(learner, grid, point, label)
+        _fine_tuning(pipeline, grid, point, label)
     else:
         prompt = "Click a map to watch that point's follow-up training."
         st.info(prompt, icon=":material/ads_click:")
@@ -87,21 +87,21 @@ def draw(link: Link) -> None:
 
 
 def _labels(
-    learner: Learner, grid: Grid, point: Point | None, on_click: Callable[[Point], None]
+    pipeline: Pipeline, grid: Grid, point: Point | None, on_click: Callable[[Point], None]
 ) -> None:
     with progress_bar() as progress:
-        mean = score_map(learner, grid, progress)
-    labels = range(learner.data.n_classes)
-    maps = [replace(mean, scores=learner.scores(grid.points, label=label)) for label in labels]
+        mean = score_map(pipeline, grid, progress)
+    labels = range(pipeline.data.n_classes)
+    maps = [replace(mean, scores=pipeline.scores(grid.points, label=label)) for label in labels]
     headings = [f"<b>If told class {label}</b>" for label in labels] + ["<b>Their mean: TracIn</b>"]
     cells = score_cells([*maps, mean], headings, point=point, clickable=True)
-    cells[-1].traces[1:1] = point_layers(grid, learner.data, legend=False)
+    cells[-1].traces[1:1] = point_layers(grid, pipeline.data, legend=False)
     show(small_maps(cells, len(cells), 270), "tracin", on_click)
-    score_note(learner)
+    score_note(pipeline)
 
 
 def _thresholds(
-    learners: list[Learner],
+    pipelines: list[Pipeline],
     grid: Grid,
     varied: str,
     shared: bool,
@@ -110,8 +110,8 @@ def _thresholds(
 ) -> None:
     with progress_bar() as progress:
         results = [
-            thresholded(own, grid, nth_of(progress, at, len(learners)))
-            for at, own in enumerate(learners)
+            thresholded(own, grid, nth_of(progress, at, len(pipelines)))
+            for at, own in enumerate(pipelines)
         ]
     headings = [f"{PARAMETERS[varied].label} {value:g}" for value in THESIS_VALUES.get(varied, ())]
     left, right = [st.container()] * 2 if headings else st.columns([2, 3])
@@ -123,21 +123,21 @@ def _thresholds(
         )
     with right:
         show(threshold_histograms(results, 220 if headings else 320), "tracin histograms")
-    line = scale_note(learners[0]) or (
+    line = scale_note(pipelines[0]) or (
         f"The red line is at the mean of the {HIGHEST_TRAINING_SCORES} highest training scores: "
         "beyond it, a point teaches the network more than nearly any of its own rows."
     )
-    reading_note(f"{line} {tuning_note(learners[0])}")
+    reading_note(f"{line} {tuning_note(pipelines[0])}")
 
 
-def _follow_up(learner: Learner, grid: Grid, point: Point, label: int) -> None:
-    watched = watch(learner, grid, point, label)
+def _fine_tuning(pipeline: Pipeline, grid: Grid, point: Point, label: int) -> None:
+    trace = trace_fine_tuning(pipeline, grid, point, label)
     left, right = st.columns(2)
     with left:
-        show(loss_curves(watched), "follow-up losses")
+        show(loss_curves(trace), "follow-up losses")
     with right:
-        show(before_and_after(watched, grid, learner.data), "follow-up landscape")
-    first, last = watched.losses["the point"].iloc[[0, -1]]
+        show(before_and_after(trace, grid, pipeline.data), "follow-up landscape")
+    first, last = trace.losses["the point"].iloc[[0, -1]]
     reading_note(
         f"The point's loss goes from {first:.3g} to {last:.3g} nats, a drop of {first - last:.3g}."
     )

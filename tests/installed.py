@@ -5,7 +5,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-from benchmarks.driving import WINDOW, chromium, server
+from support.driving import WINDOW, chromium, server
+
 from ppu_core.base.paths import ASSETS
 
 PAGES = "compare sensitivity lessons decomposition tracin second-order evidential titanic score"

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ppu_core.base.arrays import Floats
-from ppu_core.experiments.cache import StageCache
-from ppu_core.experiments.datasets import held_out
-from ppu_core.experiments.grids import toy_grid
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.presets import thesis_figures
-from ppu_core.experiments.settings import Settings
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.datasets import held_out
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.lessons import thesis_figures
 
 CACHE = StageCache(1500)
 FIGURES = {figure.number: figure.link for figure in thesis_figures()}
@@ -32,21 +32,21 @@ class Claim:
     holds: Callable[[float], bool]
 
 
-def learner(seed: int, changes: Mapping[str, Any] | None = None, **plain: Any) -> Learner:
-    return Learner.on_toy(
+def pipeline(seed: int, changes: Mapping[str, Any] | None = None, **plain: Any) -> Pipeline:
+    return Pipeline.on_toy(
         Settings({"seed": seed, "resolution": 50, **(changes or {}), **plain}), CACHE
     )
 
 
-def on_map(own: Learner) -> Floats:
+def on_map(own: Pipeline) -> Floats:
     return toy_grid(own.settings).points
 
 
-def on_rows(own: Learner) -> Floats:
+def on_rows(own: Pipeline) -> Floats:
     return held_out(own.settings.toy(), own.settings["seed"], 1000)[0]
 
 
-def near_boundary(own: Learner, points: Floats, within: float = 0.1) -> np.ndarray:
+def near_boundary(own: Pipeline, points: Floats, within: float = 0.1) -> np.ndarray:
     return own.predictive(points).max(axis=1) < 0.5 + within
 
 

@@ -5,31 +5,31 @@ from functools import partial
 import numpy as np
 
 import ppu_core as ppu
-from benchmarks.reproduction.claims import CACHE, Claim, learner, on_rows
-from ppu_core.experiments.edits import TRUE_LABELS, Edit, around, edited
-from ppu_core.experiments.evidence_networks import (
+from benchmarks.reproduction.claims import CACHE, Claim, on_rows, pipeline
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.studies.evidential import (
     STRENGTHS,
     Coin,
     Study,
     expected_outer_loss,
     study,
 )
-from ppu_core.experiments.learner import Learner
-from ppu_core.measures.selection import risk_coverage_area
+from ppu_core.experiments.studies.explore.edits import TRUE_LABELS, Edit, around, edited
+from ppu_core.measures.evaluation.risk_coverage import risk_coverage_area
 
 ADDED = tuple(Edit(TRUE_LABELS, 0, 0, 0.3) for _ in range(5))
 EDITING = "/?problem=blobs&n_samples=50&mode=add&classifier="
 
 
 def after_adding(classifier: str, part: str, seed: int) -> float:
-    before = learner(seed, problem="blobs", n_samples=50, classifier=classifier)
-    after = Learner(before.settings, edited(before.data, ADDED), CACHE)
+    before = pipeline(seed, problem="blobs", n_samples=50, classifier=classifier)
+    after = Pipeline(before.settings, edited(before.data, ADDED), CACHE)
     old, new = (getattr(around(own, ADDED[0]), part).mean() for own in (before, after))
     return new / old
 
 
 def epistemic_share(classifier: str, seed: int) -> float:
-    own = learner(seed, problem="moons", n_samples=100, classifier=classifier)
+    own = pipeline(seed, problem="moons", n_samples=100, classifier=classifier)
     parts = ppu.second_order(own.proba(on_rows(own)))
     return parts.epistemic.mean() / parts.total.mean()
 
@@ -61,7 +61,7 @@ def best_report(seed: int) -> float:
 
 
 def rejection_gain(seed: int, part: str) -> float:
-    own = learner(seed, {"credal.part": part}, problem="moons", n_samples=100, method="credal")
+    own = pipeline(seed, {"credal.part": part}, problem="moons", n_samples=100, method="credal")
     X, y = own.settings.toy().sample(2000, [seed, 2])
     wrong = own.predictive(X).argmax(axis=1) != y
     return risk_coverage_area(own.scores(X), wrong) / wrong.mean()

@@ -9,18 +9,18 @@ import ppu_core as ppu
 from benchmarks.reproduction.claims import (
     CACHE,
     Claim,
-    learner,
     near_boundary,
     on_map,
     on_rows,
+    pipeline,
     ratio,
 )
 from ppu_core.data.shapes import on_circle
-from ppu_core.experiments.follow_ups import thresholded, watch
-from ppu_core.experiments.grids import toy_grid
-from ppu_core.experiments.masking import mask_passengers, split_passengers
-from ppu_core.experiments.settings import Settings
-from ppu_core.measures.ranks import rank_agreement
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.titanic import mask_passengers, split_passengers
+from ppu_core.experiments.studies.tracin import thresholded, trace_fine_tuning
+from ppu_core.measures.evaluation.ranks import rank_agreement
 
 FAR = 6 * on_circle(np.linspace(0, 2 * np.pi, 24, endpoint=False))
 ONE_STEP = {"tracin.iterations": 1, "tracin.batch_fraction": 0}
@@ -39,44 +39,44 @@ THESIS_CLASSIFIERS = [
 
 
 def boundary_ratio(seed: int, **changes: Any) -> float:
-    own = learner(seed, **changes)
+    own = pipeline(seed, **changes)
     return ratio(own.scores(on_map(own)), near_boundary(own, on_map(own)))
 
 
 def classifier_range(seed: int) -> float:
-    own = [learner(seed, classifier=name, sampling="fresh") for name in THESIS_CLASSIFIERS]
+    own = [pipeline(seed, classifier=name, sampling="fresh") for name in THESIS_CLASSIFIERS]
     peaks = [one.scores(on_map(one)).max() for one in own]
     return max(peaks) / min(peaks)
 
 
 def far_probability(classifier: str, seed: int) -> float:
-    return learner(seed, classifier=classifier).predictive(FAR).max(axis=1).mean()
+    return pipeline(seed, classifier=classifier).predictive(FAR).max(axis=1).mean()
 
 
 def bootstrap_agreement(seed: int, n_samples: int = 500, **changes: Any) -> float:
     fresh, boot = (
-        learner(seed, sampling=way, n_samples=n_samples, **changes)
+        pipeline(seed, sampling=way, n_samples=n_samples, **changes)
         for way in ("fresh", "bootstrap")
     )
     return float(np.corrcoef(fresh.scores(on_rows(fresh)), boot.scores(on_rows(fresh)))[0, 1])
 
 
 def bright_area(seed: int, key: str, low: float, high: float) -> float:
-    own = [learner(seed, {key: value}, sampling="fresh") for value in (low, high)]
+    own = [pipeline(seed, {key: value}, sampling="fresh") for value in (low, high)]
     points = toy_grid(*(one.settings for one in own)).points
     before, after = ((one.scores(points) > 0.01).mean() for one in own)
     return after / before
 
 
 def unevenness(seed: int) -> float:
-    own = learner(seed, {"circular.separation": 0}, sampling="fresh")
+    own = pipeline(seed, {"circular.separation": 0}, sampling="fresh")
     low, high = np.quantile(own.scores(on_rows(own)), [0.1, 0.9])
     return high / low
 
 
 def ring_depth(method: str, seed: int, **changes: Any) -> float:
     """Along the radius: the score on the mean boundary, over the lower of its two flanks' peaks."""
-    own = learner(seed, n_samples=10_000, sampling="fresh", n_members=32, method=method, **changes)
+    own = pipeline(seed, n_samples=10_000, sampling="fresh", n_members=32, method=method, **changes)
     radii, angles = np.linspace(0.35, 0.9, 56), np.linspace(0, 2 * np.pi, 60, endpoint=False)
     points = (radii[:, None, None] * on_circle(angles)).reshape(-1, 2)
     scores, outer = (
@@ -93,7 +93,7 @@ def titanic(method: str, seed: int, mask: str = "age", added: int = 0) -> float:
 
 
 def distance_agreement(seed: int, changes: dict[str, Any]) -> float:
-    own = learner(seed, changes)
+    own = pipeline(seed, changes)
     points = on_map(own)
     return rank_agreement(own.scores(points), ppu.data_gap(own.data.X, points))
 
@@ -109,24 +109,24 @@ def last_layer_gain(seed: int) -> float:
 
 def seed_agreement(seed: int, separation: float) -> float:
     first, second = (
-        learner(own, {"moons.separation": separation}, problem="moons", method="gradnorm")
+        pipeline(own, {"moons.separation": separation}, problem="moons", method="gradnorm")
         for own in (seed, seed + 50)
     )
     return rank_agreement(first.scores(on_map(first)), second.scores(on_map(first)))
 
 
 def confidence_agreement(seed: int) -> float:
-    own = learner(seed, problem="ring_blobs", method="gradnorm")
+    own = pipeline(seed, problem="ring_blobs", method="gradnorm")
     return rank_agreement(own.scores(on_map(own)), own.predictive(on_map(own)).max(axis=1))
 
 
 def map_agreement(seed: int, first: dict[str, Any], second: dict[str, Any], **both: Any) -> float:
-    one, other = learner(seed, first, **both), learner(seed, second, **both)
+    one, other = pipeline(seed, first, **both), pipeline(seed, second, **both)
     return rank_agreement(one.scores(on_map(one)), other.scores(on_map(one)))
 
 
 def at_rate(rate: float, seed: int) -> np.ndarray:
-    own = learner(seed, {"tracin.learning_rate": rate}, problem="ring_blobs", method="tracin")
+    own = pipeline(seed, {"tracin.learning_rate": rate}, problem="ring_blobs", method="tracin")
     return toy_grid(own.settings).image(own.scores(on_map(own)))
 
 
@@ -135,13 +135,13 @@ def roughness(image: np.ndarray) -> float:
 
 
 def training_scores(fraction: float, seed: int) -> np.ndarray:
-    own = learner(seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000)
+    own = pipeline(seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000)
     return own.scores(own.data.X)
 
 
 def left_outside(fraction: float, seed: int) -> float:
     """Of the map's places among the data, the share above the thesis's threshold."""
-    own = learner(
+    own = pipeline(
         seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000, resolution=30
     )
     found = thresholded(own, toy_grid(own.settings))
@@ -149,14 +149,16 @@ def left_outside(fraction: float, seed: int) -> float:
 
 
 def dead_zone_rank(seed: int) -> float:
-    own = learner(seed, {"circular.dead_zone": 0.25}, method="tracin", percentile=True)
+    own = pipeline(seed, {"circular.dead_zone": 0.25}, method="tracin", percentile=True)
     return own.scores(np.zeros((1, 2)))[0]
 
 
 def steps_to_learn(seed: int) -> float:
     changes = {"circular.dead_zone": 0.25, "tracin.weight": 250, "tracin.iterations": 75}
-    own = learner(seed, changes, method="tracin", n_samples=2000, resolution=20)
-    learned = watch(own, toy_grid(own.settings), (0, 0), 1).losses["the point"] < np.log(2)
+    own = pipeline(seed, changes, method="tracin", n_samples=2000, resolution=20)
+    learned = trace_fine_tuning(own, toy_grid(own.settings), (0, 0), 1).losses[
+        "the point"
+    ] < np.log(2)
     return learned.idxmax() if learned.any() else len(learned)
 
 

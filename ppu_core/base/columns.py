@@ -5,10 +5,11 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ppu_core.base.errors import InputError
+from ppu_core.base.wording import listed
 
 Names = Sequence[Hashable] | None
 
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 
 
 def column_names(table: Any) -> Names:
@@ -21,24 +22,21 @@ def column_names(table: Any) -> Names:
 
 def column_order(table: Any, wanted: Names, name: str) -> list[int] | None:
     """Where each `wanted` column is in `table`, or None if its columns go by position."""
-    given = column_names(table)
-    if given is None or wanted is None or list(given) == list(wanted):
+    present = column_names(table)
+    if present is None or wanted is None or list(present) == list(wanted):
         return None
-    missing, other = Counter(wanted) - Counter(given), Counter(given) - Counter(wanted)
+    missing, other = Counter(wanted) - Counter(present), Counter(present) - Counter(wanted)
     if not missing and not other:
-        places = {label: place for place, label in enumerate(given)}
-        if len(places) < len(given):
-            repeated = _listed(Counter(given) - Counter(places.keys()))
+        places = {label: place for place, label in enumerate(present)}
+        if len(places) < len(present):
+            repeated = listed(list(Counter(present) - Counter(places.keys())), _MAX_NAMED)
             raise InputError(f"{name} repeats the columns {repeated}. Give each its own name.")
         return [places[label] for label in wanted]
     # A frame made from an array is only numbered.
-    if not all(any(isinstance(label, str) for label in side) for side in (given, wanted)):
+    if not all(any(isinstance(label, str) for label in side) for side in (present, wanted)):
         return None
     faults = {"missing": missing, "unexpected": other}
-    found = "; ".join(f"{fault}: {_listed(labels)}" for fault, labels in faults.items() if labels)
+    found = "; ".join(
+        f"{fault}: {listed(list(labels), _MAX_NAMED)}" for fault, labels in faults.items() if labels
+    )
     raise InputError(f"{name} must have the training rows' columns, in any order ({found}).")
-
-
-def _listed(labels: Counter[Hashable]) -> str:
-    shown = ", ".join(map(repr, list(labels)[:_MOST_NAMED]))
-    return shown if len(labels) <= _MOST_NAMED else f"{shown} and {len(labels) - _MOST_NAMED} more"

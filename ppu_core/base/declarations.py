@@ -15,6 +15,11 @@ from ppu_core.base.errors import InputError
 AUTO = "auto"
 
 
+def split_numbers(text: str) -> list[str]:
+    """The items of a list that someone typed, such as `(0.5, −1)` or `1; 2 3`."""
+    return re.findall(r"[^\s,;()]+", text.replace("−", "-"))
+
+
 @dataclass(frozen=True)
 class Parameter:
     """A named setting. `applies` is given the sibling options and `n_classes`."""
@@ -47,8 +52,9 @@ class Parameter:
 class Number(Parameter):
     """A number, whole if `low` is an int. A default of `AUTO` is a value too.
 
-    The app offers `low` to `high`, by `step` or at uneven `stops`. The library takes `least`
-    (by default `low`) to `most`.
+    The slider offers `low` to `high`, by `step` or at uneven `stops`. That range does not bind
+    the library, which takes `minimum` to `maximum`: by default, any count from 1 or any amount
+    from 0.
     """
 
     low: float
@@ -56,8 +62,8 @@ class Number(Parameter):
     _: KW_ONLY
     step: float = 1
     stops: tuple[float, ...] = ()
-    least: float | None = None
-    most: float = math.inf
+    minimum: float | None = None
+    maximum: float = math.inf
 
     @classmethod
     def at(cls, name: str, label: str, default: Any, *stops: float, **more: Any) -> "Number":
@@ -69,7 +75,8 @@ class Number(Parameter):
         return isinstance(self.low, int)
 
     def check(self, value: Any) -> Any:
-        return self._within(value, self.low if self.least is None else self.least, self.most)
+        minimum = int(self.whole) if self.minimum is None else self.minimum
+        return self._within(value, minimum, self.maximum)
 
     def parse(self, text: str) -> Any:
         try:
@@ -92,14 +99,15 @@ class Number(Parameter):
     def _within(self, value: Any, low: float, high: float) -> Any:
         if isinstance(value, str) and value == AUTO == self.default:
             return value
-        number = float(value) if isinstance(value, Real) else math.nan
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
+        number = float(value) if is_number else math.nan
         if math.isfinite(number) and low <= number <= high:
             if not self.whole:
                 return number
             if number.is_integer():
                 return int(number)
         kind = "a whole number" if self.whole else "a number"
-        span = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        span = f"of at least {low:g}" if high == math.inf else f"from {low:.12g} to {high:.12g}"
         raise InputError(f"{self.name} must be {kind} {span}, not {value!r}.")
 
 
@@ -150,15 +158,15 @@ class Several(Choice):
 
 @dataclass(frozen=True)
 class Values(Parameter):
-    """A typed list of up to `most` values of another parameter."""
+    """A typed list of up to `max_count` values of another parameter."""
 
     of: Parameter
-    most: int
+    max_count: int
 
     def parse(self, text: str) -> Any:
-        values = tuple(dict.fromkeys(map(self.of.parse, re.findall(r"[^\s,;]+", text))))
-        if not 1 <= len(values) <= self.most:
-            raise InputError(f"Give 1 to {self.most} values, with commas between them.")
+        values = tuple(dict.fromkeys(map(self.of.parse, split_numbers(text))))
+        if not 1 <= len(values) <= self.max_count:
+            raise InputError(f"Give 1 to {self.max_count} values, with commas between them.")
         return values
 
     def spell(self, value: Any) -> str:
@@ -188,20 +196,20 @@ class Declaration:
     formula: str = ""
     parameters: tuple[Parameter, ...] = ()
 
-    def options(self, given: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    def options(self, chosen: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Every parameter's checked value: the given one, or its default."""
-        return check_options(self.name, self.parameters, given or {})
+        return check_options(self.name, self.parameters, chosen or {})
 
 
 def check_options(
-    owner: str, parameters: tuple[Parameter, ...], given: Mapping[str, Any]
+    owner: str, parameters: tuple[Parameter, ...], chosen: Mapping[str, Any]
 ) -> dict[str, Any]:
     names = [parameter.name for parameter in parameters]
-    for name in given:
+    for name in chosen:
         if name not in names:
             known = f"Its options are {', '.join(names)}." if names else "It has none."
             raise InputError(f"{owner} has no option {name!r}. {known}")
-    return {p.name: p.check(given.get(p.name, p.default)) for p in parameters}
+    return {p.name: p.check(chosen.get(p.name, p.default)) for p in parameters}
 
 
 Declared = TypeVar("Declared", bound=Declaration)

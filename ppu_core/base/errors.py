@@ -2,7 +2,7 @@
 
 
 class InputError(ValueError):
-    """Input that a user can mend. The message names the cause and the mend."""
+    """Input that a user can fix. The message names the cause and the fix."""
 
 
 class ScoringWarning(UserWarning):

@@ -1,1 +1,1 @@
-"""Toy problems, Titanic and users' tables."""
+"""The built-in data: toy problems and the Titanic, and folds to split rows into."""

@@ -13,7 +13,7 @@ from ppu_core.base.declarations import Choice, Declaration, Number, Parameter, b
 from ppu_core.base.errors import InputError
 from ppu_core.data.shapes import Centres, Circle, HalfCircle, Shape, on_circle
 
-_LEAST_SURVIVAL = 0.01
+_MIN_SURVIVAL = 0.01
 _SURVIVAL_DRAWS = 20_000
 _SAMPLE_SIZE = Number("n_samples", "Sample size", 500, 1, 10_000)
 
@@ -65,6 +65,7 @@ def _geometry(
             0.01,
             noisiest,
             step=0.01,
+            minimum=1e-6,
             help="The standard deviation of the Gaussian noise around each shape.",
         ),
         Number(
@@ -186,7 +187,7 @@ class Toy:
 
     def _measure_survival(self) -> float:
         _, survivors = self._draw(_SURVIVAL_DRAWS, *np.random.default_rng(0).spawn(2))
-        if len(survivors) < _LEAST_SURVIVAL * _SURVIVAL_DRAWS:
+        if len(survivors) < _MIN_SURVIVAL * _SURVIVAL_DRAWS:
             raise InputError(
                 f"A dead zone of {self.dead_zone:g} swallows over 99% of the points. "
                 "Lower it, or raise the separation or the noise."

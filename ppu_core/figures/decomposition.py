@@ -7,13 +7,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ppu_core.base.arrays import Floats
-from ppu_core.experiments.datasets import Dataset
-from ppu_core.experiments.grids import Grid
-from ppu_core.figures import layers
-from ppu_core.figures.lines import curve, guide
-from ppu_core.figures.panels import Panels
-from ppu_core.figures.small_maps import Cell, small_maps
-from ppu_core.figures.style import ACCENT, BLUE, GREY, PURPLE, Trace, axis, faded, figure
+from ppu_core.experiments.engine.datasets import Dataset
+from ppu_core.experiments.engine.grids import Grid
+from ppu_core.figures.common import layers
+from ppu_core.figures.common.lines import curve, guide
+from ppu_core.figures.common.panels import Panels
+from ppu_core.figures.common.small_maps import Cell, small_maps
+from ppu_core.figures.common.style import ACCENT, BLUE, GREY, PURPLE, Trace, axis, faded, figure
 from ppu_core.measures.decomposition import Decomposition
 from ppu_core.measures.families import Family
 

@@ -7,8 +7,9 @@ import plotly.graph_objects as go
 from scipy.stats import beta
 
 from ppu_core.base.arrays import Floats
-from ppu_core.experiments.datasets import Dataset
-from ppu_core.experiments.evidence_networks import (
+from ppu_core.experiments.engine.datasets import Dataset
+from ppu_core.experiments.engine.grids import Grid
+from ppu_core.experiments.studies.evidential import (
     SIZES,
     STRENGTHS,
     Study,
@@ -16,13 +17,12 @@ from ppu_core.experiments.evidence_networks import (
     expected_log_loss,
     expected_outer_loss,
 )
-from ppu_core.experiments.grids import Grid
-from ppu_core.figures import layers
-from ppu_core.figures.lines import band, curve, guide
-from ppu_core.figures.panels import Panels
-from ppu_core.figures.small_maps import Cell, small_maps
-from ppu_core.figures.style import ACCENT, BLUE, GREY, Trace, axis, faded, figure, title
-from ppu_core.models.evidential import dirichlet_spread
+from ppu_core.figures.common import layers
+from ppu_core.figures.common.lines import band, curve, guide
+from ppu_core.figures.common.panels import Panels
+from ppu_core.figures.common.small_maps import Cell, small_maps
+from ppu_core.figures.common.style import ACCENT, BLUE, GREY, Trace, axis, faded, figure, title
+from ppu_core.models.neural.evidential import dirichlet_spread
 
 _REFITTED, _EXACT, _REPORTED = "refitted on fresh samples", "Bayesian posterior", "evidential"
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ppu_core.experiments.contests import ENTRANTS, ROUNDS, Result, Task
-from ppu_core.experiments.grids import data_grid
-from ppu_core.experiments.settings import Settings
-from ppu_core.experiments.sources import Source
-from ppu_core.figures import layers
-from ppu_core.figures.lines import band, curve, whiskers
-from ppu_core.figures.small_maps import Cell, small_maps
-from ppu_core.figures.style import (
+from ppu_core.experiments.engine.grids import data_grid
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.scoreboard.data import Source
+from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS, ROUNDS, Result, Task
+from ppu_core.figures.common import layers
+from ppu_core.figures.common.lines import band, curve, whiskers
+from ppu_core.figures.common.small_maps import Cell, small_maps
+from ppu_core.figures.common.style import (
     BLUE,
     CLASS_COLOURS,
     GREY,
@@ -30,8 +30,8 @@ HEIGHT = 440
 _COLOURS = (*CLASS_COLOURS[:6], PURPLE)
 
 
-def standings_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figure:
-    """From `standings`. Those that the intervals cannot tell from the best are in colour."""
+def leaderboard_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figure:
+    """From `leaderboard`. Those that the intervals cannot tell from the best are in colour."""
     places = np.arange(len(table))
     traces = []
     for colour, own in ((BLUE, table.leads), (GREY, ~table.leads)):
@@ -49,7 +49,7 @@ def standings_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figure
                 **dots,
             )
         )
-    names = [ENTRANTS[name].label for name in table.index]
+    names = [BENCHMARK_METHODS[name].label for name in table.index]
     return figure(
         traces,
         HEIGHT,
@@ -59,18 +59,18 @@ def standings_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figure
     )
 
 
-def contest_curves(task: Task, seeds: Sequence[Mapping[str, Result]], best: str) -> go.Figure:
+def task_curves(task: Task, seeds: Sequence[Mapping[str, Result]], best: str) -> go.Figure:
     """Each entrant's mean over the seeds. The best's band is one standard error wide each way."""
     traces: list[Trace] = []
     for at, name in enumerate(seeds[0]):
         curves = np.array([run[name].curve for run in seeds])
-        (x, y), entrant = curves.mean(axis=0), ENTRANTS[name]
-        colour = GREY if entrant.is_baseline else _COLOURS[at % len(_COLOURS)]
-        dash = "dot" if entrant.is_random else "solid" if at < len(_COLOURS) else "dash"
-        traces.append(curve(x, y, entrant.label, colour, dash))
+        (x, y), method = curves.mean(axis=0), BENCHMARK_METHODS[name]
+        colour = GREY if method.is_baseline else _COLOURS[at % len(_COLOURS)]
+        dash = "dot" if method.is_random else "solid" if at < len(_COLOURS) else "dash"
+        traces.append(curve(x, y, method.label, colour, dash))
         if name == best and len(seeds) > 1:
             error = curves[:, 1].std(axis=0, ddof=1) / np.sqrt(len(seeds))
-            traces.insert(0, band(x, y - error, y + error, colour, entrant.label))
+            traces.insert(0, band(x, y - error, y + error, colour, method.label))
     return figure(
         traces,
         HEIGHT,
@@ -90,10 +90,10 @@ def query_maps(source: Source, results: Mapping[str, Result]) -> go.Figure:
     )
     cells = []
     for name, result in results.items():
-        given, bought = np.split(source.X[result.bought], [len(result.bought) // ROUNDS])
+        given, queried = np.split(source.X[result.queried], [len(result.queried) // ROUNDS])
         points = [
             layers.scatter(own, mode="markers", marker={"color": INK, "size": 5, "symbol": symbol})
-            for own, symbol in ((given, "circle-open"), (bought, "circle"))
+            for own, symbol in ((given, "circle-open"), (queried, "circle"))
         ]
-        cells.append(Cell(ENTRANTS[name].label, truth + points, grid, data))
+        cells.append(Cell(BENCHMARK_METHODS[name].label, truth + points, grid, data))
     return small_maps(cells, 6, 170)

@@ -13,8 +13,8 @@ from ppu_core.base.arrays import Floats, Ints, as_array
 from ppu_core.base.declarations import Choice, Flag, Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
-from ppu_core.models.copies import Copies, copies_of
-from ppu_core.models.optimizers import OPTIMIZERS
+from ppu_core.models.neural.copies import Copies, copies_of
+from ppu_core.models.neural.optimizers import OPTIMIZERS
 
 
 def _by_hand(context: Mapping[str, Any]) -> bool:
@@ -28,7 +28,7 @@ TRACIN_PARAMETERS = (
         "Iterations",
         3,
         *(1, 2, 3, 5, 7, 10, 15, 25, 50, 75),
-        least=0,
+        minimum=0,
         applies=_by_hand,
         help="Optimiser steps of follow-up training.",
     ),
@@ -37,7 +37,7 @@ TRACIN_PARAMETERS = (
         "Batch fraction",
         0.25,
         *(0.0, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0),
-        most=1,
+        maximum=1,
         applies=_by_hand,
         help="The share of the training rows that joins the point in each step.",
     ),
@@ -46,7 +46,6 @@ TRACIN_PARAMETERS = (
         "Follow-up learning rate",
         0.01,
         *(0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
-        least=0,
         applies=_by_hand,
     ),
     Number.at(
@@ -54,7 +53,7 @@ TRACIN_PARAMETERS = (
         "Weight of the point",
         1.0,
         *(0.5, 1.0, 2.0, 5.0, 10.0, 25.0, 100.0, 250.0),
-        least=1e-12,
+        minimum=1e-12,
         help="Each training row in the batch has weight 1.",
     ),
     Choice("optimizer", "Optimiser", "adam", {"adam": "Adam", "sgd": "SGD"}),
@@ -70,7 +69,7 @@ TRACIN_PARAMETERS = (
 _NUMBERS_PER_CHUNK = 2**20
 
 
-def follow_up_batches(
+def fine_tuning_batches(
     n_rows: int, iterations: int, batch_fraction: float, random_state: Any = 0
 ) -> list[Ints]:
     """The training rows of each step. Any fraction above zero gives at least one row."""
@@ -80,7 +79,7 @@ def follow_up_batches(
 
 
 @dataclass(frozen=True)
-class FollowUp:
+class FineTuning:
     """Further training of a network's copies, each on its own point and the same batches."""
 
     copies: Copies
@@ -101,7 +100,7 @@ class FollowUp:
         random_state: Any,
         options: dict[str, Any],
         device: str | None = None,
-    ) -> "FollowUp":
+    ) -> "FineTuning":
         """`options` holds a checked value for each of `TRACIN_PARAMETERS`."""
         copies = copies_of(network, X, device)
         inputs, given = copies.inputs(X, "X"), as_array(y, "y")
@@ -113,7 +112,7 @@ class FollowUp:
                 f"y holds labels that the network lacks. Its classes are {copies.classes.tolist()}."
             )
         copies.check_batch(inputs)
-        batches = follow_up_batches(
+        batches = fine_tuning_batches(
             len(inputs), options["iterations"], options["batch_fraction"], random_state
         )
         training = (options[name] for name in ("learning_rate", "weight", "optimizer"))

@@ -13,7 +13,7 @@ Derivatives = Callable[[Floats], tuple[Floats, Floats]]
 """Of a separable convex function at (points, classes): its gradient and inverse curvature."""
 
 _GAP = 1e-9
-_MOST_STEPS = 100
+_MAX_STEPS = 100
 _PIVOT = 1e-11
 
 
@@ -36,7 +36,7 @@ def minimise_over_hull(P: Floats, derivatives: Derivatives) -> Floats:
     columns = np.ascontiguousarray(P.transpose(0, 2, 1))
     weights, slack = np.full((n_points, n_members), 1 / n_members), None
     centring, diagonal = np.full((n_points, 1), 0.1), np.arange(n_classes)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         result[active] = x = np.einsum("ncm,nm->nc", columns, weights)
         gradient, flatness = derivatives(x)
         prices = np.einsum("ncm,nc->nm", columns, gradient)

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Declaration, by_name, look_up
 from ppu_core.base.errors import InputError
-from ppu_core.measures.credal_sets import CREDAL_LOSS, CREDAL_PART, SHANNON_PARTS, credal_score
-from ppu_core.measures.distance import N_NEIGHBORS, data_gap
+from ppu_core.measures.credal import CREDAL_LOSS, CREDAL_PART, SHANNON_PARTS, credal_score
+from ppu_core.measures.data_gap import N_NEIGHBORS, data_gap
 from ppu_core.measures.follow_up import TRACIN_PARAMETERS
-from ppu_core.measures.gradient_norm import GRADNORM_PARAMETERS, gradnorm
+from ppu_core.measures.gradnorm import GRADNORM_PARAMETERS, gradnorm
 from ppu_core.measures.losses import LOSS, LOSSES
-from ppu_core.measures.parts import PART, second_order, wasserstein
-from ppu_core.measures.tracin_score import choose_follow_up, tracin
+from ppu_core.measures.second_order import PART, second_order, wasserstein
+from ppu_core.measures.tracin import choose_follow_up, tracin
 from ppu_core.measures.variance import ALPHA, THRESHOLD, bregman, dirichlet, flip
 
 Need = Literal["proba", "network", "X", "y", "points", "progress"]

@@ -24,8 +24,7 @@ THRESHOLD = Number(
     0.05,
     0.95,
     step=0.05,
-    least=0,
-    most=1,
+    maximum=1,
     help="A member votes for class 1 when its probability of class 1 is above this.",
     applies=lambda context: context["n_classes"] == 2,
 )

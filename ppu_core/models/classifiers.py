@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ppu_core.base.declarations import AUTO, Declaration, Number, by_name
-from ppu_core.models.gaussian_process import fit_gaussian_processes
-from ppu_core.models.linear import fit_logistic, fit_naive_bayes
-from ppu_core.models.neighbours import fit_neighbours
-from ppu_core.models.networks import NETWORK_PARAMETERS, fit_networks
+from ppu_core.models.classical.gaussian_process import fit_gaussian_processes
+from ppu_core.models.classical.linear import fit_logistic, fit_naive_bayes
+from ppu_core.models.classical.neighbours import fit_neighbours
+from ppu_core.models.classical.svm import fit_svms
+from ppu_core.models.classical.trees import fit_forests, fit_trees, fit_xgboost
+from ppu_core.models.neural.batched import Architecture
+from ppu_core.models.neural.networks import NETWORK_PARAMETERS, fit_networks
 from ppu_core.models.resamples import Members
-from ppu_core.models.stack import Architecture
-from ppu_core.models.svm import fit_svms
-from ppu_core.models.trees import fit_forests, fit_trees, fit_xgboost
 
 NETWORK = "neural_net"
 
@@ -39,7 +39,7 @@ _C = Number.at(
     "C",
     1.0,
     *(0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0),
-    least=1e-12,
+    minimum=1e-12,
     help="Higher values fit the training rows more closely.",
 )
 _DEPTHS = (1, 2, 3, 4, 6, 8, 12, 16)
@@ -68,7 +68,7 @@ CLASSIFIERS = by_name(
                 "Kernel sharpness γ",
                 AUTO,
                 *_SCALES,
-                least=1e-12,
+                minimum=1e-12,
                 help="Auto is 2 for two features, as in the thesis, else 1 / total variance.",
             ),
         ),
@@ -82,9 +82,9 @@ CLASSIFIERS = by_name(
         explanation="A smooth Bayesian model that returns to even odds far from the data.",
         parameters=(
             Number.at(
-                "length_scale", "Length scale", AUTO, *_SCALES, least=1e-12, help=_BY_EVIDENCE
+                "length_scale", "Length scale", AUTO, *_SCALES, minimum=1e-12, help=_BY_EVIDENCE
             ),
-            Number.at("amplitude", "Amplitude", AUTO, *_SCALES[3:], least=0.2, help=_BY_EVIDENCE),
+            Number.at("amplitude", "Amplitude", AUTO, *_SCALES[3:], minimum=0.2, help=_BY_EVIDENCE),
         ),
         fit=fit_gaussian_processes,
         complexity=("length_scale", (10.0, 2.0, 1.0, 0.5, 0.2)),

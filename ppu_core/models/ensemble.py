@@ -16,7 +16,6 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.estimators import fit_estimators
-from ppu_core.models.origins import Origin
 from ppu_core.models.resamples import (
     Generator,
     Joined,
@@ -28,13 +27,13 @@ from ppu_core.models.resamples import (
     resample,
 )
 from ppu_core.models.validation import as_input_errors, encode_labels, validated
+from ppu_core.models.warm_start import Origin
 
 N_MEMBERS = Number.at(
     "n_members",
     "Members",
     64,
     *(2, 4, 8, 16, 32, 64, 75, 128, 256),
-    least=1,
     help="How many times the classifier is retrained.",
 )
 SAMPLING = Choice(

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.streams import Stream
 
 
 class Members(Protocol):
@@ -112,7 +113,10 @@ def resample(
     if bootstrap:
         # Its own stream, so that the rows say nothing about the learner's random choices.
         rows = np.array(
-            [np.random.default_rng([s, 1]).integers(n_rows, size=n_rows) for s in seeds]
+            [
+                np.random.default_rng([s, Stream.MEMBER_ROWS]).integers(n_rows, size=n_rows)
+                for s in seeds
+            ]
         )
     else:
         rows = np.broadcast_to(np.arange(n_rows), (len(seeds), n_rows))
@@ -121,7 +125,7 @@ def resample(
 
 def fresh_samples(toy: Generator, n_rows: int, random_state: Any, seeds: Ints) -> Resamples:
     """A sample per member. The first's is `toy.sample(n_rows, random_state)`."""
-    sample_seeds = [[seed, 1] for seed in seeds]
+    sample_seeds = [[seed, Stream.MEMBER_ROWS] for seed in seeds]
     if random_state is not None:
         sample_seeds[0] = random_state
     samples = [toy.sample(n_rows, random_state=seed) for seed in sample_seeds]

@@ -7,9 +7,10 @@ from typing import Any
 
 from ppu_core.base.declarations import Flag, Number, look_up
 from ppu_core.base.errors import InputError
+from ppu_core.base.streams import MAX_SEED
 from ppu_core.measures.methods import METHODS
-from ppu_core.models.blend import TABLE_CLASSIFIER
-from ppu_core.scoring.threshold import MAX_ERROR
+from ppu_core.models.stacked.base_models import TABLE_CLASSIFIER
+from ppu_core.scoring.decisions.threshold import MAX_ERROR
 
 MEMBER_METHODS = {name: method for name, method in METHODS.items() if method.needs == ("proba",)}
 PERCENTILES = Flag(
@@ -24,7 +25,7 @@ HELD_OUT = Flag(
 BUDGET = Number("budget", "Rows that you can look at", 100, 1, 10_000_000)
 
 _FORMAT, _VERSION = "ppu score settings", 1
-SEED = Number("random_state", "Seed", 0, 0, 999_999, most=2**32 - 1)
+SEED = Number("random_state", "Seed", 0, 0, 999_999, minimum=0, maximum=MAX_SEED)
 _LARGEST_FILE = 2**20
 
 
@@ -70,7 +71,7 @@ class Job:
             object.__setattr__(self, name, value)
 
     @property
-    def given_columns(self) -> tuple[str, ...]:
+    def external_columns(self) -> tuple[str, ...]:
         """The columns that hold another model's predictions."""
         return (*self.probabilities.values(), *filter(None, [self.prediction]))
 

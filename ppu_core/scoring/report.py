@@ -13,28 +13,28 @@ from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.declarations import AUTO
 from ppu_core.base.errors import InputError, ScoringWarning
 from ppu_core.base.progress import Progress, portion, silent
-from ppu_core.data.tables.frames import as_frame
-from ppu_core.data.tables.labels import NO_LABEL
-from ppu_core.data.tables.preparing import NewTable, prepare_new, unfilled_features
-from ppu_core.data.tables.related import unit_ids
-from ppu_core.data.tables.roles import ColumnProfile
-from ppu_core.models.blend import BLEND_PARTS
-from ppu_core.scoring import summary
-from ppu_core.scoring.cautions import Caution, find_cautions, shift_text
-from ppu_core.scoring.decisions import Reason, decide, decide_batch
-from ppu_core.scoring.evidence import Evidence
-from ppu_core.scoring.external.given import Given
-from ppu_core.scoring.external.predictions import class_codes, given_predictions, with_its_classes
+from ppu_core.models.stacked.base_models import BLEND_PARTS
+from ppu_core.scoring.decisions.outcomes import Outcomes
+from ppu_core.scoring.decisions.reasons import Reason, decide, decide_batch
+from ppu_core.scoring.decisions.shift.batch import Batch, score_batch
+from ppu_core.scoring.decisions.threshold import OFFERED_RATES
+from ppu_core.scoring.diagnostics.cautions import Caution, find_cautions, shift_text
+from ppu_core.scoring.diagnostics.performance import Evidence
+from ppu_core.scoring.diagnostics.queue import UNSURE_RISK, Queue, expectations
+from ppu_core.scoring.diagnostics.slices import Breakdown
+from ppu_core.scoring.external.predictions import ExternalPredictions
+from ppu_core.scoring.external.reading import class_codes, external_predictions, with_its_classes
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.outcomes import Outcomes
-from ppu_core.scoring.problem import Problem, timed_for, without_unfilled
-from ppu_core.scoring.queue import UNSURE_RISK, Queue, expectations
-from ppu_core.scoring.results import with_results
-from ppu_core.scoring.scorer import Scorer
-from ppu_core.scoring.scores import Scores
-from ppu_core.scoring.shift.batch import Batch, score_batch
-from ppu_core.scoring.slices import Breakdown
-from ppu_core.scoring.threshold import OFFERED_RATES
+from ppu_core.scoring.model.scores import Scores
+from ppu_core.scoring.model.table_model import Scorer
+from ppu_core.scoring.model.training_data import TrainingData, timed_for, without_unfilled
+from ppu_core.scoring.output import summary
+from ppu_core.scoring.output.results import with_results
+from ppu_core.tables.read.frames import as_frame
+from ppu_core.tables.schema.groups import group_ids
+from ppu_core.tables.schema.labels import NO_LABEL
+from ppu_core.tables.schema.preparing import NewTable, prepare_new, unfilled_features
+from ppu_core.tables.schema.roles import ColumnProfile
 
 _DOUBTS = (
     Reason.DISAGREEMENT,
@@ -61,7 +61,7 @@ class Report:
     job: Job
     frame: pd.DataFrame
     scores: Scores
-    given: Given | None
+    given: ExternalPredictions | None
     batch: Batch | None = None
     new: NewTable | None = None
     timeless: Scorer | None = None
@@ -72,25 +72,28 @@ class Report:
 
     @classmethod
     def fit(
-        cls, problem: Problem, new: pd.DataFrame | None = None, progress: Progress = silent
+        cls, training: TrainingData, new: pd.DataFrame | None = None, progress: Progress = silent
     ) -> "Report":
         """Fit the members, and score `new` or else the problem's own table."""
         if new is not None:
-            return cls._of_new(problem, None, problem.job, new, progress)
-        rows = problem.unlabelled
-        scorer, progress = _fit_first(problem, len(rows), progress)
-        report = cls(scorer, problem.job, problem.frame, scorer.scores, problem.given)
-        if problem.timeline:
+            return cls._of_new(training, None, training.job, new, progress)
+        rows = training.unlabelled
+        scorer, progress = _fit_first(training, len(rows), progress)
+        report = cls(scorer, training.job, training.frame, scorer.scores, training.given)
+        if training.timeline:
             timeless, latest = (
-                Scorer(replace(problem, timeline=None), silent, scorer),
-                problem.timeline.latest,
+                Scorer(replace(training, timeline=None), silent, scorer),
+                training.timeline.latest,
             )
             scores = timeless.scores.with_rows(latest, scorer.scores, latest)
             report = replace(report, scores=scores, timeless=timeless)
         if not len(rows):
             return report
-        features, given = problem.table.features.take(rows), problem.given and problem.given[rows]
-        batch = score_batch(scorer, features, problem.units[rows], given, progress)
+        features, given = (
+            training.table.features.take(rows),
+            training.given and training.given[rows],
+        )
+        batch = score_batch(scorer, features, training.groups[rows], given, progress)
         return replace(report, scores=report.scores.with_rows(rows, batch.scores), batch=batch)
 
     def score(
@@ -100,7 +103,7 @@ class Report:
 
         Each grave caution is also raised as a `ScoringWarning`, unless `warn` is False.
         """
-        report = self._of_new(self.problem, self.scorer, self.job, as_frame(new), progress)
+        report = self._of_new(self.training, self.scorer, self.job, as_frame(new), progress)
         if warn:
             report.warn()
         return report
@@ -108,27 +111,27 @@ class Report:
     @classmethod
     def _of_new(
         cls,
-        problem: Problem,
+        training: TrainingData,
         scorer: Scorer | None,
         job: Job,
         new: pd.DataFrame,
         progress: Progress,
     ) -> "Report":
-        labels = with_its_classes(problem.table.labels, new, job, None)
-        if labels is not problem.table.labels:
-            problem = replace(problem, table=replace(problem.table, labels=labels))
-            given = given_predictions(problem.frame, job, labels, None)
-            problem, scorer = replace(problem, given=given), None
-        parsed = prepare_new(new, problem.table)
-        given = given_predictions(new, job, problem.table.labels, problem.model)
-        if unfilled := unfilled_features(problem.table, parsed.features):
-            problem, scorer = without_unfilled(problem, unfilled, new.iloc[:1]), None
+        labels = with_its_classes(training.table.labels, new, job, None)
+        if labels is not training.table.labels:
+            training = replace(training, table=replace(training.table, labels=labels))
+            given = external_predictions(training.frame, job, labels, None)
+            training, scorer = replace(training, given=given), None
+        parsed = prepare_new(new, training.table)
+        given = external_predictions(new, job, training.table.labels, training.model)
+        if unfilled := unfilled_features(training.table, parsed.features):
+            training, scorer = without_unfilled(training, unfilled, new.iloc[:1]), None
             parsed = replace(parsed, features=parsed.features.without(unfilled))
-        problem = timed_for(problem, parsed.features)
-        if scorer is None or scorer.problem is not problem:
-            scorer, progress = _fit_first(problem, len(new), progress, scorer)
-        units = unit_ids(parsed.features, parsed.groups, problem.link)
-        batch = score_batch(scorer, parsed.features, units, given, progress)
+        training = timed_for(training, parsed.features)
+        if scorer is None or scorer.training is not training:
+            scorer, progress = _fit_first(training, len(new), progress, scorer)
+        groups = group_ids(parsed.features, parsed.column_groups, training.link)
+        batch = score_batch(scorer, parsed.features, groups, given, progress)
         return cls(scorer, job, new.copy(deep=False), batch.scores, given, batch, parsed)
 
     def warn(self) -> None:
@@ -142,17 +145,17 @@ class Report:
         return replace(self, job=replace(self.job, max_error=max_error))
 
     @property
-    def problem(self) -> Problem:
-        return self.scorer.problem
+    def training(self) -> TrainingData:
+        return self.scorer.training
 
     @property
     def columns(self) -> tuple[ColumnProfile, ...]:
         """Each column of the labelled table: its type, its role and the reason."""
-        return self.problem.table.profile
+        return self.training.table.profile
 
     @property
     def class_names(self) -> list[str]:
-        return [str(label) for label in self.problem.table.labels.classes]
+        return [str(label) for label in self.training.table.labels.classes]
 
     @property
     def blend_weights(self) -> dict[str, float]:
@@ -192,7 +195,7 @@ class Report:
         threshold, rate = self.evidence.threshold, self.job.max_error
         reasons = decide(self.scores, threshold, rate)
         if self.timeless:
-            earlier = np.setdiff1d(self.problem.labelled, self.scorer.judged.rows)
+            earlier = np.setdiff1d(self.training.labelled, self.scorer.judged.rows)
             reasons[earlier] = decide(self.scores, self.timeless.threshold(rate), rate)[earlier]
         if self.batch:
             reasons[self._batch_rows] = decide_batch(self.batch, threshold, rate)
@@ -209,7 +212,7 @@ class Report:
 
     @cached_property
     def _batch_rows(self) -> Ints:
-        return np.arange(len(self.frame)) if self.new else self.problem.unlabelled
+        return np.arange(len(self.frame)) if self.new else self.training.unlabelled
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -217,7 +220,9 @@ class Report:
         return self.some_rows(slice(None))
 
     def some_rows(self, places: Ints | slice) -> pd.DataFrame:
-        return with_results(self.frame, places, self.scores, self.reasons, self.given, self.problem)
+        return with_results(
+            self.frame, places, self.scores, self.reasons, self.given, self.training
+        )
 
     def other_rates(self) -> dict[float, float]:
         """The share of these rows that each of a few error rates would accept."""
@@ -236,7 +241,7 @@ class Report:
         if self.batch is None or self.new is None or self.new.labels is None:
             return None
         labelled = np.flatnonzero(self.new.labels != NO_LABEL)
-        found = self.scores.outcomes(labelled, self.new.labels, self.batch.units)
+        found = self.scores.outcomes(labelled, self.new.labels, self.batch.groups)
         found = replace(found, far=found.far | self.batch.no_counterpart[labelled])
         return replace(self.evidence, outcomes=found, threshold=self.threshold)
 
@@ -251,9 +256,9 @@ class Report:
     def neighbours(self, row: int) -> pd.DataFrame:
         """The labelled rows nearest to the row at this place."""
         batch, place = self._locate(row)
-        features, novelty = (batch or self.problem.table).features, (batch or self.scorer).novelty
+        features, novelty = (batch or self.training.table).features, (batch or self.scorer).novelty
         distances, places = novelty.neighbours(features, place, held_out=batch is None)
-        return self.problem.frame.iloc[places].assign(ppu_distance=distances)
+        return self.training.frame.iloc[places].assign(ppu_distance=distances)
 
     def _locate(self, row: int) -> tuple[Batch | None, int]:
         """The batch and the row's place in it; or, for a training row, None and its own place."""
@@ -268,16 +273,16 @@ class Report:
         job = replace(self.job, **changes)
         if job.focus is None:
             raise InputError("Name the class that matters as the focus.")
-        [label] = class_codes([job.focus], self.problem.table.labels, "The focus")
+        [label] = class_codes([job.focus], self.training.table.labels, "The focus")
 
-        def chances(scores: Scores, theirs: Given | None) -> Floats:
+        def chances(scores: Scores, theirs: ExternalPredictions | None) -> Floats:
             return (scores.proba if theirs is None or theirs.proba is None else theirs.proba)[
                 :, label
             ]
 
         own, judged = chances(self.scores, self.given), self._evidence_for_batch()
         places = np.argsort(-own, kind="stable")[: job.budget]
-        held_out = chances(self.scorer.scores, self.problem.given)[judged.rows]
+        held_out = chances(self.scorer.scores, self.training.given)[judged.rows]
         doubted = np.isin(self.reasons[places], _DOUBTS)
         rows = self.some_rows(places).assign(
             ppu_rank=np.arange(1, len(places) + 1),
@@ -306,19 +311,19 @@ class Report:
 
         They come from the same rows as `by_column`.
         """
-        return self._breakdown.weak_groups([self.problem.table.target, *self.problem.unfilled])
+        return self._breakdown.weak_groups([self.training.table.target, *self.training.unfilled])
 
     @cached_property
     def _breakdown(self) -> Breakdown:
         if self.outcome and self.new:
             return Breakdown(self.outcome, self.frame, self.new.features)
-        return Breakdown(self.evidence, self.problem.frame, self.problem.table.features)
+        return Breakdown(self.evidence, self.training.frame, self.training.table.features)
 
 
 def _fit_first(
-    problem: Problem, n_scored: int, progress: Progress, like: Scorer | None = None
+    training: TrainingData, n_scored: int, progress: Progress, like: Scorer | None = None
 ) -> tuple[Scorer, Progress]:
     """The fitted problem, and the progress that is left for scoring."""
-    fitting = _FIT_COST * len(problem.labelled)
+    fitting = _FIT_COST * len(training.labelled)
     midway = fitting / (fitting + n_scored)
-    return Scorer(problem, portion(progress, 0, midway), like), portion(progress, midway, 1)
+    return Scorer(training, portion(progress, 0, midway), like), portion(progress, midway, 1)

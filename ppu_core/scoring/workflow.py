@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from ppu_core.base.progress import Progress, silent
-from ppu_core.data.tables.frames import as_frame
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.problem import prepare_problem
+from ppu_core.scoring.model.training_data import prepare_training_data
 from ppu_core.scoring.report import Report
+from ppu_core.tables.read.frames import as_frame
 
 
 def score_table(
@@ -37,7 +37,7 @@ def score_table(
     job = Job.of(settings, **{name: v for name, v in named.items() if v is not None} | options)
     progress(0, "Reading the columns")
     new = None if new is None else as_frame(new)
-    report = Report.fit(prepare_problem(as_frame(table), job, model), new, progress)
+    report = Report.fit(prepare_training_data(as_frame(table), job, model), new, progress)
     if warn:
         report.warn()
     return report

@@ -9,15 +9,15 @@ import streamlit as st
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
-from ppu_core.experiments.grids import toy_grid
-from ppu_core.experiments.landscapes import accuracy, landscape, landscape_work
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.settings import Settings
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.engine.landscapes import accuracy, landscape, landscape_work
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import Settings
 from ppu_core.ui.running import SHARED_CACHE
 from ppu_core.ui.turns import anyone_computing
 
 _PAINTING_SECONDS = 0.35  # The browser may be on the same machine, and comes first.
-_MOST_SECONDS = 2.0
+_MAX_SECONDS = 2.0
 
 _one_at_a_time = threading.Lock()
 
@@ -49,10 +49,10 @@ def prepare_next_step(settings: Settings) -> None:
 
 
 def prepare_landscape(settings: Settings, progress: Progress) -> None:
-    learner, grid = Learner.on_toy(settings, SHARED_CACHE), toy_grid(settings)
-    if sum(landscape_work(learner, grid).seconds().values()) <= _MOST_SECONDS:
-        landscape(learner, grid, progress)
-        accuracy(learner, progress)
+    pipeline, grid = Pipeline.on_toy(settings, SHARED_CACHE), toy_grid(settings)
+    if sum(landscape_work(pipeline, grid).seconds().values()) <= _MAX_SECONDS:
+        landscape(pipeline, grid, progress)
+        accuracy(pipeline, progress)
 
 
 def _give_way(share: float, task: str) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import plotly.graph_objects as go
 import streamlit as st
 
-from ppu_core.figures.maps import Point
+from ppu_core.figures.common.maps import Point
 
 
 def show(figure: go.Figure, name: str, on_click: Callable[[Point], object] | None = None) -> None:

@@ -7,22 +7,22 @@ import streamlit as st
 
 from ppu_core.base.declarations import Choice
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.names import named_columns
-from ppu_core.data.tables.parsing import parse_columns
-from ppu_core.data.tables.preparing import guess_target
-from ppu_core.experiments.datasets import Dataset, table_dataset
-from ppu_core.experiments.edits import (
+from ppu_core.experiments.engine.datasets import Dataset, table_dataset
+from ppu_core.experiments.engine.grids import Grid
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.studies.explore.edits import (
     EDITS,
     ERASE,
-    MOST_EDITS,
+    MAX_EDITS,
     POINTS_PER_CLICK,
     TRUE_LABELS,
     Edit,
     around,
 )
-from ppu_core.experiments.grids import Grid
-from ppu_core.experiments.learner import Learner
-from ppu_core.figures.maps import Point
+from ppu_core.figures.common.maps import Point
+from ppu_core.tables.names import named_columns
+from ppu_core.tables.parse.parsing import parse_columns
+from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.link import Link
 from ppu_core.ui.pointing import POINT
 from ppu_core.ui.uploads import Upload, remember
@@ -74,7 +74,7 @@ def toolbar(link: Link, data: Dataset, grid: Grid) -> Callable[[Point], None]:
     def click(point: Point) -> None:
         if action == "inspect":
             link.keep(POINT, point)
-        elif len(edits) < MOST_EDITS:
+        elif len(edits) < MAX_EDITS:
             link.keep(EDITS, (*edits, Edit.at(action, point, grid, data)))
 
     return click
@@ -84,7 +84,7 @@ def is_editing(link: Link) -> bool:
     return link.peek(_MODE) != "inspect"
 
 
-def edit_report(before: Learner, now: Learner, edits: tuple[Edit, ...]) -> str:
+def edit_report(before: Pipeline, now: Pipeline, edits: tuple[Edit, ...]) -> str:
     """What the edits did to the uncertainty around the last one."""
     if not edits:
         return f"Click a map to add {POINTS_PER_CLICK} points there, or to erase those nearby."
@@ -99,4 +99,4 @@ def edit_report(before: Learner, now: Learner, edits: tuple[Edit, ...]) -> str:
             " This classifier follows single labels, so label noise shows as disagreement, and "
             "more data does not remove it. Try logistic regression on the blobs."
         )
-    return text + f" That is the limit of {MOST_EDITS} edits." * (len(edits) == MOST_EDITS)
+    return text + f" That is the limit of {MAX_EDITS} edits." * (len(edits) == MAX_EDITS)

@@ -12,7 +12,7 @@ from starlette.formparsers import MultiPartParser
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
 from ppu_core.base.progress import Progress
-from ppu_core.data.tables.limits import MAX_BYTES
+from ppu_core.tables.limits import MAX_BYTES
 from ppu_core.ui.text import plain
 
 
@@ -41,16 +41,16 @@ async def warm_up(app: object) -> AsyncIterator[None]:
 
 
 def _draw_opening_picture() -> None:
-    from ppu_core.experiments.grids import toy_grid
-    from ppu_core.experiments.landscapes import landscape
-    from ppu_core.experiments.learner import Learner
-    from ppu_core.experiments.settings import Settings
-    from ppu_core.figures.maps import probability_map
+    from ppu_core.experiments.engine.grids import toy_grid
+    from ppu_core.experiments.engine.landscapes import landscape
+    from ppu_core.experiments.engine.pipeline import Pipeline
+    from ppu_core.experiments.engine.settings import Settings
+    from ppu_core.figures.common.maps import probability_map
     from ppu_core.ui.running import SHARED_CACHE
 
     settings = Settings()
-    learner = Learner.on_toy(settings, SHARED_CACHE)
-    probability_map(landscape(learner, toy_grid(settings))).to_json()
+    pipeline = Pipeline.on_toy(settings, SHARED_CACHE)
+    probability_map(landscape(pipeline, toy_grid(settings))).to_json()
 
 
 def _prepare_score_page() -> None:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from ppu_core.experiments.inspection import Inspection
-from ppu_core.experiments.landscapes import Landscape
-from ppu_core.figures.members import member_strips
+from ppu_core.experiments.engine.landscapes import Landscape
+from ppu_core.experiments.studies.explore.inspection import Inspection
+from ppu_core.figures.common.members import member_strips
 from ppu_core.ui.charts import show
 from ppu_core.ui.text import plain
 

@@ -11,7 +11,7 @@ import streamlit as st
 
 from ppu_core.base.declarations import Parameter, Values
 from ppu_core.base.errors import InputError
-from ppu_core.experiments.settings import PARAMETERS, Settings
+from ppu_core.experiments.engine.settings import PARAMETERS, Settings
 from ppu_core.ui.text import heading, plain
 from ppu_core.ui.widgets import draw_widget, widget_state
 

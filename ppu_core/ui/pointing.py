@@ -1,22 +1,21 @@
 """Choosing a place on a map: in the link, and from the keyboard."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from ppu_core.base.declarations import Parameter
+from ppu_core.base.declarations import Parameter, split_numbers
 from ppu_core.base.errors import InputError
-from ppu_core.experiments.grids import FARTHEST
-from ppu_core.figures.maps import Point
+from ppu_core.experiments.engine.grids import FARTHEST
+from ppu_core.figures.common.maps import Point
 from ppu_core.ui.text import plain
 
 
 class _Place(Parameter):
     def check(self, value: Any) -> Point | None:
         try:
-            x, y = map(float, re.findall(r"[^\s,;()]+", value.replace("−", "-")))
+            x, y = map(float, split_numbers(value))
         except ValueError:
             x = y = float("nan")
         if value and not (abs(x) < FARTHEST and abs(y) < FARTHEST):

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ppu_core.base.progress import Progress
-from ppu_core.experiments.cache import SHARING, StageCache
+from ppu_core.experiments.engine.cache import SHARING, StageCache
 from ppu_core.ui.text import plain
 from ppu_core.ui.turns import Turn
 

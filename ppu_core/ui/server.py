@@ -6,7 +6,7 @@ from streamlit.web import cli
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import APP_ROOT
-from ppu_core.models.devices import DEVICE_VARIABLE, find_device
+from ppu_core.models.neural.devices import DEVICE_VARIABLE, find_device
 
 
 def serve(host: str | None, port: int | None, device: str | None) -> None:

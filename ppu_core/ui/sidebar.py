@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from ppu_core.base.declarations import Declaration, Flag
-from ppu_core.experiments.settings import PARAMETERS, keys_of
+from ppu_core.experiments.engine.settings import PARAMETERS, keys_of
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.ui.link import Link

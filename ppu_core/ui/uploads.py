@@ -11,9 +11,9 @@ import streamlit as st
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
-from ppu_core.data.tables.decoding import CODE_PAGES
-from ppu_core.data.tables.reading import Choices, read_table, reading_choices
-from ppu_core.experiments.cache import StageCache
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.tables.read.decoding import CODE_PAGES
+from ppu_core.tables.read.reading import Choices, read_table, reading_choices
 
 Result = TypeVar("Result")
 

@@ -3,7 +3,7 @@ import gc
 import numpy as np
 import pytest
 
-from ppu_core.experiments.grids import Grid
+from ppu_core.experiments.engine.grids import Grid
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
 

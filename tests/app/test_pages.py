@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from ppu_core.experiments import presets
-from ppu_core.experiments.contests import TASKS
-from ppu_core.experiments.splits import SPLITS
+from ppu_core.experiments.studies import lessons as presets
+from ppu_core.experiments.studies.scoreboard.tasks import TASKS
+from ppu_core.experiments.studies.second_order import MEASURE_FAMILIES
 
 SMALL = "n_members=4&resolution=20&n_samples=50"
 LESSONS, FAULTS = presets.load_lessons()
@@ -60,7 +60,10 @@ def test_a_teachers_own_lesson_is_found_and_a_broken_one_named(open_page, tmp_pa
 @pytest.mark.parametrize(
     ("page", "query"),
     [
-        *(("second_order", f"family={name}&point=0,0&percentile=true") for name in SPLITS),
+        *(
+            ("second_order", f"family={name}&point=0,0&percentile=true")
+            for name in MEASURE_FAMILIES
+        ),
         ("second_order", "problem=ring_blobs&ring_blobs.n_classes=3&point=3,2&classifier=knn"),
         ("second_order", "view=sandbox&classes=3&start=opposed&placed=0.2_0.3_0.5"),
         ("second_order", "view=sandbox&classes=3&start=point"),

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 
 from ppu_core.base.declarations import Choice
-from ppu_core.experiments.settings import PARAMETERS
+from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.ui.link import Link
 
 PAGES = [

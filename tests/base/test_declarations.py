@@ -1,10 +1,11 @@
+import numpy as np
 import pytest
 
 from ppu_core import InputError
 from ppu_core.base.declarations import AUTO, Choice, Flag, Number, Several
 from ppu_core.base.progress import chunks, nth_of
-from ppu_core.experiments.settings import PARAMETERS
-from tests.support import ends
+from ppu_core.experiments.engine.settings import PARAMETERS
+from tests.support.inputs import ends
 
 
 @pytest.mark.parametrize("key", PARAMETERS)
@@ -22,6 +23,19 @@ def test_a_whole_number_refuses_what_its_slider_cannot_show(text):
 
 def test_the_library_takes_more_than_the_slider_offers():
     assert Number("k", "K", 1, 0, 10).check(500) == 500
+    assert Number("k", "K", 50, 20, 100).check(3) == 3
+    assert Number("rate", "Rate", 0.5, 0.1, 1.0).check(0.001) == 0.001
+
+
+@pytest.mark.parametrize("value", [True, False, np.True_, "3", 0, 2.5])
+def test_a_count_is_a_whole_number_from_one_and_no_truth_value(value):
+    with pytest.raises(InputError, match="whole number of at least 1"):
+        Number("k", "K", 5, 1, 10).check(value)
+
+
+@pytest.mark.parametrize("key", PARAMETERS)
+def test_the_library_takes_every_offered_value(key):
+    assert [PARAMETERS[key].check(v) for v in ends(PARAMETERS[key])] == ends(PARAMETERS[key])
 
 
 def test_choices_name_their_options():

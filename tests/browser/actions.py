@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.driving import settle
+from tests.support.driving import settle
 
 
 def visit(page, address):

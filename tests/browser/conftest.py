@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import Error, expect
 
-from benchmarks.driving import APP, WINDOW, chromium, server
+from tests.support.driving import APP, WINDOW, chromium, server
 
 expect.set_options(timeout=60_000)
 

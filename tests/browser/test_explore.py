@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.driving import server, settle
 from ppu_core.base.paths import APP_ROOT
 from tests.browser.actions import choose, click_map, download, nudge, pictures, visit
+from tests.support.driving import server, settle
 
 
 def test_a_deep_link_into_a_fresh_server_has_the_navigation(page):

@@ -4,9 +4,9 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks import simulated
-from benchmarks.driving import settle
 from tests.browser.actions import choose, click_map, download, nudge, pictures, upload, visit
+from tests.support import simulated
+from tests.support.driving import settle
 
 
 def test_a_sweep_plays_without_the_server_and_downloads(page, url):

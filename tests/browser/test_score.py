@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import simulated
-from benchmarks.driving import WINDOW, settle
 from ppu_core import Job, read_table, score_table
 from tests.browser.actions import choose, download, upload, visit
+from tests.support import simulated
+from tests.support.driving import WINDOW, settle
 
 TABLE = simulated.plain(600, 0).assign(id=[f"{row:05d}" for row in range(600)]).to_csv(index=False)
 NEW = simulated.plain(77, 1).drop(columns="y").to_csv(index=False, sep=";", decimal=",")

@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from ppu_core.experiments.cache import StageCache, digest
+from ppu_core.base.digests import digest
+from ppu_core.experiments.engine.cache import StageCache
 
 
 def test_the_least_recently_used_result_makes_room():

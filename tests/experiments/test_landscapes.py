@@ -4,27 +4,27 @@ import pytest
 from ppu_core import Ensemble, InputError
 from ppu_core.base.arrays import Scaling
 from ppu_core.data.toys import PROBLEMS
-from ppu_core.experiments.budget import check_budget
-from ppu_core.experiments.cache import StageCache
-from ppu_core.experiments.contests import ENTRANTS
-from ppu_core.experiments.datasets import Dataset, toy_dataset
-from ppu_core.experiments.grids import toy_grid
-from ppu_core.experiments.inspection import inspect
-from ppu_core.experiments.landscapes import accuracy, landscape, landscape_work
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.recipes import recipe
-from ppu_core.experiments.settings import PARAMETERS, Settings, keys_of
-from ppu_core.figures.maps import probability_map, uncertainty_map
+from ppu_core.experiments.engine.budget import check_budget
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.datasets import Dataset, toy_dataset
+from ppu_core.experiments.engine.grids import toy_grid
+from ppu_core.experiments.engine.landscapes import accuracy, landscape, landscape_work
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import PARAMETERS, Settings, keys_of
+from ppu_core.experiments.studies.explore.inspection import inspect
+from ppu_core.experiments.studies.explore.recipes import recipe
+from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS
+from ppu_core.figures.common.maps import probability_map, uncertainty_map
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
-from tests.support import ends
+from tests.support.inputs import ends
 
 SMALL = Settings({"n_members": 3, "n_samples": 60, "resolution": 20})
 CACHE = StageCache()
 
 
 def learner_for(settings, cache=CACHE):
-    return Learner(settings, toy_dataset(settings), cache)
+    return Pipeline(settings, toy_dataset(settings), cache)
 
 
 def run(settings, cache=CACHE):
@@ -103,10 +103,10 @@ def test_the_downloaded_code_gives_the_downloaded_numbers(change):
 
 
 def test_accuracy_agrees_with_counting_and_with_the_normal_table():
-    learner = learner_for(SMALL | {"problem": "blobs", "classifier": "decision_tree"})
-    found = accuracy(learner)
-    X, y = learner.data.toy.sample(40_000, random_state=9)
-    assert found.reached == pytest.approx(learner.ensemble().score(X, y), abs=0.015)
+    pipeline = learner_for(SMALL | {"problem": "blobs", "classifier": "decision_tree"})
+    found = accuracy(pipeline)
+    X, y = pipeline.data.toy.sample(40_000, random_state=9)
+    assert found.reached == pytest.approx(pipeline.ensemble().score(X, y), abs=0.015)
     assert found.best == pytest.approx(0.9214, abs=0.01)  # Φ(√2)
 
 
@@ -143,7 +143,7 @@ def test_tables_that_differ_only_in_units_do_not_share_answers():
 
     def answer(rows, cache):
         data = Dataset(rows, y, ("a", "b"), scaling=Scaling.of(rows))
-        return Learner(settings, data, cache).proba(point)
+        return Pipeline(settings, data, cache).proba(point)
 
     small, large = answer(X, cache), answer(8 * X, cache)
     assert np.array_equal(large, answer(8 * X, StageCache()))
@@ -152,5 +152,5 @@ def test_tables_that_differ_only_in_units_do_not_share_answers():
 
 def test_no_two_declarations_share_a_name():
     # A name is the prefix of its settings, so a clash would mix them up.
-    names = [*PROBLEMS, *CLASSIFIERS, *ENTRANTS]
+    names = [*PROBLEMS, *CLASSIFIERS, *BENCHMARK_METHODS]
     assert len(names) == len(set(names))

@@ -7,24 +7,24 @@ from scipy import stats
 from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
 
 import ppu_core as ppu
-from ppu_core.data.tables.columns import Column
-from ppu_core.experiments.cache import StageCache
-from ppu_core.experiments.datasets import held_out, setting_aside, table_dataset, toy_dataset
-from ppu_core.experiments.edits import EDITS, Edit, edited
-from ppu_core.experiments.evidence_networks import expected_outer_loss
-from ppu_core.experiments.follow_ups import thresholded, watch
-from ppu_core.experiments.grids import data_grid, toy_grid
-from ppu_core.experiments.landscapes import landscape
-from ppu_core.experiments.learner import Learner
-from ppu_core.experiments.recipes import recipe
-from ppu_core.experiments.settings import Settings
-from ppu_core.experiments.sweeps import Sweep, run_sweep, sweepable, values_of
-from ppu_core.experiments.trust_maps import trust_map
-from ppu_core.experiments.truth import trend
-from ppu_core.figures.simplex import placed, proba_at
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.datasets import held_out, setting_aside, table_dataset, toy_dataset
+from ppu_core.experiments.engine.grids import data_grid, toy_grid
+from ppu_core.experiments.engine.landscapes import landscape
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.decomposition import trend
+from ppu_core.experiments.studies.evidential import expected_outer_loss
+from ppu_core.experiments.studies.explore.edits import EDITS, Edit, edited
+from ppu_core.experiments.studies.explore.recipes import recipe
+from ppu_core.experiments.studies.explore.trust_maps import trust_map
+from ppu_core.experiments.studies.sensitivity import Sweep, run_sweep, sweepable, values_of
+from ppu_core.experiments.studies.tracin import thresholded, trace_fine_tuning
+from ppu_core.figures.second_order import placed, proba_at
 from ppu_core.measures.methods import METHODS
 from ppu_core.measures.trust import STATES
 from ppu_core.models.classifiers import CLASSIFIERS
+from ppu_core.tables.parse.columns import Column
 
 SMALL = Settings({"n_members": 6, "n_samples": 100, "resolution": 20})
 CACHE = StageCache()
@@ -112,7 +112,7 @@ def test_a_tables_columns_stand_in_whatever_their_units(method):
             for name, values in zip("ab", (X * stretch).T, strict=True)
         )
         data = setting_aside(table_dataset(*columns, pd.Series(y, name="y")), 0)
-        return landscape(Learner(settings, data, StageCache()), data_grid(data, settings))
+        return landscape(Pipeline(settings, data, StageCache()), data_grid(data, settings))
 
     shown, names = run([1024, 1]), {}
     assert shown.scores == pytest.approx(run([1, 1]).scores)
@@ -121,24 +121,24 @@ def test_a_tables_columns_stand_in_whatever_their_units(method):
 
 
 def test_a_watched_points_loss_drops_by_its_tracin_score():
-    learner, grid = Learner.on_toy(SMALL | {"method": "tracin"}, CACHE), toy_grid(SMALL)
-    watched = watch(learner, grid, tuple(grid.points[33]), 0)
-    losses, score = watched.losses["the point"], learner.scores(grid.points, label=0)[33]
+    pipeline, grid = Pipeline.on_toy(SMALL | {"method": "tracin"}, CACHE), toy_grid(SMALL)
+    trace = trace_fine_tuning(pipeline, grid, tuple(grid.points[33]), 0)
+    losses, score = trace.losses["the point"], pipeline.scores(grid.points, label=0)[33]
     assert losses[0] - losses[3] == pytest.approx(score, rel=1e-3)
-    assert np.log(watched.after[33, 0] / watched.before[33, 0]) == pytest.approx(score, rel=1e-3)
-    trained = log_loss(learner.data.y, learner.predictive(learner.data.X))
-    assert watched.losses["the training set"][0] == pytest.approx(trained, rel=1e-4)
-    found = thresholded(learner, grid)
+    assert np.log(trace.after[33, 0] / trace.before[33, 0]) == pytest.approx(score, rel=1e-3)
+    trained = log_loss(pipeline.data.y, pipeline.predictive(pipeline.data.X))
+    assert trace.losses["the training set"][0] == pytest.approx(trained, rel=1e-4)
+    found = thresholded(pipeline, grid)
     assert 1 <= (found.training > found.threshold).sum() < 20
 
 
 def test_automatic_tracin_is_tracin_at_what_it_chose():
-    learner = Learner.on_toy(SMALL | {"method": "tracin", "tracin.automatic": True}, CACHE)
-    inputs = learner.network(), learner.X, learner.data.y
+    pipeline = Pipeline.on_toy(SMALL | {"method": "tracin", "tracin.automatic": True}, CACHE)
+    inputs = pipeline.network(), pipeline.X, pipeline.data.y
     chosen = ppu.choose_follow_up(*inputs)
-    assert chosen.items() <= learner.method_options().items()
-    automatic = ppu.tracin(*inputs, learner.X[:5], automatic=True)
-    assert np.array_equal(automatic, ppu.tracin(*inputs, learner.X[:5], **chosen))
+    assert chosen.items() <= pipeline.method_options().items()
+    automatic = ppu.tracin(*inputs, pipeline.X[:5], automatic=True)
+    assert np.array_equal(automatic, ppu.tracin(*inputs, pipeline.X[:5], **chosen))
 
 
 @pytest.mark.parametrize(
@@ -151,14 +151,14 @@ def test_automatic_tracin_is_tracin_at_what_it_chose():
     ],
 )
 def test_the_trust_map_names_each_cause(changes, point, state):
-    learner = Learner.on_toy(Settings(changes | {"n_members": 32}), CACHE)
-    assert STATES[trust_map(learner, np.array([point], float), 0.1)[0]].name == state
+    pipeline = Pipeline.on_toy(Settings(changes | {"n_members": 32}), CACHE)
+    assert STATES[trust_map(pipeline, np.array([point], float), 0.1)[0]].name == state
 
 
 def test_more_data_is_the_remedy_for_unstable_places():
     def unstable(n_samples):
-        learner = Learner.on_toy(SMALL | {"n_members": 16, "n_samples": n_samples}, CACHE)
-        states = trust_map(learner, toy_grid(SMALL).points, 0.1)
+        pipeline = Pipeline.on_toy(SMALL | {"n_members": 16, "n_samples": n_samples}, CACHE)
+        states = trust_map(pipeline, toy_grid(SMALL).points, 0.1)
         return sum(STATES[state].name == "unstable" for state in states)
 
     assert unstable(50) > 3 * unstable(3000)

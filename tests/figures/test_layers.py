@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from ppu_core.experiments.datasets import Dataset
-from ppu_core.experiments.grids import Grid
-from ppu_core.figures.histograms import histogram_traces, shared_bins
-from ppu_core.figures.layers import boundary_lines, heatmap, point_layers
-from ppu_core.figures.style import plain
+from ppu_core.experiments.engine.datasets import Dataset
+from ppu_core.experiments.engine.grids import Grid
+from ppu_core.figures.common.layers import boundary_lines, heatmap, point_layers
+from ppu_core.figures.common.style import plain
+from ppu_core.figures.titanic import histogram_traces, shared_bins
 
 GRID = Grid((-2, 2), (-1, 3), 81)
 

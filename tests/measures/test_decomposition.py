@@ -3,7 +3,7 @@ import pytest
 
 from ppu_core import InputError, decompose
 from ppu_core.measures.families import FAMILIES
-from tests.support import random_members
+from tests.support.inputs import random_members
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 5])

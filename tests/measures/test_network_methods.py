@@ -5,8 +5,8 @@ import pytest
 import torch
 from torch import nn
 
-from benchmarks.literal import literal_gradnorm, literal_tracin
 from ppu_core import InputError, NeuralNet, Toy, gradnorm, tracin
+from tests.support.literal import literal_gradnorm, literal_tracin
 
 TOY = Toy("ring_blobs", n_classes=3)
 X, y = TOY.sample(100, random_state=0)

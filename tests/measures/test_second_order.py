@@ -9,7 +9,7 @@ from scipy.special import entr
 
 from ppu_core import InputError, credal, second_order, wasserstein
 from ppu_core.measures import hull
-from tests.support import random_members
+from tests.support.inputs import random_members
 
 # Written out again, so that the library's table of losses is checked too.
 ENTROPY = {

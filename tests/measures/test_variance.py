@@ -5,7 +5,7 @@ from scipy.special import logsumexp, softmax
 
 from ppu_core import InputError, uncertainty
 from ppu_core.measures.methods import METHODS
-from tests.support import random_members
+from tests.support.inputs import random_members
 
 ON_MEMBERS = [name for name, method in METHODS.items() if method.needs == ("proba",)]
 

@@ -20,10 +20,10 @@ from xgboost import XGBClassifier
 
 from ppu_core import Ensemble, NeuralNet, Toy
 from ppu_core.data.toys import PROBLEMS
-from ppu_core.models.gaussian_process import averaged_log_odds
-from ppu_core.models.newton import logistic_newton
-from ppu_core.models.optimizers import OPTIMIZERS, Adam
-from ppu_core.models.stack import Architecture, backward, cross_entropy_slope, forward
+from ppu_core.models.classical.gaussian_process import averaged_log_odds
+from ppu_core.models.classical.newton import logistic_newton
+from ppu_core.models.neural.batched import Architecture, backward, cross_entropy_gradient, forward
+from ppu_core.models.neural.optimizers import OPTIMIZERS, Adam
 
 TOYS = [Toy("moons"), Toy("ring_blobs", separation=1.5, noise=0.4, n_classes=3)]
 
@@ -115,7 +115,7 @@ def test_backward_matches_autograd():
     labels = torch.tensor(rng.integers(3, size=(2, 6)))
     layers = architecture.layers(parameters)
     activations = forward(layers, inputs)
-    slope = cross_entropy_slope(activations[-1], torch.eye(3)[labels].mT)
+    slope = cross_entropy_gradient(activations[-1], torch.eye(3)[labels].mT)
     tracked = parameters.clone().requires_grad_()
     logits = forward(architecture.layers(tracked), inputs)[-1]
     torch.nn.functional.cross_entropy(logits, labels, reduction="sum").backward()

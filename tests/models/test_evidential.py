@@ -4,7 +4,7 @@ import torch
 from torch.distributions import Dirichlet, kl_divergence
 
 from ppu_core import EvidentialNet
-from ppu_core.models.evidential import dirichlet_spread, evidential_slope
+from ppu_core.models.neural.evidential import dirichlet_spread, evidential_gradient
 
 COIN = np.zeros((200, 1)), np.repeat([0, 1], [60, 140])
 
@@ -18,7 +18,7 @@ def test_the_slope_matches_autograd(loss):
     misfit = log(alpha.sum(1)) - (labels * log(alpha)).sum(1)
     pull = kl_divergence(Dirichlet(alpha.mT), Dirichlet(torch.ones(3).double()))
     (misfit + strengths[:, None] * pull).sum().backward()
-    found = evidential_slope(loss, strengths, logits.detach(), labels)
+    found = evidential_gradient(loss, strengths, logits.detach(), labels)
     assert torch.allclose(found, logits.grad, atol=1e-6)
 
 

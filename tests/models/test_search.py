@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from ppu_core.models.search import BruteSearch
+from ppu_core.models.classical.search import BruteSearch
 
 
 @pytest.mark.parametrize("kind", [np.float32, np.float64])

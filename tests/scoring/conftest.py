@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks import simulated
 from ppu_core import score_table
+from tests.support import simulated
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +33,7 @@ def next_week():
 @pytest.fixture
 def fits(monkeypatch):
     """Grows by one with each fit."""
-    from ppu_core.scoring.scorer import Scorer
+    from ppu_core.scoring.model.table_model import Scorer
 
     counted, fit = [], Scorer.__init__
     monkeypatch.setattr(Scorer, "__init__", lambda *given: counted.append(1) or fit(*given))

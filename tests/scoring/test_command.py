@@ -5,10 +5,10 @@ import sys
 import pandas as pd
 import pytest
 
-from benchmarks import simulated
 from ppu_core import read_table, score_table
 from ppu_core.cli import main
-from ppu_core.scoring import sheet
+from ppu_core.scoring.output import sheet
+from tests.support import simulated
 
 
 @pytest.fixture(autouse=True)
@@ -102,7 +102,7 @@ def test_an_earlier_queue_is_replaced_only_if_it_is_named(tmp_path):
 
 def test_being_terminated_leaves_no_partial_file(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "ppu_core.scoring.export._csv_cells", lambda *_: signal.raise_signal(signal.SIGTERM)
+        "ppu_core.scoring.output.export._csv_cells", lambda *_: signal.raise_signal(signal.SIGTERM)
     )
     with pytest.raises(SystemExit, match="143"):
         main(["score", "train.csv", "--target", "y", "--classifier", "logistic"])

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.reading import read_table
-from ppu_core.scoring import export, sheet
-from ppu_core.scoring.export import to_csv, write_rows
-from ppu_core.scoring.sheet import to_xlsx
+from ppu_core.scoring.output import export, sheet
+from ppu_core.scoring.output.export import to_csv, write_rows
+from ppu_core.scoring.output.sheet import to_xlsx
+from ppu_core.tables.read.reading import read_table
 
 FORMULAS = ["=1+1", " =A1", "+A1", "-2+A3", "@SUM(A1)", "\tx"]
 HARMLESS = [
@@ -90,7 +90,7 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
 
 def test_typed_rows_come_back_in_order_across_chunks(monkeypatch):
     monkeypatch.setattr(export, "_CHUNK_CELLS", 8)
-    monkeypatch.setattr(export, "_FEWEST_CHUNK_ROWS", 1)
+    monkeypatch.setattr(export, "_MIN_CHUNK_ROWS", 1)
     rows = pd.DataFrame(
         {"n": [-1, 2, 3], "x": [-0.5, None, 1e-9], "ok": [True, False, True], "c": ["a", None, "b"]}
     )

@@ -13,9 +13,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
-from benchmarks import mistakes, simulated
 from ppu_core import InputError, Job, ScoringWarning, read_table, score_table
 from ppu_core.scoring.external.model import ExternalModel
+from tests.support import mistakes, simulated
 
 TABLE, OTHERS = simulated.churn(800, 0), simulated.churn(800, 1)
 CSV = TABLE.to_csv(index=False)

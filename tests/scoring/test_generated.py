@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from ppu_core import InputError, read_table, score_table
-from ppu_core.scoring import summary
-from ppu_core.scoring.export import to_csv, to_xlsx
+from ppu_core.scoring.output import summary
+from ppu_core.scoring.output.export import to_csv, to_xlsx
 
 KINDS = [
     lambda rng, n: rng.normal(size=n) * 10.0 ** rng.integers(-30, 300),

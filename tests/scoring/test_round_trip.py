@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ppu_core import read_table, score_table
-from ppu_core.scoring.export import guard_note, to_csv, to_xlsx
+from ppu_core.scoring.output.export import guard_note, to_csv, to_xlsx
 
 N_TABLES, N_ROWS = 24, 40
 WORDS = {

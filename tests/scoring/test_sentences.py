@@ -7,10 +7,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from benchmarks import simulated
 from ppu_core import ScoringWarning, score_table
-from ppu_core.scoring import summary
-from ppu_core.scoring.export import to_xlsx
+from ppu_core.scoring.output import summary
+from ppu_core.scoring.output.export import to_xlsx
+from tests.support import simulated
 
 
 def flipped(table, where):

@@ -10,14 +10,14 @@ from scipy.optimize import minimize_scalar
 from scipy.special import expit
 from scipy.stats import ks_2samp
 
-from benchmarks import mistakes, simulated
 from ppu_core import InputError, ScoringWarning, score_table
-from ppu_core.scoring import summary
-from ppu_core.scoring.shift import comparison
-from ppu_core.scoring.shift.class_mix import estimate_shares
-from ppu_core.scoring.shift.columns import gap
-from ppu_core.scoring.shift.density_ratio import DensityRatio
-from ppu_core.scoring.shift.samples import Sample
+from ppu_core.scoring.decisions.shift import comparison
+from ppu_core.scoring.decisions.shift.class_mix import estimate_shares
+from ppu_core.scoring.decisions.shift.columns import gap
+from ppu_core.scoring.decisions.shift.density_ratio import DensityRatio
+from ppu_core.scoring.decisions.shift.samples import Sample
+from ppu_core.scoring.output import summary
+from tests.support import mistakes, simulated
 
 
 def blind(report, new):
@@ -182,17 +182,17 @@ def test_a_drift_is_followed_for_later_rows_only():
     whole = simulated.drifting(1600, seed=0)
     table = whole[:1400:2]
     fitted = score_table(table, "y")
-    assert (fitted.problem.time, fitted.job.time) == ("day", None)
+    assert (fitted.training.time, fitted.job.time) == ("day", None)
     assert "drift along 'day'" in fitted.cautions[0]
     same_period = blind(fitted, whole[1:1400:2])
     assert len(same_period.evidence.outcomes) == 700
     assert same_period.cautions == []
     assert len(blind(same_period, whole[1400:]).evidence.outcomes) == pytest.approx(210, abs=2)
-    assert score_table(table, "y", time=False).problem.time is None
+    assert score_table(table, "y", time=False).training.time is None
 
 
 def test_a_steady_table_has_no_time(subscribers):
-    assert subscribers.problem.time is None
+    assert subscribers.training.time is None
 
 
 def test_units_that_are_written_and_differ_are_refused():
@@ -236,4 +236,4 @@ def test_with_time_the_earlier_rows_are_decided_on_their_own_evidence():
 
 def test_classes_that_are_periods_are_no_drift():
     table = simulated.drifting(400, 0).assign(y=np.repeat(list("abcd"), 100))
-    assert score_table(table, "y", classifier="logistic").problem.time is None
+    assert score_table(table, "y", classifier="logistic").training.time is None

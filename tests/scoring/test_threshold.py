@@ -2,17 +2,22 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from ppu_core.data.folds import deal_folds, join_groups
-from ppu_core.measures.selection import rate_interval, risk_coverage, risk_coverage_area
-from ppu_core.scoring.outcomes import Outcomes, effective_size, running_effective_size
-from ppu_core.scoring.threshold import NOTHING, Thresholds
+from ppu_core.base.groups import effective_size, join_groups, running_effective_size
+from ppu_core.data.folds import assign_folds
+from ppu_core.measures.evaluation.risk_coverage import (
+    clopper_pearson_interval,
+    risk_coverage,
+    risk_coverage_area,
+)
+from ppu_core.scoring.decisions.outcomes import Outcomes
+from ppu_core.scoring.decisions.threshold import NOTHING, Thresholds
 
 
-def outcomes(risk, wrong, truth=None, units=None):
+def outcomes(risk, wrong, truth=None, groups=None):
     rows = np.arange(len(risk))
     truth = rows % 2 if truth is None else truth
     predicted = np.where(wrong, truth + 1, truth)
-    return Outcomes(rows, truth, predicted, risk, rows < 0, rows if units is None else units)
+    return Outcomes(rows, truth, predicted, risk, rows < 0, rows if groups is None else groups)
 
 
 def test_risk_coverage_by_hand_with_a_tie():
@@ -23,7 +28,7 @@ def test_risk_coverage_by_hand_with_a_tie():
 
 @pytest.mark.parametrize("events", [0, 3, 40])
 def test_intervals_are_clopper_and_pearsons(events):
-    found = rate_interval(np.array(events / 40), np.array(40))
+    found = clopper_pearson_interval(np.array(events / 40), np.array(40))
     assert found == pytest.approx(tuple(binomtest(events, 40).proportion_ci(0.9)))
 
 
@@ -34,9 +39,9 @@ def test_effective_size_counts_units():
 
 
 def test_effective_size_with_weights_is_kishs():
-    units, weights = np.array([7, 2, 7, 5]), np.array([1.0, 3.0, 2.0, 0.5])
-    assert running_effective_size(units, weights) == pytest.approx([1, 1.6, 2, 6.5**2 / 18.25])
-    assert effective_size(units, weights) == pytest.approx(6.5**2 / 18.25)
+    groups, weights = np.array([7, 2, 7, 5]), np.array([1.0, 3.0, 2.0, 0.5])
+    assert running_effective_size(groups, weights) == pytest.approx([1, 1.6, 2, 6.5**2 / 18.25])
+    assert effective_size(groups, weights) == pytest.approx(6.5**2 / 18.25)
 
 
 @pytest.mark.parametrize(("floor", "slope"), [(0.052, 0), (0.03, 0.1), (0.0, 0.2)])
@@ -45,8 +50,8 @@ def test_the_true_error_exceeds_the_rate_in_at_most_a_tenth_of_samples(floor, sl
     rng, thresholds = np.random.default_rng(0), []
     for _ in range(300):
         risk = rng.random(1000)
-        wrong, units = rng.random(1000) < floor + slope * risk, np.arange(1000).repeat(copies)
-        judged = outcomes(risk[units], wrong[units], units % 2, units)
+        wrong, groups = rng.random(1000) < floor + slope * risk, np.arange(1000).repeat(copies)
+        judged = outcomes(risk[groups], wrong[groups], groups % 2, groups)
         thresholds.append(Thresholds(judged).at(0.05))
     chosen = np.array(thresholds)
     assert np.mean((chosen > 0) & (floor + slope * chosen / 2 > 0.05)) <= 0.1
@@ -80,9 +85,9 @@ def test_too_few_rows_prove_nothing():
 
 
 def test_folds_keep_units_whole_and_spread_a_rare_class():
-    units = np.arange(100).repeat(3)
-    y = (units < 6).astype(int)
-    folds = deal_folds(units, y, 3, np.random.default_rng(0))
+    groups = np.arange(100).repeat(3)
+    y = (groups < 6).astype(int)
+    folds = assign_folds(groups, y, 3, np.random.default_rng(0))
     assert (folds.reshape(-1, 3) == folds[::3, None]).all()
     assert np.bincount(folds[y == 1]).tolist() == [6, 6, 6]
 

@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from benchmarks import simulated
 from ppu_core import InputError, Job, read_table, score_table
+from tests.support import simulated
 
 # A settings file as the first release wrote it. It must open in every later one.
 VERSION_1 = """{

@@ -4,10 +4,10 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from benchmarks import simulated
 from ppu_core import InputError, flip, read_table, score_table
-from ppu_core.models.blend import TABLE_CLASSIFIER
-from ppu_core.scoring import scorer
+from ppu_core.models.stacked.base_models import TABLE_CLASSIFIER
+from ppu_core.scoring.model import table_model as scorer
+from tests.support import simulated
 
 ADDED = ["prediction", "p_no", "p_yes", "error_risk", "flip_risk", "novelty"]
 

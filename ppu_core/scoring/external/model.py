@@ -12,12 +12,12 @@ from sklearn.pipeline import Pipeline
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.cells import MISSING_WORDS, Cells, as_text, matches
-from ppu_core.data.tables.labels import spelling_key
-from ppu_core.data.tables.names import match_names, named_columns, require_name
-from ppu_core.data.tables.parsing import parse_columns
-from ppu_core.data.tables.wording import listed, quoted
+from ppu_core.base.wording import listed, quoted
 from ppu_core.scoring.job import Job
+from ppu_core.tables.cells import MISSING_WORDS, Cells, as_text, matches
+from ppu_core.tables.names import match_names, named_columns, require_name
+from ppu_core.tables.parse.parsing import parse_columns
+from ppu_core.tables.schema.labels import spelling_key
 
 _TRUTH_WORDS = frozenset({"true", "false"})
 _MISSING_TO_PANDAS = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null"]
@@ -39,7 +39,7 @@ class ExternalModel:
     @classmethod
     def of(cls, estimator: Any, frame: pd.DataFrame, job: Job) -> "ExternalModel":
         """A model that was fitted on an array gets the labelled table's columns, in its order."""
-        if job.given_columns:
+        if job.external_columns:
             raise InputError("Give either a model or columns with its predictions, not both.")
         if not hasattr(estimator, "predict"):
             raise InputError("model must be a fitted scikit-learn classifier.")

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import bdtr
 
 from ppu_core.base.arrays import Floats, Ints
-from ppu_core.scoring.external.given import Given
-from ppu_core.scoring.outcomes import effective_size
+from ppu_core.base.groups import effective_size
+from ppu_core.scoring.external.predictions import ExternalPredictions
 
 # More training rows remove a model's variance and some of its bias, but never the labels' noise.
 # On public tables, models with up to twenty times the rows gained about three such variances.
@@ -25,9 +25,11 @@ class Implausible:
     our_error: float
 
 
-def implausible(given: Given, members: Floats, y: Ints, units: Ints) -> Implausible | None:
+def implausible(
+    given: ExternalPredictions, members: Floats, y: Ints, groups: Ints
+) -> Implausible | None:
     """Compare with held-out `members`, (members, rows, classes), by errors and by Brier score."""
-    proba, independent = members.mean(axis=0), effective_size(units)
+    proba, independent = members.mean(axis=0), effective_size(groups)
     ours, theirs = proba.argmax(axis=1) != y, given.predicted != y
     gains = [ours.astype(np.float64) - theirs]
     if given.proba is not None:

@@ -1,143 +1,19 @@
-"""Another model's predictions, read from a table's columns or asked of the model itself."""
+"""Another model's predictions."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-import pandas as pd
-from scipy.optimize import linear_sum_assignment
-from scipy.stats import rankdata
-
 from ppu_core.base.arrays import Floats, Ints
-from ppu_core.base.errors import InputError
-from ppu_core.data.tables.labels import NO_LABEL, UNSEEN_LABEL, Labels
-from ppu_core.data.tables.limits import MAX_CLASSES
-from ppu_core.data.tables.names import named_columns, require_name
-from ppu_core.data.tables.parsing import parse_columns
-from ppu_core.data.tables.wording import listed, quoted
-from ppu_core.measures.probabilities import ROUNDING
-from ppu_core.scoring.external.given import Given
-from ppu_core.scoring.external.model import ExternalModel
-from ppu_core.scoring.job import Job
-
-_ROUNDING_PER_CLASS = 0.011  # Probabilities are often saved with two decimals.
-_PURPOSE = "with your model's predictions"
-_MAX_CHECKED_ROWS = 20_000
-_PLAINLY_HIGHER = 3  # Standard errors.
 
 
-def given_predictions(
-    frame: pd.DataFrame, job: Job, labels: Labels, model: ExternalModel | None
-) -> Given | None:
-    if model is not None:
-        return _ask_model(model, frame, labels)
-    if not job.given_columns:
-        return None
-    series = named_columns(frame)
-    found = {name: series[require_name(name, list(series), _PURPOSE)] for name in job.given_columns}
-    proba = None
-    if job.probabilities:
-        proba = _probabilities(found, job.probabilities, labels, frame.attrs.get("separator"))
-    if job.prediction:
-        return Given(class_codes(found[job.prediction], labels, quoted(job.prediction)), proba)
-    assert proba is not None
-    return Given(proba.argmax(axis=1), proba)
+@dataclass(frozen=True)
+class ExternalPredictions:
+    """Class codes per row and, if the model gave them, probabilities (rows, classes)."""
 
+    predicted: Ints
+    proba: Floats | None
 
-def with_its_classes(
-    labels: Labels, frame: pd.DataFrame, job: Job, model: ExternalModel | None
-) -> Labels:
-    """With the classes that the other model knows and the labelled rows lack.
-
-    A list that is mostly of other names is more likely a mistake, and is left to be refused.
-    """
-    named: list[Any] = [list(job.probabilities)]
-    if model:
-        named.append(list(getattr(model.estimator, "classes_", ())))
-    for values in map(pd.Series, filter(None, named)):
-        if len(set(labels.match(values)) - {UNSEEN_LABEL, NO_LABEL}) > labels.codes.max():
-            labels = labels.including(values)
-    if job.prediction:
-        series = named_columns(frame)
-        values = series[require_name(job.prediction, list(series), _PURPOSE)]
-        if (labels.match(values) >= 0).mean() > 0.5 and values.nunique() <= MAX_CLASSES:
-            labels = labels.including(values)
-    return labels
-
-
-def class_codes(values: Any, labels: Labels, source: str) -> Ints:
-    """The codes of values that must all be classes of the target."""
-    column = pd.Series(values)
-    codes = labels.match(column)
-    if (codes < 0).any():
-        row = int(codes.argmin())
-        place = f" in row {row + 1:,}" if len(codes) > len(labels.classes) else ""
-        raise InputError(
-            f"{source} has {quoted(column.iloc[row])}{place}, which is not a class of the target. "
-            f"The classes are {listed(labels.classes.astype(str).tolist(), 12)}."
+    def __getitem__(self, rows: Any) -> "ExternalPredictions":
+        return ExternalPredictions(
+            self.predicted[rows], None if self.proba is None else self.proba[rows]
         )
-    return codes
-
-
-def _probabilities(
-    series: Mapping[str, pd.Series], by_class: Mapping[str, str], labels: Labels, separator: Any
-) -> Floats:
-    codes = class_codes(list(by_class), labels, "probabilities")
-    n_classes = len(labels.classes)
-    if len(set(codes)) < max(len(codes), n_classes - 1):
-        raise InputError(
-            f"Give one probability column for each of the {n_classes} classes, or for all but one."
-        )
-    columns, _ = parse_columns({name: series[name] for name in by_class.values()}, separator)
-    proba = np.zeros((len(next(iter(series.values()))), n_classes))
-    for code, name in zip(codes, by_class.values(), strict=True):
-        column = columns[name]
-        values = column.values / (100 if column.style.unit == "%" else 1)
-        unfit = ~((values >= -ROUNDING) & (values <= 1 + ROUNDING)) | (column.kind != "number")
-        if unfit.any():
-            row = int(unfit.argmax())
-            raise InputError(
-                f"{quoted(name)} has {quoted(series[name].iloc[row])} in row {row + 1:,}. "
-                "Give every row a probability from 0 to 1, or a percentage with its sign."
-            )
-        proba[:, code] = values.clip(0, 1)
-    if len(codes) < n_classes:
-        proba[:, np.setdiff1d(range(n_classes), codes)[0]] = (1 - proba.sum(axis=1)).clip(0)
-    off = np.abs(proba.sum(axis=1) - 1)
-    if off.max() > _ROUNDING_PER_CLASS * n_classes / 2:
-        row = int(off.argmax())
-        raise InputError(
-            f"The probabilities in row {row + 1:,} sum to {proba[row].sum():.3g}, not 1. "
-            "Check which column belongs to which class."
-        )
-    return proba
-
-
-def _ask_model(model: ExternalModel, frame: pd.DataFrame, labels: Labels) -> Given:
-    predicted, stated = model.predict(frame)
-    proba = None
-    if stated is not None:
-        proba = np.zeros((len(frame), len(labels.classes)))
-        proba[:, class_codes(model.estimator.classes_, labels, "The model")] = stated
-    return Given(class_codes(predicted, labels, "The model"), proba)
-
-
-def check_classes(given: Given, labels: Labels, by_class: Mapping[str, str]) -> None:
-    """Refuse a probability column that plainly belongs to another class than it was given for."""
-    assert given.proba is not None
-    rows = np.flatnonzero(labels.labelled)[:: 1 + labels.counts.sum() // _MAX_CHECKED_ROWS]
-    member = labels.codes[rows, None] == np.arange(len(labels.classes))
-    counts = member.sum(axis=0)
-    # Mann and Whitney's z: how much higher column k is in the rows of class c than in the others.
-    ranks = rankdata(given.proba[rows], axis=0) - (len(rows) + 1) / 2
-    z = ranks.T @ member / np.sqrt((counts * (len(rows) - counts)).clip(1) * len(rows) / 12)
-    best = linear_sum_assignment(z, maximize=True)[1]
-    codes = class_codes(list(by_class), labels, "probabilities")
-    for code, column in zip(codes, by_class.values(), strict=True):
-        other = best[code]
-        if counts[code] and z[code, other] - max(z[code, code], 0) > _PLAINLY_HIGHER:
-            named, likelier = quoted(labels.classes[code]), quoted(labels.classes[other])
-            raise InputError(
-                f"{quoted(column)} is given as the probability of {named}, but it is high where "
-                f"the label is {likelier}. Check which column belongs to which class."
-            )

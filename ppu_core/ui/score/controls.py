@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from ppu_core.base.errors import InputError
-from ppu_core.data.tables.labels import Labels, parse_labels
-from ppu_core.data.tables.names import require_name
-from ppu_core.data.tables.preparing import guess_target
-from ppu_core.models.blend import TABLE_CLASSIFIER
-from ppu_core.scoring.external.predictions import class_codes
+from ppu_core.models.stacked.base_models import TABLE_CLASSIFIER
+from ppu_core.scoring.decisions.threshold import MAX_ERROR
+from ppu_core.scoring.external.reading import class_codes
 from ppu_core.scoring.job import HELD_OUT, MEMBER_METHODS, PERCENTILES, SEED, Job
-from ppu_core.scoring.threshold import MAX_ERROR
+from ppu_core.tables.names import require_name
+from ppu_core.tables.schema.labels import Labels, parse_labels
+from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.text import plain
 from ppu_core.ui.uploads import Upload, remember
 from ppu_core.ui.widgets import draw_widget
@@ -112,7 +112,7 @@ class JobControls:
                     PERCENTILES.label, start.percentiles, self.key("percentiles"), PERCENTILES.help
                 )
         chosen["random_state"] = st.number_input(
-            SEED.label, 0, int(SEED.most), start.random_state, key=self.key("seed")
+            SEED.label, 0, int(SEED.maximum), start.random_state, key=self.key("seed")
         )
         return chosen
 

@@ -3,11 +3,11 @@
 from collections.abc import Hashable
 
 from ppu_core.base.progress import Progress
-from ppu_core.data.tables.preparing import guess_target
-from ppu_core.experiments.cache import StageCache
+from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.problem import prepare_problem
+from ppu_core.scoring.model.training_data import prepare_training_data
 from ppu_core.scoring.report import Report
+from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.uploads import Upload, forget, remember, sample_table
 
 _SAMPLE_FITS = StageCache(60)  # Apart from the maps, which would soon push them out.
@@ -47,6 +47,6 @@ def _key(table: Upload, job: Job) -> Hashable:
 def _fit(table: Upload, job: Job, progress: Progress) -> Report:
     def fit() -> Report:
         progress(0, "Reading the columns")
-        return Report.fit(prepare_problem(table.frame, job), progress=progress)
+        return Report.fit(prepare_training_data(table.frame, job), progress=progress)
 
     return _SAMPLE_FITS.get(_key(table, job), fit, progress) if table is sample_table() else fit()

@@ -9,27 +9,27 @@ import pandas as pd
 import streamlit as st
 
 from ppu_core.base.arrays import Ints
-from ppu_core.data.tables.roles import ColumnProfile
-from ppu_core.data.tables.wording import percent
-from ppu_core.figures.evidence import (
+from ppu_core.base.wording import percent
+from ppu_core.figures.common.members import member_strips
+from ppu_core.figures.score import (
     calibration_chart,
     coverage_chart,
     score_histograms,
     slice_chart,
 )
-from ppu_core.figures.members import member_strips
-from ppu_core.scoring import summary
-from ppu_core.scoring.evidence import Evidence
-from ppu_core.scoring.export import guard_note, to_csv
-from ppu_core.scoring.queue import Queue
+from ppu_core.scoring.diagnostics.performance import Evidence
+from ppu_core.scoring.diagnostics.queue import Queue
+from ppu_core.scoring.output import summary
+from ppu_core.scoring.output.export import guard_note, to_csv
+from ppu_core.scoring.output.sheet import to_xlsx, unfit_for_a_sheet
 from ppu_core.scoring.report import Report
-from ppu_core.scoring.sheet import to_xlsx, unfit_for_a_sheet
+from ppu_core.tables.schema.roles import ColumnProfile
 from ppu_core.ui.charts import show
 from ppu_core.ui.downloads import download
 from ppu_core.ui.text import plain, reading_note
 from ppu_core.ui.uploads import remember
 
-_MOST_CELLS_SHOWN = 150_000
+_MAX_CELLS_SHOWN = 150_000
 _LEADING = (
     "ppu_rank",
     "ppu_unsure",
@@ -93,7 +93,7 @@ def rows_view(report: Report, key: str) -> None:
         )
         wanted = np.full(len(report.frame), True) if which == "All rows" else report.accepted
         places = np.flatnonzero(~wanted if which == "To review" else wanted)
-        shown = places[: _MOST_CELLS_SHOWN // (report.frame.shape[1] + 10)]
+        shown = places[: _MAX_CELLS_SHOWN // (report.frame.shape[1] + 10)]
         row = _selectable(report.some_rows(shown), shown, f"{key}:{which}:{report.threshold}")
         first = f"The first {len(shown):,} of {len(places):,} are shown. " * (
             len(shown) < len(places)
@@ -129,7 +129,7 @@ def evidence_view(report: Report) -> None:
 
 def queue_view(report: Report, queue: Queue, name: str, key: str) -> None:
     st.markdown(plain(queue.summary()))
-    shown = slice(_MOST_CELLS_SHOWN // queue.rows.shape[1])
+    shown = slice(_MAX_CELLS_SHOWN // queue.rows.shape[1])
     row = _selectable(queue.rows.iloc[shown], queue.places[shown], f"{key}:{queue.focus}", 230)
     with st.container(horizontal=True, vertical_alignment="center"):
         downloads(report, queue.rows, f"{name}_queue", "Queue", (queue.focus, len(queue.rows)))
@@ -140,7 +140,7 @@ def queue_view(report: Report, queue: Queue, name: str, key: str) -> None:
 
 def failures_view(report: Report, key: str) -> None:
     names, weak = (
-        list((report.frame if report.outcome else report.problem.frame).columns),
+        list((report.frame if report.outcome else report.training.frame).columns),
         report.weak_groups,
     )
     features = (c.name for c in report.columns if c.role == "feature" and c.name in names)

@@ -1,1 +1,0 @@
-"""From a user's file or frame to labels and numeric matrices."""

@@ -1,0 +1,1 @@
+"""What every experiment runs on: settings, the cached pipeline and the budget."""

@@ -1,0 +1,65 @@
+"""Refusing, before it starts, work that would tie up the app for too long."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ppu_core.base.errors import InputError
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.models.neural.batched import Architecture
+
+MAX_SECONDS = 120
+MAX_MEGABYTES = 160
+
+_SECONDS_PER_PROBABILITY = 5e-8
+
+
+@dataclass(frozen=True)
+class Work:
+    """Training on `n_rows` and scoring `n_points`."""
+
+    settings: Settings
+    n_rows: int
+    n_points: int
+    n_classes: int
+    needs_members: bool = True
+    n_features: int = 2
+
+    @property
+    def n_probabilities(self) -> int:
+        return self.settings["n_members"] * self.n_points * self.n_classes
+
+    def seconds(self) -> dict[str, float]:
+        """Rough times on two cores, each under the settings that would shorten it."""
+        settings, classifier, method = self.settings, self.settings.classifier, self.settings.method
+        per_member = classifier.seconds(self.n_rows, **settings.options(classifier))
+        size = Architecture((self.n_features, *settings["neural_net.hidden"], self.n_classes)).size
+        copies = self.n_points * self.n_classes
+        trained = settings["n_members"] if self.needs_members or "proba" in method.needs else 1
+        return {
+            "the members, the sample size or the classifier's size": (
+                trained * per_member + _SECONDS_PER_PROBABILITY * self.n_probabilities
+            ),
+            "the grid resolution, the sample size or the method's iterations and batch": (
+                method.seconds(copies, self.n_rows, size, **settings.options(method))
+            ),
+        }
+
+
+def check_budget(jobs: Iterable[Work], also_lower: str = "") -> float:
+    """The jobs' estimated seconds. Raises `InputError`, naming what to lower, past a limit."""
+    seconds: Counter[str] = Counter()
+    for work in jobs:
+        megabytes = 8 * work.n_probabilities / 2**20
+        if megabytes > MAX_MEGABYTES:
+            raise InputError(
+                f"These settings need {megabytes:.0f} MB for one map, and the limit is "
+                f"{MAX_MEGABYTES} MB. Lower the grid resolution or the number of members."
+            )
+        seconds.update(work.seconds())
+    if seconds.total() > MAX_SECONDS:
+        raise InputError(
+            f"These settings would take about {seconds.total():,.0f} s, and the limit is "
+            f"{MAX_SECONDS} s. Lower {also_lower}{seconds.most_common(1)[0][0]}."
+        )
+    return seconds.total()

@@ -1,0 +1,75 @@
+"""A memory-bounded store of finished stages, safe to share between threads."""
+
+import pickle
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+from ppu_core.base.progress import Progress, silent
+
+Result = TypeVar("Result")
+
+SHARING = "Waiting for the same work, already under way"
+
+_POLL_SECONDS = 0.05
+_ENTRY_OVERHEAD_BYTES = 2000
+
+
+class StageCache:
+    """Keeps the most recently used results. Callers who want the same one share its computation.
+
+    Streamlit's caches will not do: their functions cannot report progress or be abandoned.
+    """
+
+    def __init__(self, megabytes: int = 400) -> None:
+        self._done: LRUCache[Hashable, tuple[Any, int]] = LRUCache(
+            megabytes * 2**20, getsizeof=lambda entry: entry[1]
+        )
+        self._running: dict[Hashable, threading.Event] = {}
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        """A worker in another process starts with an empty one."""
+        return StageCache, (int(self._done.maxsize) // 2**20,)
+
+    def peek(self, key: Hashable) -> Any:
+        """The stored result, or None."""
+        with self._lock:
+            return self._done.get(key, (None,))[0]
+
+    def get(
+        self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent
+    ) -> Result:
+        """The stored result, or a new one. If its computer gives up, a waiter takes over."""
+        while True:
+            with self._lock:
+                if key in self._done:
+                    return self._done[key][0]
+                running = self._running.get(key)
+                if running is None:
+                    finished = self._running[key] = threading.Event()
+                    break
+            while not running.wait(_POLL_SECONDS):
+                progress(0, SHARING)
+        try:
+            result = compute()
+            size = _bytes_held(result)
+            with self._lock, suppress(ValueError):  # Larger than the whole cache.
+                self._done[key] = result, size
+            return result
+        finally:
+            with self._lock:
+                del self._running[key]
+            finished.set()
+
+
+def _bytes_held(result: Any) -> int:
+    if isinstance(result, np.ndarray):
+        return result.nbytes + _ENTRY_OVERHEAD_BYTES
+    buffers: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(result, protocol=5, buffer_callback=buffers.append)
+    return len(rest) + sum(buffer.raw().nbytes for buffer in buffers) + _ENTRY_OVERHEAD_BYTES

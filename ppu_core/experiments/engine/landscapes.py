@@ -1,0 +1,122 @@
+"""A classifier's probabilities and a method's scores over a map."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.digests import digest
+from ppu_core.base.progress import Progress, portion, silent
+from ppu_core.experiments.engine.budget import Work
+from ppu_core.experiments.engine.datasets import HELD_OUT_ROWS, Dataset, held_out
+from ppu_core.experiments.engine.grids import Grid
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import Settings
+
+_WORTH_A_DRAFT_SECONDS = 0.45
+_DRAFT_MEMBERS, _DRAFT_RESOLUTION = 8, 25
+
+
+@dataclass(frozen=True)
+class ScoreMap:
+    """`scores` run over `grid.points`."""
+
+    settings: Settings
+    data: Dataset
+    grid: Grid
+    scores: Floats
+
+    @property
+    def method_title(self) -> str:
+        return self.settings.score_title(self.data.n_classes)
+
+    @property
+    def ceiling(self) -> float | None:
+        """The highest score possible, if there is one."""
+        if self.settings["percentile"]:
+            return 100
+        highest = self.settings.method.ceiling
+        return None if highest is None else highest(self.data.n_classes)
+
+
+@dataclass(frozen=True)
+class Landscape(ScoreMap):
+    """With the members' probabilities, their mean and, if there is a generator, the truth."""
+
+    members: Floats
+    proba: Floats
+    truth: Floats | None
+
+    def table(self) -> pd.DataFrame:
+        """A row per grid point."""
+        columns = dict(zip(("x1", "x2"), self.grid.points.T, strict=True))
+        for prefix, proba in (("p", self.proba), ("true_p", self.truth)):
+            if proba is not None:
+                columns |= {f"{prefix}_{label}": values for label, values in enumerate(proba.T)}
+        return pd.DataFrame(columns | {self.settings.method.name: self.scores})
+
+
+def landscape_work(pipeline: Pipeline, grid: Grid) -> Work:
+    return Work(
+        pipeline.settings, len(pipeline.data.y), grid.resolution**2, pipeline.data.n_classes
+    )
+
+
+def score_map(pipeline: Pipeline, grid: Grid, progress: Progress = silent) -> ScoreMap:
+    return ScoreMap(pipeline.settings, pipeline.data, grid, pipeline.scores(grid.points, progress))
+
+
+def landscape(pipeline: Pipeline, grid: Grid, progress: Progress = silent) -> Landscape:
+    training, scoring = landscape_work(pipeline, grid).seconds().values()
+    midway = training / (training + scoring)
+    members = pipeline.proba(grid.points, portion(progress, 0, midway))
+    scores = pipeline.scores(grid.points, portion(progress, midway, 1))
+    truth = true_proba(pipeline, grid.points)
+    return Landscape(
+        pipeline.settings, pipeline.data, grid, scores, members, members.mean(axis=0), truth
+    )
+
+
+def draft_of(pipeline: Pipeline, grid: Grid) -> tuple[Pipeline, Grid] | None:
+    """A much cheaper version to show first, if the full one is slow and not ready yet."""
+    training, scoring = landscape_work(pipeline, grid).seconds().values()
+    slow_members = training > _WORTH_A_DRAFT_SECONDS and not pipeline.has_proba(grid.points)
+    slow_scores = scoring > _WORTH_A_DRAFT_SECONDS and not pipeline.has_scores(grid.points)
+    fewer = slow_members and pipeline.settings["n_members"] > 2 * _DRAFT_MEMBERS
+    coarser = slow_scores and grid.resolution > 1.5 * _DRAFT_RESOLUTION
+    if not (fewer or coarser):
+        return None
+    return (
+        pipeline.but({"n_members": _DRAFT_MEMBERS}) if fewer else pipeline,
+        replace(grid, resolution=_DRAFT_RESOLUTION) if coarser else grid,
+    )
+
+
+def true_proba(pipeline: Pipeline, points: Floats) -> Floats | None:
+    toy = pipeline.data.toy
+    if toy is None:
+        return None
+    return pipeline.cache.get((repr(toy), digest(points)), lambda: toy.posterior(points))
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    reached: float
+    best: float
+    n_rows: int = HELD_OUT_ROWS
+
+
+def accuracy(pipeline: Pipeline, progress: Progress = silent) -> Accuracy | None:
+    """Of the members' mean on held-out rows, if there is a generator.
+
+    Each prediction earns its true probability of being right. That is accuracy without the luck
+    of the labels, so it never exceeds the best possible.
+    """
+    if pipeline.data.toy is None:
+        return None
+    points, _ = held_out(pipeline.data.toy, pipeline.settings["seed"])
+    truth = true_proba(pipeline, points)
+    assert truth is not None
+    predicted = pipeline.proba(points, progress).mean(axis=0).argmax(axis=1)
+    return Accuracy(truth[np.arange(len(points)), predicted].mean(), truth.max(axis=1).mean())

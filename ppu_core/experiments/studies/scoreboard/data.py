@@ -1,0 +1,156 @@
+"""Labelled rows to hold a contest on, and ways of making some of them unfamiliar."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+
+from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
+from ppu_core.base.declarations import Choice
+from ppu_core.base.errors import InputError
+from ppu_core.data.folds import assign_folds
+from ppu_core.data.titanic import load_titanic
+from ppu_core.data.toys import PROBLEMS, Toy
+from ppu_core.experiments.engine.datasets import Dataset
+from ppu_core.tables.encoding import Encoder
+from ppu_core.tables.schema.groups import training_groups
+from ppu_core.tables.schema.preparing import prepare_labelled
+from ppu_core.tables.schema.roles import leakage_cautions
+
+MAX_ROWS_EACH = 500
+
+_MASKED_SHARE = 0.15
+_SHIFT, _SHIFTED_SHARE = 3.0, 0.25
+_TOY_ROWS = 4 * MAX_ROWS_EACH
+_MAX_TABLE_ROWS = 5000
+_MIN_EACH = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Rows of one unit stay on one side of a split. `maskable` is a natural one to mask."""
+
+    X: Floats
+    y: Ints
+    groups: Ints | None = None
+    maskable: Bools | None = None
+    toy: Toy | None = None
+    cautions: tuple[str, ...] = ()
+
+    @property
+    def n_classes(self) -> int:
+        return int(self.y.max()) + 1
+
+    def halves(self, seed: int, among: Bools | None = None) -> tuple[Ints, Ints]:
+        """Rows to train on and rows to test on, each in random order."""
+        rng = np.random.default_rng([seed, 4])
+        rows = rng.permutation(len(self.y) if among is None else np.flatnonzero(among))
+        groups = rows if self.groups is None else self.groups[rows]
+        side = assign_folds(groups, self.y[rows], 2, rng) if len(rows) else rows
+        train, test = rows[side == 0][:MAX_ROWS_EACH], rows[side == 1][:MAX_ROWS_EACH]
+        if min(len(train), len(test)) < _MIN_EACH:
+            raise InputError("Too few rows are left to train and test on. Use a longer table.")
+        return train, test
+
+    def dataset(self, rows: Ints, scaled_on: Ints | None = None) -> Dataset:
+        """With only the classes that the rows it is scaled on have, as a user would know."""
+        known = rows if scaled_on is None else scaled_on
+        classes = np.unique(self.y[known])
+        names = tuple(f"class {label}" for label in range(max(2, len(classes))))
+        codes = np.searchsorted(classes, self.y[rows])
+        return Dataset(self.X[rows], codes, names, scaling=Scaling.of(self.X[known]))
+
+
+def _toy(name: str, **options: int) -> Source:
+    toy = Toy(name, **options)
+    return Source(*toy.sample(_TOY_ROWS, random_state=0), toy=toy)
+
+
+def _titanic() -> Source:
+    titanic = load_titanic()
+    return Source(titanic.X, titanic.y, maskable=(titanic.passengers.age <= 16).to_numpy())
+
+
+def _bundled(name: str) -> Source:
+    return Source(*getattr(datasets, f"load_{name}")(return_X_y=True))
+
+
+_LOADERS: dict[str, tuple[str, Callable[[], Source]]] = {
+    **{name: (problem.label, partial(_toy, name)) for name, problem in PROBLEMS.items()},
+    "ring_blobs_3": ("Ring of blobs, three classes", partial(_toy, "ring_blobs", n_classes=3)),
+    "titanic": ("Titanic", _titanic),
+    **{
+        name: (name.replace("_", " ").capitalize(), partial(_bundled, name))
+        for name in ("iris", "wine", "breast_cancer", "digits")
+    },
+}
+SOURCE = Choice("data", "Data", "titanic", {name: label for name, (label, _) in _LOADERS.items()})
+
+
+@cache
+def load_source(name: str) -> Source:
+    return _LOADERS[name][1]()
+
+
+def table_source(frame: pd.DataFrame, target: str, ignore: Sequence[str] = ()) -> Source:
+    table = prepare_labelled(frame, target, ignore=ignore)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(table.labels.labelled))
+    rows = rows[:_MAX_TABLE_ROWS]
+    groups, _ = training_groups(table)
+    X = Encoder.fit(table.features, rows).dense(table.features, rows)
+    cautions = tuple(leakage_cautions(table.profile))
+    return Source(X.astype(np.float64), table.labels.codes[rows], groups[rows], cautions=cautions)
+
+
+@dataclass(frozen=True)
+class DetectionSplit:
+    """Rows to train on, unseen rows like them, and rows unlike them."""
+
+    data: Dataset
+    in_distribution: Floats
+    out_of_distribution: Floats
+
+
+def masked_group(source: Source, seed: int) -> DetectionSplit:
+    """The source's own group, or else the rows that are highest in one measurement."""
+    maskable = source.maskable
+    if maskable is None:
+        values = source.X[:, np.random.default_rng([seed, 5]).choice(_measurements(source.X))]
+        order = np.lexsort((np.random.default_rng(seed).random(len(values)), values))
+        maskable = np.isin(np.arange(len(values)), order[-int(_MASKED_SHARE * len(values)) :])
+    return _without(source, maskable, seed)
+
+
+def held_out_class(source: Source, seed: int) -> DetectionSplit:
+    sizeable = np.flatnonzero(np.bincount(source.y) >= _MIN_EACH)
+    if len(sizeable) < 3:
+        raise InputError(
+            "Holding a class out needs three or more. Choose other data or another task."
+        )
+    return _without(source, source.y == sizeable[seed % len(sizeable)], seed)
+
+
+def shifted_rows(source: Source, seed: int) -> DetectionSplit:
+    """Test rows moved by three standard deviations in a quarter of the measurements."""
+    (train, test), rng = source.halves(seed), np.random.default_rng([seed, 6])
+    columns = rng.permutation(_measurements(source.X))
+    columns = columns[: int(np.ceil(_SHIFTED_SHARE * len(columns)))]
+    moved = source.X[test]
+    moved[:, columns] += (
+        _SHIFT * source.X[:, columns].std(axis=0) * rng.choice([-1, 1], len(columns))
+    )
+    return DetectionSplit(source.dataset(train), source.X[test], moved)
+
+
+def _without(source: Source, hidden: Bools, seed: int) -> DetectionSplit:
+    train, test = source.halves(seed, among=~hidden)
+    return DetectionSplit(source.dataset(train), source.X[test], source.X[hidden][:MAX_ROWS_EACH])
+
+
+def _measurements(X: Floats) -> Ints:
+    """The columns with more than a few values, if any has."""
+    counts = np.array([len(np.unique(column)) for column in X.T])
+    return np.flatnonzero(counts >= min(6, counts.max()))

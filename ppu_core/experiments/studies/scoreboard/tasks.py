@@ -1,0 +1,239 @@
+"""Every method on the talk's downstream tasks, one seed at a time."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.declarations import Declaration, by_name
+from ppu_core.base.progress import Progress, nth_of
+from ppu_core.experiments.engine.budget import Work
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.scoreboard import data as sources
+from ppu_core.experiments.studies.scoreboard.data import DetectionSplit, Source
+from ppu_core.measures.evaluation.ranks import auroc, false_positive_rate
+from ppu_core.measures.evaluation.risk_coverage import risk_coverage
+from ppu_core.measures.methods import METHODS
+
+TOP_PROBABILITY, RANDOM = "top_probability", "random"
+REJECTED = np.linspace(0, 0.9, 19)
+ROUNDS = 6
+
+
+@dataclass(frozen=True)
+class BenchmarkMethod:
+    """`changes` to the settings make a learner score as this entrant does."""
+
+    label: str
+    changes: Mapping[str, Any]
+    is_baseline: bool = False
+    is_random: bool = False
+
+    def scores(self, pipeline: Pipeline, points: Floats, progress: Progress) -> Floats:
+        if self.is_random:
+            stream = [pipeline.settings["seed"], len(pipeline.data.y), 7]
+            return np.random.default_rng(stream).random(len(points))
+        return pipeline.scores(points, progress)
+
+
+BENCHMARK_METHODS = {
+    name: BenchmarkMethod(method.label, {"method": name}) for name, method in METHODS.items()
+} | {
+    "tracin_automatic": BenchmarkMethod(
+        "TracIn, automatic", {"method": "tracin", "tracin.automatic": True}
+    ),
+    TOP_PROBABILITY: BenchmarkMethod(
+        "1 − top probability", {"method": "wasserstein", "wasserstein.part": "total"}, True
+    ),
+    RANDOM: BenchmarkMethod("Random", {}, True, True),
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    """One entrant's figures for one seed, by metric; and any curve, or rows that it bought."""
+
+    figures: Mapping[str, float]
+    curve: tuple[Floats, Floats] | None = None
+    queried: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    higher_is_better: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Declaration):
+    """`run(source, method, settings, cache, progress)` uses the settings' seed for everything."""
+
+    run: Callable[[Source, BenchmarkMethod, Settings, StageCache, Progress], Result]
+    metrics: Mapping[str, Metric]
+    curve_axis: str = ""
+    fits: int = 1
+
+
+def _rejection(
+    source: Source,
+    method: BenchmarkMethod,
+    settings: Settings,
+    cache: StageCache,
+    progress: Progress,
+) -> Result:
+    train, test = source.halves(settings["seed"])
+    pipeline = Pipeline(settings, source.dataset(train), cache)
+    scores = method.scores(pipeline, source.X[test], progress)
+    accuracy = 1 - risk_coverage(scores, ~_right(source, pipeline, train, test, progress))
+    kept = np.ceil((1 - REJECTED) * len(test) - 1e-9).astype(int)
+    return Result({"area": accuracy.mean()}, (REJECTED, accuracy[kept - 1]))
+
+
+def _right(
+    source: Source, pipeline: Pipeline, known: Ints, test: Ints, progress: Progress
+) -> np.ndarray:
+    predicted = pipeline.predictive(source.X[test], progress).argmax(axis=1)
+    return np.unique(source.y[known]).take(predicted, mode="clip") == source.y[test]
+
+
+def _detection(
+    split: Callable[[Source, int], DetectionSplit],
+    source: Source,
+    method: BenchmarkMethod,
+    settings: Settings,
+    cache: StageCache,
+    progress: Progress,
+) -> Result:
+    own = split(source, settings["seed"])
+    points = np.vstack([own.out_of_distribution, own.in_distribution])
+    scores = method.scores(Pipeline(settings, own.data, cache), points, progress)
+    pair = scores[: len(own.out_of_distribution)], scores[len(own.out_of_distribution) :]
+    return Result({"auroc": auroc(*pair), "false_positives": false_positive_rate(*pair)})
+
+
+def _active_learning(
+    source: Source,
+    method: BenchmarkMethod,
+    settings: Settings,
+    cache: StageCache,
+    progress: Progress,
+) -> Result:
+    """All start from the same few rows, and buy the highest-scoring ones in each round."""
+    pool, test = source.halves(settings["seed"])
+    batch = max(1, min(max(6, 2 * source.n_classes), len(pool) // (ROUNDS + 1)))
+    owned, sizes, accuracies = pool[:batch], [], []
+    for turn in range(ROUNDS):
+        pipeline = Pipeline(settings, source.dataset(owned, scaled_on=pool), cache)
+        step = nth_of(progress, turn, ROUNDS)
+        step(0, f"Buying labels for {method.label}")
+        sizes.append(len(owned))
+        accuracies.append(_right(source, pipeline, pool, test, step).mean())
+        if turn < ROUNDS - 1:
+            scores = method.scores(pipeline, source.X[pool], step)
+            ranked = pool[np.argsort(-scores, kind="stable")]
+            owned = np.concatenate([owned, ranked[~np.isin(ranked, owned)][:batch]])
+    curve = np.array(sizes), np.array(accuracies)
+    return Result({"accuracy": float(np.mean(accuracies[1:]))}, curve, owned)
+
+
+def _time(
+    source: Source,
+    method: BenchmarkMethod,
+    settings: Settings,
+    cache: StageCache,
+    progress: Progress,
+) -> Result:
+    train, test = source.halves(settings["seed"])
+    pipeline, start = Pipeline(settings, source.dataset(train), StageCache()), time.perf_counter()
+    method.scores(pipeline, source.X[test], progress)
+    return Result({"seconds": time.perf_counter() - start})
+
+
+def _detecting(
+    name: str, label: str, what: str, split: Callable[[Source, int], DetectionSplit]
+) -> Task:
+    return Task(
+        name=name,
+        label=label,
+        explanation=f"How well the score tells {what} from ordinary unseen rows.",
+        run=partial(_detection, split),
+        metrics={
+            "auroc": Metric("AUROC"),
+            "false_positives": Metric("False positives at 95% recall", False),
+        },
+    )
+
+
+TASKS = by_name(
+    Task(
+        name="rejection",
+        label="Rejecting errors",
+        explanation="Accuracy on the rows that remain as the highest-scoring ones are rejected.",
+        run=_rejection,
+        metrics={"area": Metric("Area under the curve")},
+        curve_axis="share rejected",
+    ),
+    _detecting(
+        "masked", "Noticing a masked group", "a group hidden from training", sources.masked_group
+    ),
+    _detecting(
+        "new_class", "Noticing a new class", "a class hidden from training", sources.held_out_class
+    ),
+    _detecting(
+        "shifted", "Noticing shifted rows", "rows moved by 3σ in some columns", sources.shifted_rows
+    ),
+    Task(
+        name="active",
+        label="Active learning",
+        explanation="Accuracy as each method buys the labels of the rows that it scores highest.",
+        run=_active_learning,
+        metrics={"accuracy": Metric("Mean accuracy")},
+        curve_axis="labels bought",
+        fits=ROUNDS,
+    ),
+    Task(
+        name="time",
+        label="Time taken",
+        explanation="Seconds to train what the method needs and score the test rows.",
+        run=_time,
+        metrics={"seconds": Metric("Seconds", False)},
+    ),
+)
+
+
+def task_work(task: Task, source: Source, methods: Sequence[str], settings: Settings) -> list[Work]:
+    """For one seed."""
+    n_rows = min(sources.MAX_ROWS_EACH, len(source.y) // 2)
+    return [
+        Work(
+            settings | BENCHMARK_METHODS[name].changes,
+            n_rows // task.fits,
+            n_rows,
+            source.n_classes,
+            False,
+            source.X.shape[1],
+        )
+        for name in methods
+    ] * task.fits
+
+
+def run_task(
+    task: Task,
+    source: Source,
+    methods: Sequence[str],
+    settings: Settings,
+    cache: StageCache,
+    progress: Progress,
+) -> dict[str, Result]:
+    """One seed's result for each entrant."""
+    results = {}
+    for index, name in enumerate(methods):
+        method, step = BENCHMARK_METHODS[name], nth_of(progress, index, len(methods))
+        results[name] = task.run(source, method, settings | method.changes, cache, step)
+    return results

@@ -1,0 +1,1 @@
+"""The maps, panels, traces and colours that several pages' figures share."""

@@ -1,0 +1,104 @@
+"""Charts of a scored table's evidence."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ppu_core.figures.common.lines import curve, guide, whiskers
+from ppu_core.figures.common.panels import Panels
+from ppu_core.figures.common.style import (
+    ACCENT,
+    BLUE,
+    GREY,
+    PURPLE,
+    Trace,
+    axis,
+    figure,
+    plain,
+    title,
+)
+from ppu_core.figures.titanic import histogram_traces
+from ppu_core.scoring.diagnostics.performance import Evidence
+from ppu_core.scoring.report import Report
+
+_PERCENT = {"tickformat": "~%", "hoverformat": ".1%"}
+
+
+def coverage_chart(evidence: Evidence, height: int = 300) -> go.Figure:
+    points, rate = evidence.curve(), evidence.max_error
+    traces = [
+        curve(points.accepted, points.error, "error", BLUE),
+        curve(points.accepted, points.missed, "worst class missed", PURPLE),
+        guide([0, 1], [rate, rate], "your rate"),
+    ]
+    if evidence.accepted.any():
+        chosen = [evidence.share_accepted], [evidence.accepted_error]
+        traces.append(curve(*chosen, "accepted", ACCENT, mode="markers", marker={"size": 12}))
+    top = 1.15 * max(1.5 * rate, 1 - evidence.accuracy)
+    return figure(
+        traces,
+        height,
+        title=title("Error against share accepted"),
+        xaxis=axis("share accepted", range=[0, 1.04], **_PERCENT),
+        yaxis=axis("", range=[-0.04 * top, top], **_PERCENT),
+    )
+
+
+def calibration_chart(evidence: Evidence, height: int = 300) -> go.Figure:
+    bins = evidence.calibration()
+    top = min(1.02, 1.05 * max(bins.stated.max(), bins.high.max(), 0.05))
+    seen = curve(bins.stated, bins.observed, "held-out rows, 90% interval", BLUE, mode="markers")
+    seen |= {"error_y": whiskers(bins.observed, bins.low, bins.high), "marker": {"size": 9}}
+    return figure(
+        [guide([0, 1], [0, 1], "perfect"), seen],
+        height,
+        title=title("Is the stated risk honest?"),
+        xaxis=axis("stated risk", range=[-0.01, top], **_PERCENT),
+        yaxis=axis("observed error", range=[-0.01, top], **_PERCENT),
+    )
+
+
+def score_histograms(report: Report, height: int = 260) -> go.Figure:
+    """Risk and novelty of the labelled rows, and of the new ones."""
+    labelled, own = report.scorer.judged.rows, report.scorer.scores
+    # The labelled rows' own novelty is flat by definition.
+    shown = [("Error risk", "risk")] + [("Novelty (percentile)", "novelty")] * bool(report.new)
+    panels = Panels(len(shown), 2, gaps=(0.08, 0))
+    for heading, name in shown:
+        groups = {"labelled rows": getattr(own, name)[labelled]}
+        if report.new:
+            groups["new rows"] = getattr(report.scores, name)
+        top = 100 if name == "novelty" else max(values.max() for values in groups.values())
+        traces = histogram_traces(groups, np.linspace(0, top, 21), (GREY, ACCENT), name == "risk")
+        panels.add(f"<b>{heading}</b>", traces, axis(), axis("share of rows", **_PERCENT))
+    return panels.figure(height)
+
+
+def slice_chart(groups: pd.DataFrame, max_error: float) -> go.Figure:
+    """From `Report.by_column`. Groups that break the rate are marked."""
+    places, panels = np.arange(len(groups)), Panels(3, 3, gaps=(0.05, 0))
+    names = [
+        plain(name[:30]) + " ⚠" * broken
+        for name, broken in zip(groups.group, groups.breaks, strict=True)
+    ]
+    headings = {"error": "Error, all rows", "accepted": "Share accepted"}
+    for name, heading in (headings | {"accepted_error": "Error among accepted"}).items():
+        traces: list[Trace] = []
+        for colour, own in ((BLUE, ~groups.breaks), (ACCENT, groups.breaks)):
+            value, low, high = (groups[name + end][own] for end in ("", "_low", "_high"))
+            dots = {
+                "mode": "markers",
+                "marker": {"size": 10},
+                "error_x": whiskers(value, low, high),
+            }
+            traces.append(curve(value, places[own], "", colour, "solid", hoverinfo="x", **dots))
+        if name == "accepted_error":
+            traces.append(guide([max_error] * 2, [-1, len(groups)], "your rate"))
+        rows = {"tickvals": places, "ticktext": names, "showticklabels": name == "error"}
+        panels.add(
+            f"<b>{heading}</b>",
+            traces,
+            axis("", rangemode="tozero", showgrid=True, **_PERCENT),
+            axis("", range=[len(groups) - 0.5, -0.5], **rows),
+        )
+    return panels.figure(max(200, 110 + 24 * len(groups)))

@@ -1,0 +1,133 @@
+"""A sweep's curves, its table, and its maps as a film."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ppu_core.experiments.engine.landscapes import ScoreMap
+from ppu_core.experiments.engine.settings import PARAMETERS, keys_of
+from ppu_core.experiments.studies.sensitivity import SUMMARY, Sweep
+from ppu_core.figures.common import layers
+from ppu_core.figures.common.lines import band, curve, guide
+from ppu_core.figures.common.maps import score_traces, shared_limits
+from ppu_core.figures.common.panels import Panels
+from ppu_core.figures.common.style import BLUE, GREY, UNCERTAINTY_SCALE, Trace, axis, figure, title
+
+_FRAME_MILLISECONDS = 700
+_OF_THE_MODEL = ("accuracy", "log_loss")
+_SHORT = {"error_auroc": "Error AUROC", "agreement": "Agreement"}
+
+
+def value_labels(sweep: Sweep) -> list[list[str]]:
+    return [list(map(PARAMETERS[key].show, values)) for key, values in sweep.axes.items()]
+
+
+def map_headings(sweep: Sweep) -> list[str]:
+    """Only the values, since many panels leave no room for names: the title has those."""
+    return [
+        "<br>".join(PARAMETERS[key].show(own[key]) for key in sweep.axes) for own in sweep.mapped()
+    ]
+
+
+def sweep_title(sweep: Sweep) -> str:
+    first = sweep.lines()[0][0]
+    names = " and ".join(_in_a_sentence(PARAMETERS[key].label) for key in sweep.axes)
+    return f"{first.score_title(first.n_classes)} by {names}"
+
+
+def _in_a_sentence(label: str) -> str:
+    return label[0].lower() + label[1:] if len(label) > 1 else label
+
+
+def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 330) -> go.Figure:
+    """Each summary's mean over the seeds, in a band from their lowest to their highest."""
+    [key], [labels], [line] = sweep.axes, value_labels(sweep), sweep.lines()
+    # A method's own parameters cannot move the accuracy or the log loss.
+    of_the_method = key in keys_of(sweep.settings.method)
+    shown = [name for name in SUMMARY.options if not (of_the_method and name in _OF_THE_MODEL)]
+    places, panels = np.arange(len(labels)), Panels(len(shown), 3, gaps=(0.09, 0.34))
+    for index, name in enumerate(shown):
+        by_value = runs.groupby(key, sort=False)[name]
+        traces: list[Trace] = [
+            band(places, by_value.min(), by_value.max(), BLUE),
+            curve(places, by_value.mean(), "", BLUE, mode="lines+markers", hoverinfo="y"),
+        ]
+        floor = sweep.settings.method.floor
+        if name == "mean_score" and floor and not sweep.settings["percentile"]:
+            floors = [floor(s["n_members"], s.n_classes, **s.options(s.method)) for s in line]
+            traces.append(guide(places, floors, "floor: the score when all agree"))
+        if name == "error_auroc":
+            traces.append(guide(places, np.full(len(places), 0.5), "chance"))
+        x_name = PARAMETERS[key].label if index == len(shown) - 1 - of_the_method else ""
+        ticks = axis(x_name, tickvals=places, ticktext=labels, range=[-0.3, len(labels) - 0.7])
+        heading = _SHORT.get(name, SUMMARY.options[name])
+        panels.add(f"<b>{heading}</b>", traces, ticks, axis(nticks=4))
+    return panels.figure(height, **({} if of_the_method else {"legend": {"x": 0.7, "y": 0.2}}))
+
+
+def sweep_table(sweep: Sweep, runs: pd.DataFrame, summary: str, height: int = 330) -> go.Figure:
+    """One summary's mean over the seeds, for each pair of values."""
+    (across, down), (columns, rows) = sweep.axes, value_labels(sweep)
+    means = runs.groupby([down, across], sort=False)[summary].mean().to_numpy()
+    cells = {"type": "heatmap", "z": means.reshape(len(rows), -1), "texttemplate": "%{z:.3~g}"}
+    style = {"colorscale": UNCERTAINTY_SCALE, "showscale": False, "hoverinfo": "skip"}
+
+    def ticks(key: str, labels: list[str]) -> dict[str, object]:
+        return axis(PARAMETERS[key].label, tickvals=np.arange(len(labels)), ticktext=labels)
+
+    return figure(
+        [cells | style],
+        height,
+        title=title(SUMMARY.options[summary]),
+        xaxis=ticks(across, columns),
+        yaxis=ticks(down, rows) | {"autorange": "reversed"},
+    )
+
+
+def sweep_film(maps: Sequence[ScoreMap], labels: Sequence[str], height: int = 330) -> go.Figure:
+    """One map at a time. The frames travel with the figure, so playing needs no server."""
+    limits = shared_limits(*maps)
+    each = [score_traces(shown, limits, showscale=False) for shown in maps]
+    # A frame only updates traces, so all need the same number.
+    most = max(map(len, each))
+    each = [
+        traces + [layers.line_layer(layers.NOWHERE, "")] * (most - len(traces)) for traces in each
+    ]
+
+    def go_to(frames: list[str] | None, milliseconds: int) -> dict[str, object]:
+        timing = {
+            "frame": {"duration": milliseconds, "redraw": True},
+            "transition": {"duration": 0},
+        }
+        return {"method": "animate", "args": [frames, timing | {"mode": "immediate"}]}
+
+    steps = [go_to([str(at)], 0) | {"label": label} for at, label in enumerate(labels)]
+    xaxis, yaxis = (own | {"visible": False} for own in layers.map_axes(maps[0].grid, maps[0].data))
+    play = go_to(None, _FRAME_MILLISECONDS) | {"label": "Play"}
+    below = {"y": 0, "yanchor": "top", "pad": {"t": 8}}
+    film = figure(
+        each[0],
+        height,
+        xaxis=xaxis | {"constraintoward": "center"},
+        yaxis=yaxis,
+        margin={"l": 0, "r": 0, "t": 4, "b": 60},
+        showlegend=False,
+        updatemenus=[
+            below
+            | {
+                "type": "buttons",
+                "buttons": [play],
+                "x": 0,
+                "xanchor": "left",
+                "showactive": False,
+                "bordercolor": GREY,
+            }
+        ],
+        sliders=[
+            below | {"steps": steps, "x": 0.22, "len": 0.76, "currentvalue": {"visible": False}}
+        ],
+    )
+    film.frames = [{"name": str(at), "data": traces} for at, traces in enumerate(each)]
+    return film

@@ -1,0 +1,75 @@
+"""Overlaid histograms of scores."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ppu_core.base.arrays import Floats
+from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.titanic import Masking
+from ppu_core.figures.common.panels import Panels
+from ppu_core.figures.common.style import ACCENT, GREY, PURPLE, Trace, axis, faded
+
+_BINS = 20
+_GROUP_COLOURS = (GREY, PURPLE, ACCENT)
+
+
+def shared_bins(*scores: Floats) -> Floats:
+    """Edges that span all but the extreme hundredth, so that outliers do not squash the rest."""
+    pooled = np.concatenate(scores)
+    low, high = np.quantile(pooled, [0.002, 0.99])
+    if high - low < 1e-9:
+        low, high = pooled.min(), max(pooled.max(), low + 1e-3)
+    return np.linspace(low, high, _BINS + 1)
+
+
+def score_bins(settings: Settings, *scores: Floats) -> Floats:
+    """For percentiles, the last bin is exactly the flagged rows."""
+    return np.linspace(0, 100, _BINS + 1) if settings["percentile"] else shared_bins(*scores)
+
+
+def histogram_traces(
+    groups: Mapping[str, Floats], edges: Floats, colours: Sequence[str], legend: bool = True
+) -> list[Trace]:
+    """Each group's share per bin, as outlines. The outer bins take what lies beyond them."""
+    traces = []
+    for (name, scores), colour in zip(groups.items(), colours, strict=False):
+        shares = np.histogram(scores.clip(edges[0], edges[-1]), edges)[0] / max(len(scores), 1)
+        traces.append(
+            {
+                "x": np.repeat(edges, 2),
+                "y": np.concatenate([[0], np.repeat(shares, 2), [0]]),
+                "mode": "lines",
+                "fill": "tozeroy",
+                "fillcolor": faded(colour, 0.25),
+                "line": {"color": colour, "width": 2},
+                "name": name,
+                "legendgroup": name,
+                "showlegend": legend,
+                "hovertemplate": "%{y:.1%} near %{x:.3~g}",
+            }
+        )
+    return traces
+
+
+def masking_histograms(results: Sequence[Masking], count: int, height: int = 340) -> go.Figure:
+    """A panel per result, all on the same axes, with room for `count` of them."""
+    settings = results[0].pipeline.settings
+    edges = score_bins(settings, *(result.scores for result in results))
+    panels = Panels(count, count, gaps=(0.025, 0))
+    for index, result in enumerate(results):
+        groups = {name: result.scores[rows] for name, rows in result.split.groups().items()}
+        first, middle = index == 0, index == len(results) // 2
+        shares = {"tickformat": ".0%", "rangemode": "tozero", "showticklabels": first}
+        panels.add(
+            f"<b>{result.added_back} added back</b>",
+            histogram_traces(groups, edges, _GROUP_COLOURS, legend=first),
+            axis(
+                f"{settings.score_title(3)} ({settings.unit})" if middle else "",
+                nticks=4,
+                tickangle=0,
+            ),
+            axis("share of the group", **shares) if first else axis("", matches="y", **shares),
+        )
+    return panels.figure(height)

@@ -1,0 +1,101 @@
+"""Data gap: how far a point lies from the training rows. It needs no model."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.neighbors import NearestNeighbors
+
+from ppu_core.base.arrays import Floats, Ints, Scaling, as_rows
+from ppu_core.base.columns import column_names
+from ppu_core.base.declarations import Number
+from ppu_core.base.errors import InputError
+from ppu_core.base.progress import Progress, chunks, silent
+from ppu_core.models.classical.search import BruteSearch
+
+N_NEIGHBORS = Number("n_neighbors", "Neighbours", 5, 1, 50)
+MAX_ROWS = 20_000
+
+_NUMBERS_PER_CHUNK = 2**22
+_MAX_TREE_FEATURES = 6
+_MAX_SKIPPED = 200
+
+
+class TrainingRows:
+    """The distinct rows of `X`, ready for neighbour searches, in the units given."""
+
+    def __init__(self, X: Floats, random_state: Any = 0, groups: Ints | None = None) -> None:
+        rows = np.flatnonzero(~pd.DataFrame(X, copy=False).duplicated())
+        if len(rows) > MAX_ROWS:
+            rows = np.random.default_rng(random_state).choice(rows, MAX_ROWS, replace=False)
+        self._rows, self._X = rows, X[rows]
+        self._groups = None if groups is None else groups[rows]
+        self._search: Callable[[Floats, int], Ints] = (
+            partial(
+                NearestNeighbors(algorithm="kd_tree").fit(self._X).kneighbors, return_distance=False
+            )
+            if X.shape[1] <= _MAX_TREE_FEATURES
+            else BruteSearch(self._X)
+        )
+
+    def nearest(
+        self,
+        points: Floats,
+        n_neighbors: int,
+        progress: Progress = silent,
+        groups: Ints | None = None,
+    ) -> tuple[Floats, Ints]:
+        """Distances and indices into `X`, (points, neighbours).
+
+        No row is its own neighbour nor, given the points' `groups`, that of a row in its group.
+        """
+        skipped = 1
+        if groups is not None and self._groups is not None:
+            skipped += min(np.bincount(self._groups).max(), _MAX_SKIPPED)
+        reach = min(n_neighbors + skipped, len(self._X))
+        count = int(np.clip(len(self._X) - 1, 1, n_neighbors))
+        distances, rows = np.empty((len(points), count)), np.empty((len(points), count), int)
+        size = max(1024, _NUMBERS_PER_CHUNK // (reach * points.shape[1]))
+        for part in chunks(len(points), size, progress, "Finding neighbours"):
+            found = self._search(points[part], reach)
+            # Measured again, since the search's shortcut gives equal rows a small distance.
+            exact = np.linalg.norm(self._X[found] - points[part, None], axis=2)
+            barred = exact == 0
+            if groups is not None and self._groups is not None:
+                barred |= self._groups[found] == groups[part, None]
+            kept = np.lexsort((np.where(barred, -exact, exact), barred))[:, :count]
+            distances[part] = np.take_along_axis(exact, kept, axis=1)
+            rows[part] = self._rows[np.take_along_axis(found, kept, axis=1)]
+        return distances, rows
+
+
+def data_gap(
+    X: ArrayLike,
+    points: ArrayLike,
+    *,
+    n_neighbors: int = N_NEIGHBORS.default,
+    random_state: Any = 0,
+    progress: Progress = silent,
+) -> Floats:
+    """Each point's mean distance to its nearest distinct rows of `X`, in standardised features.
+
+    A training row is not its own neighbour. Past 20,000 rows, a seeded sample stands in. Data
+    frames are matched by column name, and each number of an image or a sequence is a feature.
+
+    >>> data_gap([[-1.0], [1.0]], [[4.0]], n_neighbors=1)
+    array([3.])
+    """
+    X, points = as_rows(X, "X"), as_rows(points, "points", column_names(X))
+    if not X.size:
+        raise InputError("X is empty. Give at least one training row.")
+    if points.shape[1:] != X.shape[1:]:
+        shape = ", ".join(map(str, X.shape[1:]))
+        raise InputError(f"points must have shape (rows, {shape}), not {points.shape}.")
+    X, points = X.reshape(len(X), -1), points.reshape(len(points), X[0].size)
+    scaling = Scaling.of(X)
+    standardised = scaling(points)
+    training = TrainingRows(scaling(X), random_state)
+    return training.nearest(standardised, N_NEIGHBORS.check(n_neighbors), progress)[0].mean(axis=1)

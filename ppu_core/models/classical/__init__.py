@@ -1,0 +1,1 @@
+"""The classifiers that are not neural networks, and the solvers that they share."""

@@ -1,0 +1,1 @@
+"""Neural networks, many of which train as one batched torch model."""

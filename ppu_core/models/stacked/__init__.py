@@ -1,0 +1,1 @@
+"""The classifier for tables: several base models, stacked on held-out predictions."""

@@ -1,0 +1,53 @@
+"""How predictions turned out on rows whose labels the models never saw."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from ppu_core.base.arrays import Bools, Floats, Ints
+from ppu_core.base.groups import effective_size
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """One entry per judged row. `rows` are places in the table.
+
+    Rows of one unit are not independent: a group, or copies of a row. `far` rows always go to
+    review. `truth` is negative for a label that training never saw. With `weights`, the rows stand
+    for a table that has more of some kinds than they do.
+    """
+
+    rows: Ints
+    truth: Ints
+    predicted: Ints
+    risk: Floats
+    far: Bools
+    groups: Ints
+    weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: Bools | Ints) -> "Outcomes":
+        columns = (getattr(self, field.name) for field in fields(self))
+        return Outcomes(*(values[which] for values in columns if values is not None))
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def share(self, flags: Bools) -> float:
+        """The weighted share of the rows that are flagged; NaN if there are no rows."""
+        return float(np.average(flags, weights=self.weights)) if len(self) else np.nan
+
+    @cached_property
+    def wrong(self) -> Bools:
+        return self.truth != self.predicted
+
+    def accepted(self, threshold: float) -> Bools:
+        return (self.risk <= threshold) & ~self.far
+
+    @property
+    def effective_size(self) -> float:
+        return effective_size(self.groups, self.weights)

@@ -1,0 +1,156 @@
+"""From scored labelled rows and scored new rows to the adjustment that their difference needs."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import bdtrc
+
+from ppu_core.base.arrays import Bools, Floats, Ints
+from ppu_core.base.groups import effective_size
+from ppu_core.base.progress import chunks
+from ppu_core.scoring.decisions.outcomes import Outcomes
+from ppu_core.scoring.decisions.shift.adjustment import Adjustment, Sign, Stop
+from ppu_core.scoring.decisions.shift.class_mix import ClassMix, changed_class_mix
+from ppu_core.scoring.decisions.shift.columns import ColumnShift, chance_gap, gap
+from ppu_core.scoring.decisions.shift.density_ratio import DensityRatio
+from ppu_core.scoring.decisions.shift.reweighting import MAX_RATIO, Reweighted
+from ppu_core.scoring.decisions.shift.samples import Coding, Sample
+from ppu_core.scoring.external.predictions import ExternalPredictions
+from ppu_core.tables.parse.columns import Features
+
+MAX_AUROC = 0.95
+
+_MAX_COLUMNS = 24
+_MIN_REFERENCE_ROWS = 10
+_ROWS_PER_CHUNK = 100_000
+_MIN_NOVELTY_GAP, _BEYOND_COLUMNS = 0.08, 1.5
+_MIN_FAR_ROWS, _MANY, _USUAL_FAR_SHARE, _FALSE_ALARM = 3, 0.3, 0.02, 0.001
+_MIN_UNEXPLAINED_GAP = 0.06
+# Coarse, since twelve members give a slightly other risk than the four that scored a labelled row.
+_RISK_BINS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """What is known of some rows without their labels."""
+
+    features: Features
+    novelty: Floats
+    far: Bools
+    risk: Floats
+    proba: Floats
+    given: ExternalPredictions | None
+
+    def matrix(self, codings: dict[str, Coding], rows: Ints | slice) -> Floats:
+        """The coded columns, the novelty, and then what the models make of the rows."""
+        columns: list[Floats | Ints] = [
+            coding(self.features[name].values[rows]) for name, coding in codings.items()
+        ]
+        columns += [self.novelty[rows], np.digitize(self.risk[rows], _RISK_BINS)]
+        columns.append(self.proba[rows].argmax(axis=1))
+        if self.given and self.given.proba is not None:
+            columns.append(self.given.proba[rows].max(axis=1).round(2))
+        return np.column_stack([column.astype(np.float32) for column in columns])
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`before` has the rows of the `old` sample, and `now` all those that `new` was drawn from.
+
+    `shifts` are those of the columns that count, widest first.
+    """
+
+    old: Sample
+    new: Sample
+    before: ScoredRows
+    now: ScoredRows
+    shifts: list[ColumnShift]
+
+    def settle(self, evidence: Outcomes) -> tuple[Adjustment, Bools]:
+        """The adjustment, and which new rows have no counterpart among the old."""
+        moved = tuple(shift for shift in self.shifts if shift.moved)
+        found, no_counterpart = Adjustment(self.new.size, moved), np.zeros(len(self.now.risk), bool)
+        if any(shift.factor for shift in moved):
+            return replace(found, stop=Stop.OTHER_UNIT), no_counterpart
+        if self._lie_farther():
+            return replace(found, stop=Stop.FARTHER), no_counterpart
+        if found.is_too_small or self.old.size < _MIN_REFERENCE_ROWS:
+            is_off = moved or self._too_many_far()
+            found = replace(found, stop=Stop.TOO_FEW_TO_ADJUST if is_off else None)
+        elif (ratio := self._density_ratio()).differs:
+            found = self._with_ratio(found, ratio, evidence)
+            parts = (
+                self.now.matrix(self._codings, p)
+                for p in chunks(len(self.now.risk), _ROWS_PER_CHUNK)
+            )
+            no_counterpart = np.concatenate([ratio(X) > MAX_RATIO for X in parts])
+        sizes = self.old.size, self.new.size
+        if mix := changed_class_mix(self.before.proba, self.now.proba[self.new.rows], *sizes):
+            found = self._with_mix(found, mix, evidence)
+        return found, no_counterpart
+
+    @cached_property
+    def _codings(self) -> dict[str, Coding]:
+        names = [shift.name for shift in self.shifts[:_MAX_COLUMNS]]
+        return {
+            name: Coding.fit(self.old.features[name], self.new.features[name]) for name in names
+        }
+
+    def _lie_farther(self) -> bool:
+        """Whether new rows lack the close neighbours that labelled ones have, as near copies do.
+
+        Then all the held-out scores flatter, and no weights can mend that. It counts only if no
+        column has moved far enough to explain it.
+        """
+        before, now = self.before.novelty, self.now.novelty[self.new.rows]
+        explained = _BEYOND_COLUMNS * max((s.gap for s in self.shifts if s.moved), default=0)
+        least = max(_MIN_NOVELTY_GAP, chance_gap(self.old.size, self.new.size, 2), explained)
+        return bool(now.mean() > before.mean() and gap(before, now) >= least)
+
+    def _too_many_far(self) -> bool:
+        """In a small batch, many unfamiliar rows cast doubt on the others."""
+        share, usual = self.now.far.mean(), max(self.before.far.mean(), _USUAL_FAR_SHARE)
+        size = round(self.new.size)
+        count = round(share * size)
+        return bool(
+            count >= _MIN_FAR_ROWS
+            and share >= _MANY
+            and bdtrc(count - 1, size, usual) < _FALSE_ALARM
+        )
+
+    def _density_ratio(self) -> DensityRatio:
+        old_X = self.before.matrix(self._codings, slice(None))
+        categorical = np.zeros(old_X.shape[1], bool)
+        categorical[: len(self._codings)] = [c.ranks is not None for c in self._codings.values()]
+        new_X = self.now.matrix(self._codings, self.new.rows)
+        return DensityRatio.fit(self.old, self.new, old_X, new_X, categorical)
+
+    def _with_ratio(self, found: Adjustment, ratio: DensityRatio, evidence: Outcomes) -> Adjustment:
+        leading = ratio.leading_input() - len(self._codings)
+        return replace(
+            found,
+            auroc=ratio.auroc,
+            sign=Sign.COMBINATION if leading < 0 else Sign.CONFIDENCE if leading else Sign.DISTANCE,
+            stop=Stop.NO_OVERLAP if ratio.auroc >= MAX_AUROC else None,
+            evidence=(Reweighted.by_density(evidence, ratio.old),),
+        )
+
+    def _with_mix(self, found: Adjustment, mix: ClassMix, evidence: Outcomes) -> Adjustment:
+        """The mix may always tighten. It is believed only if it accounts for the columns' moves."""
+        by_class = Reweighted.by_class(evidence, self.before.proba, mix.weights)
+        weights = mix.weights[evidence.truth]
+        chance = chance_gap(
+            effective_size(self.old.groups, weights), self.new.size, len(self._codings) + 1
+        )
+        gaps = (
+            gap(
+                coding(self.old.features[name].values),
+                coding(self.new.features[name].values),
+                weights,
+            )
+            for name, coding in self._codings.items()
+        )
+        if max(gaps, default=0) < max(_MIN_UNEXPLAINED_GAP, chance) and mix.is_identified:
+            return replace(found, class_mix=mix, evidence=(by_class, *found.evidence))
+        return replace(found, evidence=(*found.evidence, by_class))

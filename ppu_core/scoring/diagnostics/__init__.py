@@ -1,0 +1,1 @@
+"""How the decisions fare, where they fail, and what could mislead."""

@@ -1,0 +1,142 @@
+"""What held-out rows say about the predictions, their risks and the decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ppu_core.base.arrays import Bools
+from ppu_core.base.wording import quoted, share_text
+from ppu_core.measures.evaluation.risk_coverage import (
+    clopper_pearson_interval,
+    clopper_pearson_upper,
+    risk_coverage,
+)
+from ppu_core.scoring.decisions.outcomes import Outcomes
+from ppu_core.scoring.decisions.threshold import (
+    MIN_PROTECTED,
+    min_rows_for_confidence,
+    missed_by_class,
+)
+
+_CURVE_POINTS = 200
+_FALSE_ALARM = 0.05
+_RISK_BINS = (0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)
+
+
+class Protection(StrEnum):
+    """How far the promise covers a class, which depends on its number of labelled rows."""
+
+    CONFIDENT = "90% confidence"
+    OBSERVED = "observed share only"
+    NONE = "unprotected"
+
+
+def rate_lower_bound(outcomes: Outcomes, flags: Bools, delta: float) -> float:
+    """A lower bound on how often such rows are flagged, too high with probability `delta`."""
+    return float(
+        1 - clopper_pearson_upper(np.array(share(~flags)), np.array(outcomes.effective_size), delta)
+    )
+
+
+def share(flags: Bools) -> float:
+    """NaN if there are none."""
+    return float(flags.mean()) if len(flags) else np.nan
+
+
+@dataclass(frozen=True)
+class Evidence:
+    outcomes: Outcomes
+    threshold: float
+    max_error: float
+    class_names: Sequence[str]
+
+    @property
+    def accepted(self) -> Bools:
+        return self.outcomes.accepted(self.threshold)
+
+    @property
+    def accuracy(self) -> float:
+        return share(~self.outcomes.wrong)
+
+    @property
+    def largest_class_share(self) -> float:
+        """The accuracy of always guessing the largest class."""
+        return float(
+            np.unique(self.outcomes.truth, return_counts=True)[1].max() / len(self.outcomes)
+        )
+
+    @property
+    def share_accepted(self) -> float:
+        return share(self.accepted)
+
+    @property
+    def accepted_error(self) -> float:
+        return share(self.outcomes.wrong[self.accepted])
+
+    def curve(self) -> pd.DataFrame:
+        """As the threshold rises: the share accepted, its error, and the worst class's misses."""
+        eligible = self.outcomes[~self.outcomes.far]
+        ranked = eligible[np.argsort(eligible.risk, kind="stable")]
+        last = np.unique(np.linspace(0, len(ranked), _CURVE_POINTS + 1).astype(int))[1:] - 1
+        return pd.DataFrame(
+            {
+                "accepted": (last + 1) / len(self.outcomes),
+                "error": risk_coverage(ranked.risk, ranked.wrong)[last],
+                "missed": np.max(
+                    [np.zeros(len(last))]
+                    + [missed[last] for _, missed in missed_by_class(self.outcomes, ranked)],
+                    axis=0,
+                ),
+            }
+        )
+
+    def calibration(self) -> pd.DataFrame:
+        """Per range of stated risk: its mean, and the observed error with a 90% interval."""
+        bins = np.digitize(self.outcomes.risk, _RISK_BINS[1:-1])
+        rows = []
+        for own in (self.outcomes[bins == number] for number in np.unique(bins)):
+            low, high = clopper_pearson_interval(
+                np.array(share(own.wrong)), np.array(own.effective_size)
+            )
+            rows.append((own.risk.mean(), share(own.wrong), float(low), float(high), len(own)))
+        return pd.DataFrame(rows, columns=["stated", "observed", "low", "high", "rows"])
+
+    def classes(self) -> pd.DataFrame:
+        """Per true class. `missed` is the share of it that is accepted under a wrong label."""
+        rows = []
+        for label, name in enumerate(self.class_names):
+            own = self.outcomes[self.outcomes.truth == label]
+            accepted = own.accepted(self.threshold)
+            rates = share(accepted), share(own.wrong[accepted]), share(own.wrong & accepted)
+            rows.append((name, len(own), *rates, str(self._protection(own))))
+        return pd.DataFrame(
+            rows, columns=["class", "rows", "accepted", "error", "missed", "protection"]
+        )
+
+    def classes_with(self, *protections: Protection) -> list[str]:
+        classes = self.classes()
+        return classes["class"][classes.protection.isin(protections)].tolist()
+
+    @cached_property
+    def breach(self) -> str | None:
+        """In words, a limit that these rows pass by more than chance explains, if there is one."""
+        accepted, rate = self.outcomes[self.accepted], self.max_error
+        if rate_lower_bound(accepted, accepted.wrong, _FALSE_ALARM) > rate:
+            return f"{share_text(self.accepted_error)} of accepted rows are wrong"
+        for label, name in enumerate(self.class_names):
+            own = self.outcomes[self.outcomes.truth == label]
+            missed = own.wrong & own.accepted(self.threshold)
+            if rate_lower_bound(own, missed, _FALSE_ALARM / len(self.class_names)) > rate:
+                lost = share_text(share(missed))
+                return f"{lost} of {quoted(name)} is accepted under a wrong label"
+        return None
+
+    def _protection(self, own: Outcomes) -> Protection:
+        if len(own) < MIN_PROTECTED:
+            return Protection.NONE
+        proven = own.effective_size >= min_rows_for_confidence(self.max_error)
+        return Protection.CONFIDENT if proven else Protection.OBSERVED

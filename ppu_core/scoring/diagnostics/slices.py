@@ -1,0 +1,145 @@
+"""Where the predictions fail: the evidence by the groups or ranges of a column."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from ppu_core.base.arrays import Ints
+from ppu_core.measures.evaluation.risk_coverage import clopper_pearson_upper
+from ppu_core.scoring.decisions.threshold import DELTA
+from ppu_core.scoring.diagnostics.performance import Evidence, rate_lower_bound
+from ppu_core.scoring.diagnostics.queue import Estimate
+from ppu_core.tables.names import match_names, named_columns, require_name
+from ppu_core.tables.parse.columns import Column, Features
+from ppu_core.tables.parse.parsing import parse_columns
+
+MAX_GROUPS = 12
+
+_RANGES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Evidence about the rows of `frame`, of whose columns the `features` are parsed already."""
+
+    evidence: Evidence
+    frame: pd.DataFrame
+    features: Features
+
+    def by_column(self, name: Hashable) -> pd.DataFrame:
+        cells = named_columns(self.frame)
+        name = require_name(name, list(cells), "to break the evidence down by")
+        groups = grouping(self._parsed(name, cells[name]), cells[name], self.evidence.outcomes.rows)
+        return slice_table(self.evidence, *groups, len(cells))
+
+    def weak_groups(self, outcomes: Sequence[str]) -> pd.DataFrame:
+        """The groups whose accepted rows break the rate, in any column but the `outcomes`.
+
+        A measurement's range near the boundary always holds the riskiest accepted rows, so a
+        range is listed only if it does worse than its risks said.
+        """
+        columns = named_columns(self.frame)
+        found: dict[str, pd.DataFrame] = {}
+        skipped = match_names(outcomes, list(columns)).values()
+        for name, cells in columns.items():
+            if name in skipped:
+                continue
+            column = self._parsed(name, cells)
+            groups, name_of = grouping(column, cells, self.evidence.outcomes.rows)
+            # The first column is kept, to give an empty result its shape.
+            if not found or may_break(self.evidence, groups, len(columns)):
+                table = slice_table(self.evidence, groups, name_of, len(columns))
+                found[name] = table[table.surprising if has_ranges(column) else table.breaks]
+        weak = pd.concat(found, names=["column", None]).reset_index(level=0)
+        return weak.sort_values("accepted_error_low", ascending=False)
+
+    def _parsed(self, name: str, cells: pd.Series) -> Column:
+        separator = self.frame.attrs.get("separator")
+        return self._features.get(name) or parse_columns({name: cells}, separator)[0][name]
+
+    @cached_property
+    def _features(self) -> dict[str, Column]:
+        return {column.name: column for column in self.features}
+
+
+def has_ranges(column: Column) -> bool:
+    return not column.is_categorical and column.codes().max() >= MAX_GROUPS
+
+
+def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, Callable[[int], str]]:
+    """A group per row, and each one's name: the commonest values, or ranges of equal size."""
+    values, blank = column.values[rows], column.missing()[rows]
+    distinct, first, codes, counts = np.unique(
+        values[~blank], return_index=True, return_inverse=True, return_counts=True
+    )
+
+    if not has_ranges(column) or not len(distinct):
+        kept = np.sort(np.argsort(-counts, kind="stable")[:MAX_GROUPS])
+        group_of = np.full(len(distinct), len(kept))
+        group_of[kept] = np.arange(len(kept))
+        spans = [(place, place) for place in kept]
+    else:
+        below = np.cumsum(counts) - counts
+        group_of = np.unique(below * _RANGES // counts.sum(), return_inverse=True)[1]
+        edges = np.searchsorted(group_of, np.arange(group_of.max() + 2))
+        spans = [(start, stop - 1) for start, stop in pairwise(edges)]
+    groups = np.full(len(rows), len(spans) + 1)
+    groups[~blank] = group_of[codes]
+
+    def name(group: int) -> str:
+        if group >= len(spans):
+            return ("(other)", "(blank)")[group - len(spans)]
+        ends = rows[~blank][first[np.unique(spans[group])]]
+        return " to ".join(
+            f"{cell:.6g}" if isinstance(cell, float) and cell % 1 else str(cell).strip()
+            for cell in cells.iloc[ends]
+        )
+
+    return groups, name
+
+
+def may_break(evidence: Evidence, groups: Ints, n_columns: int) -> bool:
+    """A quick screen: would any group break the rate if all its rows were independent?"""
+    accepted = evidence.accepted
+    counts = np.bincount(groups[accepted]).astype(np.float64)
+    right = np.bincount(groups[accepted], ~evidence.outcomes.wrong[accepted]) / counts.clip(1)
+    return bool(
+        (1 - clopper_pearson_upper(right, counts, DELTA / n_columns) > evidence.max_error).any()
+    )
+
+
+def slice_table(
+    evidence: Evidence, groups: Ints, name_of: Callable[[int], str], n_columns: int
+) -> pd.DataFrame:
+    """A row per group, with 90% intervals.
+
+    `breaks` marks a group whose accepted rows are wrong more often than the chosen rate, beyond
+    what chance explains when every group of all `n_columns` is looked at. `surprising` marks
+    one where they are also wrong more often than their own risks said.
+    """
+    present, rows = np.unique(groups), []
+    for group in present:
+        own = evidence.outcomes[groups == group]
+        flags = own.accepted(evidence.threshold)
+        accepted = own[flags]
+        row = {"group": name_of(group), "rows": len(own)}
+        for name, estimate in (
+            ("error", Estimate.of(own, own.wrong)),
+            ("accepted", Estimate.of(own, flags)),
+            ("accepted_error", Estimate.of(accepted, accepted.wrong)),
+        ):
+            row |= {
+                name: estimate.value,
+                f"{name}_low": estimate.low,
+                f"{name}_high": estimate.high,
+            }
+        least = rate_lower_bound(accepted, accepted.wrong, DELTA / n_columns / len(present))
+        breaks = least > evidence.max_error
+        likely = rate_lower_bound(accepted, accepted.wrong, DELTA / n_columns)
+        surprising = breaks and likely > accepted.risk.mean()
+        rows.append(row | {"breaks": breaks, "surprising": surprising})
+    return pd.DataFrame(rows)

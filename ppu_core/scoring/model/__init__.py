@@ -1,0 +1,1 @@
+"""The fitted table model: probabilities, risks and novelty, with nothing decided."""

@@ -1,0 +1,156 @@
+"""Result rows to a CSV file or a workbook that is safe to open in a spreadsheet."""
+
+import codecs
+import io
+import os
+import stat
+import tempfile
+import uuid
+from collections.abc import Callable, Iterable
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.progress import Progress, chunks, silent
+from ppu_core.base.wording import counted
+from ppu_core.scoring.output.formulas import guarded
+from ppu_core.scoring.output.sheet import WRITING, Summary, decimal_marks, to_xlsx
+from ppu_core.tables.cells import as_text, is_numeric
+
+_CHUNK_CELLS, _MIN_CHUNK_ROWS = 500_000, 4000
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+_DEFAULT_MODE = 0o666
+
+FilePath = str | os.PathLike[str]
+
+
+def to_csv(
+    rows: pd.DataFrame, *, like: pd.DataFrame | None = None, progress: Progress = silent
+) -> bytes:
+    """UTF-8 with a mark. Uses the semicolons and decimal commas of `like`, if it has them."""
+    file = io.BytesIO()
+    _write_csv(rows, file, like, progress)
+    return file.getvalue()
+
+
+def check_destination(
+    path: FilePath, inputs: Iterable[FilePath] = (), endings: tuple[str, ...] = (".csv", ".xlsx")
+) -> Path:
+    """Refuse a path that `write_rows` would refuse, before any long work."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in endings:
+        raise InputError(
+            f"Cannot tell what to write to '{path}'. End its name in {' or '.join(endings)}."
+        )
+    try:
+        folder, is_folder = path.resolve().parent, path.is_dir()
+        if not folder.is_dir():
+            raise InputError(f"There is no folder '{path.parent}'. Create it, or choose another.")
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write in '{path.parent}': {error.strerror}. Choose another folder."
+        ) from None
+    if is_folder or (path.exists() and not os.access(path, os.W_OK)):
+        raise InputError(f"'{path}' is a folder or is read-only. Choose another name.")
+    sources = [Path(source).expanduser() for source in inputs]
+    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        raise InputError(f"'{path}' is an input and would be overwritten. Choose another name.")
+    return path
+
+
+def write_rows(
+    rows: pd.DataFrame,
+    path: FilePath,
+    *,
+    inputs: Iterable[FilePath] = (),
+    like: pd.DataFrame | None = None,
+    summary: Summary = (),
+    progress: Progress = silent,
+) -> None:
+    """Write a .csv or .xlsx file, whole or not at all, and never over one of `inputs`.
+
+    Only a workbook has room for the `summary`.
+    """
+    path = check_destination(path, inputs)
+    if path.suffix.lower() == ".csv":
+        write_file(path, lambda file: _write_csv(rows, file, like, progress))
+    else:
+        write_file(
+            path,
+            lambda file: file.write(to_xlsx(rows, like=like, summary=summary, progress=progress)),
+        )
+
+
+def write_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:
+    """Whole or not at all. A file that is replaced keeps its permissions, and a link its place."""
+    target = path.resolve()
+    partial = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+        # Created with them, so that no one else can open it in between.
+        opened = os.open(partial, _CREATE, _DEFAULT_MODE if mode is None else mode)
+        with os.fdopen(opened, "wb") as file:
+            write(file)
+        if mode is not None:
+            partial.chmod(mode)
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write '{path}': {error.strerror}. Close it if it is open, or choose another."
+        ) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _write_csv(
+    rows: pd.DataFrame, file: IO[bytes], like: pd.DataFrame | None, progress: Progress
+) -> None:
+    separator = _separator(like)
+    decimal = (
+        "," if like is not None and separator == ";" and "." not in decimal_marks(like) else "."
+    )
+    options = arrow_csv.WriteOptions(include_header=False, delimiter=separator)
+
+    def write(columns: list[pa.Array]) -> None:
+        arrow_csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
+
+    file.write(codecs.BOM_UTF8)
+    write([guarded(pa.array([str(name)]), separator) for name in rows.columns])
+    size = max(_MIN_CHUNK_ROWS, _CHUNK_CELLS // max(rows.shape[1], 1))
+    for part in chunks(len(rows), size, progress, WRITING):
+        write([_csv_cells(column, separator, decimal) for _, column in rows.iloc[part].items()])
+
+
+def _separator(like: pd.DataFrame | None) -> str:
+    return ";" if like is not None and like.attrs.get("separator") == ";" else ","
+
+
+def _csv_cells(column: pd.Series, separator: str, decimal: str) -> pa.Array:
+    if not is_numeric(column) or isinstance(column.dtype, pd.SparseDtype):
+        return guarded(as_text(column), separator)
+    numbers = pa.array(column, from_pandas=True)
+    return numbers if decimal == "." else pc.replace_substring(numbers.cast(pa.string()), ".", ",")
+
+
+def guard_note(rows: pd.DataFrame, like: pd.DataFrame | None = None) -> str | None:
+    """A sentence on the cells and names that get an apostrophe in the CSV, if any does."""
+    count, example = 0, ""
+    texts = (as_text(column) for _, column in rows.items() if not is_numeric(column))
+    for text in chain([as_text(rows.columns.to_series())], texts):
+        safe = guarded(text, _separator(like))
+        if safe is not text:
+            changed = safe.filter(pc.not_equal(safe, text))
+            count, example = count + len(changed), example or changed[0].as_py()
+    if not count:
+        return None
+    return (
+        f"In the CSV, {counted(count, 'cell')} that a spreadsheet would run as a formula got an "
+        f"apostrophe, as in “{example[:40]}”. A workbook needs none."
+    )

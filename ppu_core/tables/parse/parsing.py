@@ -1,0 +1,244 @@
+"""Text or typed columns to parsed ones, settling what is ambiguous from the rest of the table."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.wording import counted, quoted
+from ppu_core.tables.cells import MISSING_WORDS, TRUTH, Cells, Mask, as_arrow, is_numeric
+from ppu_core.tables.parse.ambiguity import (
+    Settle,
+    read_as,
+    settle_mark,
+    settle_options,
+    settle_order,
+    settle_thousands,
+)
+from ppu_core.tables.parse.codes import (
+    MAX_EXACT_DIGITS,
+    are_long_ids,
+    section_example,
+    ticked_options,
+)
+from ppu_core.tables.parse.columns import Column, Kind, Style
+from ppu_core.tables.parse.dates import Dates, days_from_numbers
+from ppu_core.tables.parse.durations import Durations
+from ppu_core.tables.parse.numbers import Numerals, plain_decimals
+from ppu_core.tables.parse.written_units import check_units
+
+_Choice = TypeVar("_Choice")
+_NO_NUMBER = MISSING_WORDS | {"none", "missing"}
+_TRUTH_LEVELS = pd.Index(["false", "true"], dtype="str")
+
+
+@dataclass(frozen=True)
+class _Undecided:
+    """A column that can be read in two ways. `example` shows why."""
+
+    example: str
+    settle: Settle
+    read: Callable[[Style], Column]
+
+
+def parse_columns(
+    columns: Mapping[str, pd.Series],
+    separator: str | None = None,
+    like: Mapping[str, Column] | None = None,
+) -> tuple[dict[str, Column], dict[str, list[str]]]:
+    """The parsed columns, and notes on each. One named in `like` gets that column's kind."""
+    like = like or {}
+    notes: dict[str, list[str]] = {name: [] for name in columns}
+    drafts = {
+        name: _parse(name, cells, like.get(name), notes[name]) for name, cells in columns.items()
+    }
+    styles = [draft.style for draft in drafts.values() if isinstance(draft, Column)]
+    table = Style(
+        _commonest([style.decimal for style in styles]),
+        _commonest([style.day_first for style in styles]),
+    )
+    parsed = {}
+    for name, draft in drafts.items():
+        known = like[name].style if name in like else Style()
+        if isinstance(draft, _Undecided):
+            style, assumption = draft.settle(draft.example, table, known, separator)
+            if assumption:
+                notes[name].append(f"In {quoted(name)}, {quoted(draft.example)} {assumption}")
+            draft = draft.read(style)
+        if draft.kind == "number" and draft.style.decimal is None:
+            draft = replace(draft, style=replace(draft.style, decimal=table.decimal))
+        if name in like and (note := check_units(like[name], draft)):
+            notes[name].append(note)
+        parsed[name] = draft
+    return parsed, notes
+
+
+def _commonest(choices: list[_Choice | None]) -> _Choice | None:
+    ranked = Counter(choice for choice in choices if choice is not None).most_common(2)
+    return ranked[0][0] if len(ranked) == 1 or (ranked and ranked[0][1] > ranked[1][1]) else None
+
+
+def _parse(
+    name: str, series: pd.Series, like: Column | None, notes: list[str]
+) -> Column | _Undecided:
+    kind = like.kind if like else None
+    series = series.infer_objects() if series.dtype == object else series
+    if like is None or (kind == "number" and like.style.minutes_first is None):
+        if is_numeric(series):
+            values = series.to_numpy(np.float64, na_value=np.nan)
+            is_long = series.dtype.kind != "f" and (np.abs(values) >= 10**MAX_EXACT_DIGITS).any()
+            if kind or not is_long:
+                return Column(
+                    name, kind or ("empty" if np.isnan(values).all() else "number"), values
+                )
+        is_text = isinstance(series.dtype, pd.StringDtype)
+        if is_text and (plain := plain_decimals(as_arrow(series))) is not None:
+            return Column(name, "number", plain, style=Style(decimal="."))
+    cells = Cells.of(series)
+    if like and like.is_categorical:
+        return _categories(name, cells, like)
+    present = ~cells.among(_NO_NUMBER)
+    if kind is None and cells.among(MISSING_WORDS).all():
+        return Column(name, "empty", np.full(len(series), np.nan))
+    if like and like.style.minutes_first is not None:
+        return _durations(name, cells, present, Durations.of(cells.text), like, notes)
+    if kind is None and (codes := _codes(name, cells, present, notes)):
+        return codes
+    if kind != "date":
+        numerals = Numerals.of(_truth_as_digits(cells) if kind else cells.text)
+        if kind or _mostly(numerals.readable(), present, cells):
+            _report_unread(name, "number", cells, present, numerals.readable(), notes)
+            return _numbers(name, cells, numerals, is_numeric(series))
+    dates = Dates.of(cells.text)
+    if kind:
+        days = days_from_numbers(Numerals.of(cells.text).values("."))
+        dates = Dates(dates.text, {key: np.fmax(read, days) for key, read in dates.days.items()})
+    if kind or _mostly(dates.readable(), present, cells):
+        _report_unread(name, "date", cells, present, dates.readable(), notes)
+        return _dates(name, cells, dates)
+    durations = Durations.of(cells.text)
+    if durations.is_evident() and _mostly(durations.readable(), present, cells):
+        return _durations(name, cells, present, durations, None, notes)
+    return _categories(name, cells, None)
+
+
+def _codes(name: str, cells: Cells, present: Mask, notes: list[str]) -> Column | _Undecided | None:
+    """For a column that looks like numbers and is, or may be, none."""
+    text = cells.text.filter(present)
+    section, options = section_example(text), ticked_options(text, len(cells.codes))
+
+    def read(style: Style) -> Column:
+        if style.decimal != ",":
+            return _categories(name, cells, None)
+        return Column(name, "number", Numerals.of(cells.text).values(",")[cells.codes], style=style)
+
+    if options and not options.sure:
+        return _Undecided(options.example, settle_options, read)
+    if example := section or (options and options.example):
+        meaning = read_as("a code" if section else "a list of options")
+        notes.append(f"In {quoted(name)}, {quoted(example)} {meaning}")
+    return _categories(name, cells, None) if example or are_long_ids(text) else None
+
+
+def _durations(
+    name: str,
+    cells: Cells,
+    present: Mask,
+    durations: Durations,
+    like: Column | None,
+    notes: list[str],
+) -> Column:
+    _report_unread(name, "time", cells, present, durations.readable(), notes)
+    minutes_first = bool(like.style.minutes_first) if like else durations.minutes_first()
+    if example := durations.ambiguous():
+        meaning = "minutes and seconds" if minutes_first else "hours and minutes"
+        notes.append(
+            f"In {quoted(name)}, {quoted(example)} is ambiguous, and was read as {meaning}. If "
+            "that is wrong, write all its times like 0:12:30."
+        )
+    values = durations.values(minutes_first)[cells.codes]
+    return Column(name, "number", values, style=Style(minutes_first=minutes_first))
+
+
+def _mostly(readable: Mask, present: Mask, cells: Cells) -> bool:
+    """Whether what cannot be read is a few slips, or a word or two for "not measured"."""
+    counts, stray = cells.counts(), present & ~readable
+    n_read, n_stray = counts[readable].sum(), counts[stray].sum()
+    if not n_stray or not n_read:
+        return bool(n_read)
+    if readable.sum() > 10 and stray.sum() <= 2:
+        return True
+    return bool(n_stray <= 0.05 * n_read or (n_stray == 1 and n_read >= 4))
+
+
+def _report_unread(
+    name: str, kind: str, cells: Cells, present: Mask, readable: Mask, notes: list[str]
+) -> None:
+    stray = (present & ~readable)[cells.codes]
+    if not stray.any():
+        return
+    row = int(stray.argmax())
+    example = f"such as {quoted(cells.text[cells.codes[row]].as_py())} in row {row + 1:,}"
+    if stray.sum() >= 5 and not readable.any():
+        raise InputError(
+            f"The column {quoted(name)} holds {kind}s in the training table, but in the new one "
+            f"it holds text, {example}. Write it the same way in both, or ignore the column."
+        )
+    notes.append(
+        f"In {quoted(name)}, {counted(stray.sum(), 'cell')} with no {kind} in it, {example}, "
+        "counted as missing."
+    )
+
+
+def _truth_as_digits(cells: Cells) -> pa.Array:
+    if not cells.among(frozenset(TRUTH)).any():
+        return cells.text
+    digits = {word: str(value) for word, value in TRUTH.items()}
+    return pa.array(cells.text.to_pandas().replace(digits), pa.large_string())
+
+
+def _numbers(name: str, cells: Cells, numerals: Numerals, is_typed: bool) -> Column | _Undecided:
+    def read(style: Style) -> Column:
+        values = numerals.values(style.decimal or ".")[cells.codes]
+        return Column(
+            name, "number", values, style=replace(style, unit=numerals.unit), clash=numerals.clash
+        )
+
+    mark = "." if is_typed else numerals.decimal_mark()
+    example = None if mark else numerals.ambiguous()
+    if example:
+        grouped = numerals.grouped_example()
+        return _Undecided(grouped or example, settle_thousands if grouped else settle_mark, read)
+    return read(Style(decimal=mark))
+
+
+def _dates(name: str, cells: Cells, dates: Dates) -> Column | _Undecided:
+    def read(style: Style) -> Column:
+        return Column(name, "date", dates.values(bool(style.day_first))[cells.codes], style=style)
+
+    day_first = dates.day_first()
+    example = dates.ambiguous() if day_first is None else None
+    return _Undecided(example, settle_order, read) if example else read(Style(day_first=day_first))
+
+
+def _categories(name: str, cells: Cells, like: Column | None) -> Column:
+    """Levels are sorted, so that row order is of no account. New ones follow those of `like`."""
+    keys = cells.keys().to_pandas().mask(cells.among(MISSING_WORDS))
+    is_boolean = like.kind == "boolean" if like else keys.dropna().isin(TRUTH).all()
+    if is_boolean:
+        words = TRUTH | {"1": 1, "0": 0, "y": 1, "n": 0, "t": 1, "f": 0}
+        keys = keys.replace({word: _TRUTH_LEVELS[value] for word, value in words.items()})
+    levels = like.levels if like else _TRUTH_LEVELS if is_boolean else pd.Index([], dtype="str")
+    codes, found = pd.factorize(keys, sort=True)
+    if len(levels):
+        levels = levels.append(found[~found.isin(levels)])
+        codes = np.append(levels.get_indexer(found), -1)[codes]
+    else:
+        levels = found
+    kind: Kind = "boolean" if is_boolean else "category"
+    return Column(name, kind, codes.astype(np.int32)[cells.codes], levels)

@@ -1,0 +1,69 @@
+"""A compressed file to the one table file inside it."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import PurePosixPath
+from typing import Any
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.wording import listed
+from ppu_core.tables.limits import MAX_BYTES, check_size
+
+ZIP = b"PK\x03\x04"
+
+_STREAMS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_OFFICE_PARTS = {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}
+_TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".parquet"}
+_DAMAGE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+
+
+def unpacked(data: bytes) -> bytes:
+    """The contents of gzip, bzip2, xz or zip, under the usual limit. Other files as they are."""
+    opener = next((own for start, own in _STREAMS.items() if re.match(start, data)), None)
+    try:
+        if opener:
+            with opener(io.BytesIO(data)) as stream:
+                data = stream.read(MAX_BYTES + 1)
+        elif data.startswith(ZIP):
+            data = _from_zip(data)
+    except InputError:
+        raise
+    except _DAMAGE:
+        raise InputError(
+            "The file is a damaged archive or workbook, or is locked with a password. Save the "
+            "table again, as CSV."
+        ) from None
+    check_size(len(data), "Unpacked, the file")
+    return data
+
+
+def _from_zip(data: bytes) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if _OFFICE_PARTS & set(archive.namelist()):
+            return data
+        paths = {member: PurePosixPath(member.filename) for member in archive.infolist()}
+        files = [m for m, path in paths.items() if not m.is_dir() and path.name[:1] != "."]
+        tables = [m for m in files if paths[m].suffix.lower() in _TABLE_ENDINGS] or files
+        if len(tables) != 1:
+            held = f"{len(tables):,} files: {listed([m.filename for m in tables])}"
+            raise InputError(f"The archive holds {held if tables else 'no file'}. Give one table.")
+        with archive.open(tables[0]) as stream:
+            return stream.read(MAX_BYTES + 1)

@@ -1,0 +1,223 @@
+"""Delimited text to a grid of cells, with no row singled out as the header."""
+
+import csv
+import io
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import compress
+
+import clevercsv
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from ppu_core.base.arrays import Ints
+from ppu_core.base.errors import InputError
+from ppu_core.base.wording import counted, listed
+from ppu_core.tables.limits import MAX_BYTES, check_width
+from ppu_core.tables.read.formats.quotes import check_quotes
+
+SEPARATORS = ",;\t|"
+_HEAD_BYTES = 2**20
+_HEAD_ROWS = 100
+_SNIFFED_CHARACTERS = 20_000
+_BLOCK_BYTES = 2**23
+_COMMENTS = re.compile(rb"(?:[ \t]*(?:#(?=[ #!\r\n]|[^\W\d]\w*[ :=])|//|% )[^\r\n]*[\r\n]+)*+")
+_MOSTLY = 0.9
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+
+
+def read_delimited(
+    data: bytes, notes: list[str]
+) -> tuple[pa.Table, str, list[arrow_csv.InvalidRow]]:
+    """From UTF-8: the cells, the separator between them, and the rows of an unusual width."""
+    if declared := re.match(rb'"?sep=([,;\t|])"?[\r\n]+', data, re.IGNORECASE):
+        data = data[declared.end() :]
+    data = _without_early_comments(data, notes)
+    head = data[:_HEAD_BYTES].decode(errors="ignore")
+    if not head.strip():
+        raise InputError("The file is empty. Export the table again.")
+    lines = [line for line in io.StringIO(head, newline=None) if line.strip()][:_HEAD_ROWS]
+    plain = [line for line in lines if line.strip(f"{SEPARATORS} \n") and line[:2] != "# "] or lines
+    separator = declared[1].decode() if declared else _sniff_separator(plain)
+    odd: list[arrow_csv.InvalidRow] = []
+    try:
+        rows = list(csv.reader(lines, delimiter=separator))
+        if separator == " " or any(re.match(' +"', cell) for row in rows for cell in row):
+            data = _without_padding(data, separator)
+            rows = list(_padded_rows(lines, separator))
+        check_width(max(map(len, rows)))
+        widths = Counter(len(row) for row in rows if len(row) > 1) or Counter([1])
+        width = max(widths, key=lambda width: (widths[width], width))
+        if separator == " " and len(rows[0]) > width and re.search(r"\S  +\S", lines[0]):
+            data = _with_spaced_names(data, lines[0], width)
+        if _lacks_index_name(rows, width):
+            data = separator.encode() + data.lstrip(b"\r\n")
+        grid = _parse_ragged(data, separator, width, odd)
+    except (csv.Error, pa.ArrowInvalid) as error:
+        raise InputError(
+            'The rows cannot be told apart; a quote (") may be never closed. Close or remove it, '
+            "or save the file again from a spreadsheet."
+        ) from error
+    check_quotes(grid, data, separator)
+    return grid, separator, odd
+
+
+def _without_early_comments(data: bytes, notes: list[str]) -> bytes:
+    """Of the comment lines at the top, only the last can be the header, so only that is kept."""
+    top = _COMMENTS.match(data)
+    comments = top[0].rstrip().splitlines(keepends=True) if top else []
+    if len(comments) < 2 or not top or top.end() > len(data) - len(comments[-1]):
+        return data  # If all rows start that way, they are no comments.
+    notes.append(f"Skipped {counted(len(comments) - 1, 'comment line')} at the top.")
+    return data[sum(map(len, comments[:-1])) :]
+
+
+def _padded_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (re.sub(r"(?<! ) ++(?=[\r\n]*$)", "", line) for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _with_spaced_names(data: bytes, header: str, width: int) -> bytes:
+    """In aligned text, a name may hold a space if wider gaps part it from the next."""
+    names = re.split(r"  +", header.strip())
+    if len(names) != width:
+        raise InputError(
+            f"Spaces separate the cells, and the header has more words than the {width:,} columns. "
+            "Put names with spaces in quotes, or save the file as CSV."
+        )
+    line = io.StringIO()
+    csv.writer(line, delimiter=" ").writerow(names)
+    return line.getvalue().encode() + data.lstrip(b"\r\n").partition(b"\n")[2]
+
+
+def _is_space_separated(lines: list[str]) -> bool:
+    """Spaces part the rows evenly, and no other separator stands outside quotes and numbers."""
+    bare = [re.sub(r'"[^"]*"', "x", line) for line in lines]
+    if "," in bare[0] or any(re.search(r"[;\t|]|\D,|,\D", line) for line in bare[1:]):
+        return False
+    [(width, count)] = Counter(len(line.split()) for line in bare[1:] or bare).most_common(1)
+    return width > 1 and count >= _MOSTLY * (len(lines) - 1) and not re.search(r"[;\t|]", bare[0])
+
+
+def _sniff_separator(lines: list[str]) -> str:
+    enough = np.searchsorted(np.cumsum([len(line) for line in lines]), _SNIFFED_CHARACTERS)
+    sample = "".join(lines[: max(int(enough), 3)])
+    if _is_space_separated(lines):
+        return " "
+    candidates = [separator for separator in SEPARATORS if separator in sample]
+    if not re.search(r"\D,|,\D", sample) and all(re.search("[;\t|]", line) for line in lines):
+        candidates = [separator for separator in candidates if separator != ","]  # 1,5;2,5
+    if len(candidates) < 2:
+        return candidates[0] if candidates else ","
+    # Only the shape of the rows is sniffed: judging cell types too favours decimal commas.
+    shape = re.sub(rf'[^"\n{SEPARATORS}]+', "x", sample)
+    dialect = clevercsv.Sniffer().sniff(shape[: 5 * _SNIFFED_CHARACTERS], delimiters=candidates)
+    return str(dialect.delimiter) if dialect and dialect.delimiter else candidates[-1]
+
+
+def _lacks_index_name(rows: list[list[str]], width: int) -> bool:
+    """R writes row names, and no cell for them in the header."""
+    header, *body = rows
+    if width < 3 or len(header) != width - 1 or not all(header):
+        return False
+    named = len({row[0] for row in body}) == len(body) and all(row[0].isdecimal() for row in body)
+    return named and any(row[-1].strip() for row in body) and not header[0].isdecimal()
+
+
+def _without_padding(data: bytes, separator: str) -> bytes:
+    """Arrow takes `a, "b"` for a cell with quotes in it, and two spaces for two separators."""
+    source, tidy = io.StringIO(data.decode(), newline=""), io.StringIO()
+    csv.writer(tidy, delimiter=separator).writerows(_padded_rows(source, separator))
+    return tidy.getvalue().encode()
+
+
+def _parse(data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow]) -> pa.Table:
+    try:
+        return _parse_blocks(data, separator, width, odd, _BLOCK_BYTES)
+    except pa.ArrowInvalid:  # A row may be longer than a block.
+        odd.clear()
+        return _parse_blocks(data, separator, width, odd, len(data) + 1)
+
+
+def _parse_blocks(
+    data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow], block_size: int
+) -> pa.Table:
+    """The rows of `width` cells. The others are added to `odd`."""
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        odd.append(row)
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    return arrow_csv.read_csv(
+        pa.BufferReader(data),
+        # Rows are numbered only on one thread.
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    )
+
+
+def _parse_ragged(
+    data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow]
+) -> pa.Table:
+    """All rows in order, padded to the widest. Those of another width are added to `odd`."""
+    regular = _parse(data, separator, width, odd)
+    if not odd:
+        return regular
+    by_width = defaultdict(list)
+    for row in odd:
+        by_width[row.actual_columns].append(row)
+    check_width(max(by_width))
+    n_rows = regular.num_rows + len(odd)
+    if n_rows * max(by_width) > max(4 * len(data), 10**6):
+        raise InputError(
+            f"Row {by_width[max(by_width)][0].number:,} has {max(by_width):,} cells, far more than "
+            "most rows. Mend or remove it."
+        )
+    parts, places = [], []
+    for odd_width, rows in by_width.items():
+        parts.append(_parse("\n".join(row.text for row in rows).encode(), separator, odd_width, []))
+        places.append(np.array([row.number - 1 for row in rows]))
+    regular_places = np.delete(np.arange(n_rows), np.concatenate(places))
+    order = np.argsort(np.concatenate([regular_places, *places]))
+    grid = pa.concat_tables([regular, *parts], promote_options="default")
+    del regular, parts
+    for position, name in enumerate(grid.column_names):  # One column at a time, to spare memory.
+        grid = grid.set_column(position, name, grid[name].take(order).fill_null(""))
+    return grid
+
+
+def note_odd_rows(
+    odd: list[arrow_csv.InvalidRow], kept: Ints, separator: str, notes: list[str]
+) -> None:
+    """Report the short and long rows among those of the grid that were `kept` as data."""
+    body = list(compress(odd, np.isin([row.number - 1 for row in odd], kept)))
+    short = [row.number for row in body if row.actual_columns < row.expected_columns]
+    long = [
+        row.number
+        for row in body
+        if row.actual_columns > row.expected_columns
+        and not row.text.endswith(separator * (row.actual_columns - row.expected_columns))
+    ]
+    if separator == " " and (short or long):
+        raise InputError(
+            f"Spaces separate the cells, and row {min(short + long):,} has too few or too many, so "
+            "its cells cannot be placed. Fill in the blanks, or save the file as CSV."
+        )
+    if short:
+        notes.append(
+            f"Kept {counted(len(short), 'short row')}, with the missing cells left empty "
+            f"(row {listed(short)} of the file)."
+        )
+    if long:
+        notes.append(
+            f"Kept {counted(len(long), 'row')} with more cells than the others (row {listed(long)} "
+            "of the file). If a cell holds the separator, put that cell in quotes."
+        )

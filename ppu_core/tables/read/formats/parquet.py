@@ -1,0 +1,49 @@
+"""A Parquet file to a table of cells as text. It runs in the process that `isolated` starts."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import parquet
+
+from ppu_core.base.errors import InputError
+from ppu_core.tables.limits import check_size, check_width
+
+_CELLS_PER_BATCH = 200_000
+_AS_TEXT = "Unpacked, the file"
+
+
+def read_parquet(data: bytes) -> tuple[pa.Table, list[int]]:
+    """The named columns, and the places of those that are stored as text."""
+    file = parquet.ParquetFile(pa.BufferReader(data))
+    fields, n_rows = list(file.schema_arrow), file.metadata.num_rows
+    check_width(len(fields))
+    if not fields or not n_rows:
+        raise InputError("The Parquet file has no rows. Export it again with its data.")
+    check_size(n_bytes := n_rows * len(fields), _AS_TEXT)  # A separator for each cell.
+    parts = []
+    for batch in file.iter_batches(max(100, _CELLS_PER_BATCH // len(fields))):
+        columns = [_as_text(column) for column in batch.columns]
+        n_bytes += sum(pc.sum(pc.binary_length(column)).as_py() for column in columns)
+        check_size(n_bytes, _AS_TEXT)
+        parts.append(pa.table(columns, names=batch.schema.names))
+    types = (getattr(field.type, "value_type", field.type) for field in fields)
+    return pa.concat_tables(parts), [at for at, kind in enumerate(types) if "string" in str(kind)]
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    kind = column.type
+    if pa.types.is_boolean(kind):
+        text = pc.if_else(column, "True", "False")
+    elif pa.types.is_timestamp(kind) or pa.types.is_time(kind):
+        text = pc.replace_substring_regex(column.cast(pa.string()), r"\.0+(\D|$)", r"\1")
+    elif (
+        pa.types.is_nested(kind)
+        or pa.types.is_duration(kind)
+        or "binary" in str(kind)
+        or isinstance(kind, pa.BaseExtensionType)
+    ):
+        text = pa.array(
+            [None if cell is None else str(cell) for cell in column.to_pylist()], pa.string()
+        )
+    else:
+        text = column
+    return text.cast(pa.large_string()).fill_null("")

@@ -1,0 +1,1 @@
+"""What each column is for, what the labels are, and which rows belong together."""
