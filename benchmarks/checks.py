@@ -12,11 +12,9 @@ import pandas as pd
 
 import ppu_core as ppu
 from benchmarks.timing import print_header, print_row, timed
-from ppu_core.base.progress import silent
-from ppu_core.scoring.decisions.reasons import decide
-from ppu_core.scoring.model.table_model import Scorer
+from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.model.training_data import prepare_training_data
-from ppu_core.tables.schema.preparing import prepare_new
+from ppu_core.tables.parse.table import parse_table
 from tests.support import mistakes, simulated
 
 SIZES = ((500, 200), (3000, 4000), (30_000, 30_000), (3000, 300_000))
@@ -28,9 +26,9 @@ CHANGES: dict[str, mistakes.Change] = {
 
 
 def unchecked(table: pd.DataFrame, new: pd.DataFrame) -> None:
-    scorer = Scorer(prepare_training_data(table, ppu.Job("y", group=False, time=False)), silent)
-    features = prepare_new(new, scorer.training.table).features
-    decide(scorer.score(features, None, scorer.novelty, silent), scorer.threshold(0.05), 0.05)
+    job = ppu.Job("y", group=False, time=False)
+    fitted = FittedJob.fit(prepare_training_data(parse_table(table), job))
+    fitted.rule.decide(fitted.model.predict(fitted.model.schema.parse(new).features), 0.05)
 
 
 def checked(table: pd.DataFrame, new: pd.DataFrame) -> None:

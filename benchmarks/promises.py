@@ -20,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 import ppu_core as ppu
 from benchmarks.tables import beyond_noise
 from benchmarks.timing import print_header, print_row
-from ppu_core.scoring.decisions.reasons import Reason, decide
+from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.report import Report
 from tests.support import mistakes, simulated
 from tests.support.mistakes import ROWS, Case, Trial, changed, drawn, external
@@ -73,11 +73,11 @@ def one_run(case: Case, seed: int) -> dict[str, float]:
         report = score(trial, seed)
     except ppu.InputError:
         return {"refused": 1}
-    assert report.batch is not None
+    assert report.table.batch is not None
     rows, truth = report.rows[-len(trial.new) :], trial.new.y.to_numpy()
     wrong, accepted = rows.ppu_prediction != truth, rows.ppu_decision == "accept"
     missed = (wrong & accepted).groupby(truth).agg(["sum", "size"])
-    unchecked = decide(report.batch.scores, report.evidence.threshold, RATE) == Reason.ACCEPTED
+    unchecked = report.fitted.rule.decide(report.table.batch.scores, RATE) == Reason.ACCEPTED
     return {
         "accepted": accepted.mean(),
         "unchecked": unchecked.mean(),
@@ -85,8 +85,8 @@ def one_run(case: Case, seed: int) -> dict[str, float]:
         "broken": beyond_noise(wrong[accepted].sum(), accepted.sum(), RATE),
         "class broken": any(beyond_noise(count, size, RATE) for count, size in missed.to_numpy()),
         "risk gap": abs(rows.ppu_error_risk.mean() - wrong.mean()),
-        "adjusted": report.batch.adjustment.is_shifted,
-        "held back": report.scorer.implausible is not None,
+        "adjusted": report.table.batch.adjustment.is_shifted,
+        "held back": report.fitted.evidence.implausible is not None,
     }
 
 
@@ -131,8 +131,8 @@ def drift_gaps(seed: int) -> list[float]:
     gaps = []
     for time in (None, False):
         report = ppu.score_table(table, "y", later, time=time, random_state=seed, warn=False)
-        assert report.outcome is not None
-        gaps.append(abs(report.evidence.accuracy - report.outcome.accuracy))
+        assert report.new_performance is not None
+        gaps.append(abs(report.performance.accuracy - report.new_performance.accuracy))
     return gaps
 
 

@@ -28,6 +28,7 @@ from ppu_core.base.paths import ASSETS
 from ppu_core.measures.evaluation.risk_coverage import risk_coverage_area
 from ppu_core.scoring.report import Report
 from ppu_core.tables.encoding import Encoder
+from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.schema.preparing import prepare_labelled
 
 NOISE_LEVEL = 0.05
@@ -50,7 +51,7 @@ def real_tables(named: list[str]) -> Iterator[tuple[str, pd.DataFrame, str]]:
 
 def matrices(report: Report) -> tuple[Any, Any, Any, Any]:
     """The same rows and columns for the usual models: standardised, filled and one-hot."""
-    table, new = report.training.table, report.new
+    table, new = report.training.table, report.table.new
     assert new is not None
     encoder = Encoder.fit(table.features)
     return (
@@ -72,8 +73,8 @@ def one_split(frame: pd.DataFrame, target: str, seed: int, timing: bool) -> dict
 
     seconds, report = timed(whole_job)
     X, y, X_test, y_test = matrices(report)
-    assert report.outcome is not None
-    outcomes, accepted = report.outcome.outcomes, report.outcome.accepted
+    assert report.new_performance is not None
+    outcomes, accepted = report.new_performance.outcomes, report.new_performance.accepted
     row = {
         "ours": risk_coverage_area(outcomes.risk, outcomes.wrong),
         "accepted": accepted.mean(),
@@ -113,7 +114,7 @@ def main() -> None:
     )
     ratios = []
     for name, frame, target in real_tables(options.tables):
-        frame = frame[prepare_labelled(frame, target).labels.labelled]
+        frame = frame[prepare_labelled(parse_table(frame), target).labels.labelled]
         timing = [not options.no_timing, *[False] * (options.splits - 1)]
         splits = pd.DataFrame(
             [one_split(frame, target, 100 + s, on) for s, on in enumerate(timing)]

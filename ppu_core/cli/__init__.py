@@ -12,10 +12,10 @@ from ppu_core.base.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    given = list(sys.argv[1:] if arguments is None else arguments)
-    if not given or (given[0].startswith("-") and given[0] not in ("-h", "--help")):
-        given.insert(0, "app")
-    options = _parser().parse_args(given)
+    typed = list(sys.argv[1:] if arguments is None else arguments)
+    if not typed or (typed[0].startswith("-") and typed[0] not in ("-h", "--help")):
+        typed.insert(0, "app")
+    options = _parser().parse_args(typed)
     try:
         options.run(options)
         sys.stdout.flush()
@@ -115,21 +115,21 @@ def _rate(text: str) -> float:
 
 
 def _run_score(options: argparse.Namespace) -> None:
-    given = {name: value for name, value in vars(options).items() if name != "run"}
-    if "target" not in given and not options.settings:
+    typed = {name: value for name, value in vars(options).items() if name != "run"}
+    if "target" not in typed and not options.settings:
         raise InputError("Name the column to predict with --target, or give --settings.")
-    if "probabilities" in given:
-        pairs = [pair.split("=", 1) for pair in given["probabilities"]]
+    if "probabilities" in typed:
+        pairs = [pair.split("=", 1) for pair in typed["probabilities"]]
         if any(len(pair) < 2 for pair in pairs):
             raise InputError("Write --probability as CLASS=COLUMN, such as Yes=p_yes.")
-        given["probabilities"] = dict(pairs)
+        typed["probabilities"] = dict(pairs)
 
     from ppu_core.cli.score import score_files
 
     # As an exception, so that a file that is half written is removed.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        score_files(**given)
+        score_files(**typed)
     finally:
         signal.signal(signal.SIGTERM, before)
 

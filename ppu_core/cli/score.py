@@ -22,10 +22,11 @@ from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.export import check_destination, guard_note, write_file, write_rows
 from ppu_core.scoring.output.results import n_result_columns
 from ppu_core.scoring.output.sheet import unfit_for_a_sheet
-from ppu_core.scoring.report import Report
+from ppu_core.scoring.report import Report, make_report
 from ppu_core.tables.names import require_name
+from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.read.reading import read_table, reading_choices
-from ppu_core.tables.schema.preparing import prepare_new
+from ppu_core.tables.schema.new_tables import Schema
 
 _MAX_COLUMNS_LISTED = 60
 
@@ -61,13 +62,13 @@ def score_files(
         if sheet and not new_sheet and sheet in reading_choices(new).sheets:
             new_sheet = sheet
         fresh = _read_table(new, new_encoding or encoding, new_sheet)
-    scored = labelled if fresh is None else fresh
 
     with _terminal_progress() as progress:
         progress(0, "Reading the columns")
-        training = prepare_training_data(labelled, job)
+        training = prepare_training_data(parse_table(labelled), job)
         _check_requests(training, fresh, by, out)
-        report = Report.fit(training, fresh, portion(progress, 0, 0.9))
+        report = make_report(training, fresh, portion(progress, 0, 0.9))
+        scored = report.table.source
         queue = report.queue() if job.focus else None
         slices = {name: report.by_column(name) for name in by}
         write = partial(write_rows, inputs=inputs, like=scored, summary=summary.statements(report))
@@ -101,13 +102,13 @@ def _check_requests(
     """Refuse what would fail only once the fit is done."""
     if training.job.focus:
         class_codes([training.job.focus], training.table.labels, "The focus")
-    described = training.frame
-    if by and new is not None and prepare_new(new, training.table).labels is not None:
+    described = training.source.frame
+    if by and new is not None and Schema.of(training.table).labels_in(new) is not None:
         described = new
     for name in by:
         require_name(name, list(described), "to break the evidence down by")
     if out.suffix.lower() == ".xlsx":
-        scored = training.frame if new is None else new
+        scored = training.source.frame if new is None else new
         if why_not := unfit_for_a_sheet(scored, n_result_columns(training)):
             raise InputError(why_not)
 
@@ -127,7 +128,7 @@ def _read(path: Path) -> bytes:
 
 def _preview(report: Report) -> Iterator[str]:
     columns = report.columns
-    yield f"Read {len(report.training.frame):,} rows of {len(columns):,} columns."
+    yield f"Read {len(report.training.source.frame):,} rows of {len(columns):,} columns."
     listed = [c for c in columns if len(columns) <= _MAX_COLUMNS_LISTED or c.role != "feature"]
     width = min(30, max(len(column.name) for column in listed))
     for column in listed:

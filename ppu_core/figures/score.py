@@ -18,23 +18,23 @@ from ppu_core.figures.common.style import (
     title,
 )
 from ppu_core.figures.titanic import histogram_traces
-from ppu_core.scoring.diagnostics.performance import Evidence
+from ppu_core.scoring.diagnostics.performance import Performance
 from ppu_core.scoring.report import Report
 
 _PERCENT = {"tickformat": "~%", "hoverformat": ".1%"}
 
 
-def coverage_chart(evidence: Evidence, height: int = 300) -> go.Figure:
-    points, rate = evidence.curve(), evidence.max_error
+def coverage_chart(performance: Performance, height: int = 300) -> go.Figure:
+    points, rate = performance.curve(), performance.max_error
     traces = [
         curve(points.accepted, points.error, "error", BLUE),
         curve(points.accepted, points.missed, "worst class missed", PURPLE),
         guide([0, 1], [rate, rate], "your rate"),
     ]
-    if evidence.accepted.any():
-        chosen = [evidence.share_accepted], [evidence.accepted_error]
+    if performance.accepted.any():
+        chosen = [performance.share_accepted], [performance.accepted_error]
         traces.append(curve(*chosen, "accepted", ACCENT, mode="markers", marker={"size": 12}))
-    top = 1.15 * max(1.5 * rate, 1 - evidence.accuracy)
+    top = 1.15 * max(1.5 * rate, 1 - performance.accuracy)
     return figure(
         traces,
         height,
@@ -44,8 +44,8 @@ def coverage_chart(evidence: Evidence, height: int = 300) -> go.Figure:
     )
 
 
-def calibration_chart(evidence: Evidence, height: int = 300) -> go.Figure:
-    bins = evidence.calibration()
+def calibration_chart(performance: Performance, height: int = 300) -> go.Figure:
+    bins = performance.calibration()
     top = min(1.02, 1.05 * max(bins.stated.max(), bins.high.max(), 0.05))
     seen = curve(bins.stated, bins.observed, "held-out rows, 90% interval", BLUE, mode="markers")
     seen |= {"error_y": whiskers(bins.observed, bins.low, bins.high), "marker": {"size": 9}}
@@ -60,14 +60,16 @@ def calibration_chart(evidence: Evidence, height: int = 300) -> go.Figure:
 
 def score_histograms(report: Report, height: int = 260) -> go.Figure:
     """Risk and novelty of the labelled rows, and of the new ones."""
-    labelled, own = report.scorer.judged.rows, report.scorer.scores
-    # The labelled rows' own novelty is flat by definition.
-    shown = [("Error risk", "risk")] + [("Novelty (percentile)", "novelty")] * bool(report.new)
+    labelled, held_out = report.fitted.evidence.outcomes.rows, report.fitted.model.held_out.scores
+    # The labelled rows' novelty is flat by definition.
+    shown = [("Error risk", "risk")] + [("Novelty (percentile)", "novelty")] * bool(
+        report.table.new
+    )
     panels = Panels(len(shown), 2, gaps=(0.08, 0))
     for heading, name in shown:
-        groups = {"labelled rows": getattr(own, name)[labelled]}
-        if report.new:
-            groups["new rows"] = getattr(report.scores, name)
+        groups = {"labelled rows": getattr(held_out, name)[labelled]}
+        if report.table.new:
+            groups["new rows"] = getattr(report.table.scores, name)
         top = 100 if name == "novelty" else max(values.max() for values in groups.values())
         traces = histogram_traces(groups, np.linspace(0, top, 21), (GREY, ACCENT), name == "risk")
         panels.add(f"<b>{heading}</b>", traces, axis(), axis("share of rows", **_PERCENT))
@@ -84,14 +86,14 @@ def slice_chart(groups: pd.DataFrame, max_error: float) -> go.Figure:
     headings = {"error": "Error, all rows", "accepted": "Share accepted"}
     for name, heading in (headings | {"accepted_error": "Error among accepted"}).items():
         traces: list[Trace] = []
-        for colour, own in ((BLUE, ~groups.breaks), (ACCENT, groups.breaks)):
-            value, low, high = (groups[name + end][own] for end in ("", "_low", "_high"))
+        for colour, chosen in ((BLUE, ~groups.breaks), (ACCENT, groups.breaks)):
+            value, low, high = (groups[name + end][chosen] for end in ("", "_low", "_high"))
             dots = {
                 "mode": "markers",
                 "marker": {"size": 10},
                 "error_x": whiskers(value, low, high),
             }
-            traces.append(curve(value, places[own], "", colour, "solid", hoverinfo="x", **dots))
+            traces.append(curve(value, places[chosen], "", colour, "solid", hoverinfo="x", **dots))
         if name == "accepted_error":
             traces.append(guide([max_error] * 2, [-1, len(groups)], "your rate"))
         rows = {"tickvals": places, "ticktext": names, "showticklabels": name == "error"}

@@ -1,10 +1,14 @@
 """The declared classifiers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from ppu_core.base.arrays import Bools, Floats
 from ppu_core.base.declarations import AUTO, Declaration, Number, by_name
+from ppu_core.base.progress import Progress, silent
 from ppu_core.models.classical.gaussian_process import fit_gaussian_processes
 from ppu_core.models.classical.linear import fit_logistic, fit_naive_bayes
 from ppu_core.models.classical.neighbours import fit_neighbours
@@ -12,9 +16,14 @@ from ppu_core.models.classical.svm import fit_svms
 from ppu_core.models.classical.trees import fit_forests, fit_trees, fit_xgboost
 from ppu_core.models.neural.batched import Architecture
 from ppu_core.models.neural.networks import NETWORK_PARAMETERS, fit_networks
-from ppu_core.models.resamples import Members
+from ppu_core.models.parallel import map_members
+from ppu_core.models.resamples import Members, member_seeds, resample, zero_absent_classes
+from ppu_core.models.stacked.auto import fit_stacked
+from ppu_core.models.stacked.base_models import BASE_MODELS, fit_base_models, fit_table_networks
+from ppu_core.models.stacked.encoded import EncodedRows, FitBaseModels, TrainingSet
 
 NETWORK = "neural_net"
+_MAX_TABLE_ROWS = 10_000  # Per member, for a classifier that was not made for large tables.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +34,9 @@ class Classifier(Declaration):
     `seeded` says whether members on the same rows differ by their seeds.
     `memorises` says that it follows single labels, so that label noise shows as disagreement.
     `complexity` is one of its parameters, with values from the stiffest to the most flexible.
+    `takes_weights` says that `fit` heeds `resamples.weights`, and `on_device` that it takes a
+    `device`. A classifier with a way of its own to train on a table's columns declares that as
+    `fit_base_models`, and names them in `base_models` if there are several.
     """
 
     fit: Callable[..., Members]
@@ -32,6 +44,34 @@ class Classifier(Declaration):
     seeded: bool = False
     memorises: bool = False
     complexity: tuple[str, tuple[Any, ...]] | None = None
+    takes_weights: bool = False
+    on_device: bool = False
+    fit_base_models: FitBaseModels | None = None
+    base_models: tuple[str, ...] = ()
+
+    def fit_on_table(
+        self, sets: Sequence[TrainingSet], n_classes: int, progress: Progress
+    ) -> Sequence[Members]:
+        """Each training set's base models. By default, the classifier itself is the only one."""
+        if self.fit_base_models:
+            return self.fit_base_models(sets, n_classes, progress)
+
+        def fit(training: TrainingSet) -> Members:
+            X = training.X.dense(_MAX_TABLE_ROWS).astype(np.float64)
+            seeds = member_seeds(training.seed, 1)
+            whole = resample(X, training.y[:_MAX_TABLE_ROWS], np.arange(n_classes), seeds)
+            return _OnDenseRows(self.fit(whole, silent, **self.options()), whole.has_class())
+
+        return map_members(fit, sets, progress)
+
+
+@dataclass(frozen=True)
+class _OnDenseRows:
+    members: Members
+    has_class: Bools
+
+    def proba(self, X: EncodedRows) -> Floats:
+        return zero_absent_classes(self.members.proba(X.dense().astype(np.float64)), self.has_class)
 
 
 _C = Number.at(
@@ -73,6 +113,7 @@ CLASSIFIERS = by_name(
             ),
         ),
         fit=fit_svms,
+        takes_weights=True,
         complexity=("gamma", (0.05, 0.2, 1.0, 5.0, 20.0)),
         seconds=lambda rows, **options: 0.01 + 6e-9 * rows**2,
     ),
@@ -87,6 +128,7 @@ CLASSIFIERS = by_name(
             Number.at("amplitude", "Amplitude", AUTO, *_SCALES[3:], minimum=0.2, help=_BY_EVIDENCE),
         ),
         fit=fit_gaussian_processes,
+        takes_weights=True,
         complexity=("length_scale", (10.0, 2.0, 1.0, 0.5, 0.2)),
         seconds=lambda rows, **options: 0.004 + 5e-6 * rows,
     ),
@@ -96,6 +138,7 @@ CLASSIFIERS = by_name(
         explanation="Splits along the axes until each box holds one class.",
         parameters=(_DEPTH,),
         fit=fit_trees,
+        takes_weights=True,
         memorises=True,
         complexity=("max_depth", (1, 2, 4, 6, 12)),
     ),
@@ -105,6 +148,7 @@ CLASSIFIERS = by_name(
         explanation="The average of trees grown on resampled rows and random features.",
         parameters=(Number.at("n_trees", "Trees", 10, 1, 2, 5, 10, 20, 50, 100), _DEPTH),
         fit=fit_forests,
+        takes_weights=True,
         memorises=True,
         complexity=("max_depth", (1, 2, 4, 6, 12)),
         seconds=lambda rows, n_trees, **options: n_trees * (6e-4 + 5e-7 * rows),
@@ -119,6 +163,7 @@ CLASSIFIERS = by_name(
             Number.at("max_depth", "Depth", 6, *_DEPTHS),
         ),
         fit=fit_xgboost,
+        takes_weights=True,
         memorises=True,
         complexity=("max_depth", (1, 2, 4, 6, 12)),
         seconds=lambda rows, n_rounds, **options: n_rounds * (6e-4 + 1e-7 * rows),
@@ -128,6 +173,7 @@ CLASSIFIERS = by_name(
         label="Naive Bayes",
         explanation="One axis-aligned Gaussian per class.",
         fit=fit_naive_bayes,
+        takes_weights=True,
     ),
     Classifier(
         name=NETWORK,
@@ -135,6 +181,9 @@ CLASSIFIERS = by_name(
         explanation="A small ReLU network, trained with Adam.",
         parameters=NETWORK_PARAMETERS,
         fit=fit_networks,
+        takes_weights=True,
+        on_device=True,
+        fit_base_models=fit_table_networks,
         complexity=("hidden", ((4,), (16,), (32, 32), (64, 64))),
         seconds=lambda rows, hidden, epochs, **options: (
             1.3e-10 * Architecture((2, *hidden, 2)).size * epochs * max(rows, 512)
@@ -147,6 +196,19 @@ CLASSIFIERS = by_name(
         explanation="A straight boundary: a strong prior, whether or not it is right.",
         parameters=(_C,),
         fit=fit_logistic,
+        takes_weights=True,
         complexity=("C", (0.01, 0.1, 1.0, 10.0, 100.0)),
+    ),
+    Classifier(
+        name=AUTO,
+        label="Stacked models (auto)",
+        explanation="Boosted trees, a forest, a linear model and a network, weighted by how well "
+        "they predict held-out rows. It is the classifier that scores tables.",
+        fit=fit_stacked,
+        fit_base_models=fit_base_models,
+        base_models=BASE_MODELS,
+        seconds=lambda rows: 0.06 + 2e-5 * rows,
+        seeded=True,
+        memorises=True,
     ),
 )

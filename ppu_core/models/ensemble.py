@@ -1,6 +1,7 @@
-"""Many retrainings of one classifier."""
+"""Many versions of one classifier."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ppu_core.base.arrays import Bools, Floats
-from ppu_core.base.declarations import Choice, Number, look_up
+from ppu_core.base.declarations import Number, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
@@ -22,11 +23,11 @@ from ppu_core.models.resamples import (
     Members,
     Resamples,
     Some,
-    fresh_samples,
     member_seeds,
-    resample,
+    zero_absent_classes,
 )
-from ppu_core.models.validation import as_input_errors, encode_labels, validated
+from ppu_core.models.samplings import FRESH, SAMPLING, SAMPLINGS, Sampling
+from ppu_core.models.validation import as_input_errors, check_weights, encode_labels, validated
 from ppu_core.models.warm_start import Origin
 
 N_MEMBERS = Number.at(
@@ -36,27 +37,57 @@ N_MEMBERS = Number.at(
     *(2, 4, 8, 16, 32, 64, 75, 128, 256),
     help="How many times the classifier is retrained.",
 )
-SAMPLING = Choice(
-    "sampling",
-    "Members differ by",
-    "bootstrap",
-    {"bootstrap": "Bootstrap of one sample", "fresh": "A fresh sample each", "seed": "Seed only"},
-)
-
 _NUMBERS_PER_CHUNK = 2**21
+_OPTION = "options__"
 _ASKING = "Asking the members"
 
 
 class Ensemble(ClassifierMixin, BaseEstimator):
-    """`n_members` retrainings of a classifier, itself a scikit-learn classifier.
+    """Many versions of one classifier, whose disagreement shows how unsure a prediction is.
 
-    `classifier` is a declared name, with its `options`, or any scikit-learn classifier or
-    pipeline. In `fit`, members differ by `sampling`: "bootstrap", or "seed" for the same rows.
-    `fit_fresh` gives each a new sample. A class that a member's rows lack gets probability 0.
+    The ensemble is itself a scikit-learn classifier, which predicts its members' mean.
 
-    With `warm_start`, fitting again on the same data with the same settings keeps the members that
-    it has, and trains only those that a higher `n_members` adds. After any other change, all are
-    trained afresh. `device` is where networks run.
+    Parameters
+    ----------
+    classifier : str or scikit-learn classifier, default="neural_net"
+        One of "knn", "svm", "gaussian_process", "decision_tree", "random_forest", "xgboost",
+        "naive_bayes", "neural_net", "logistic" and "auto", which is the classifier that scores
+        tables. Any scikit-learn classifier or pipeline will do too, and is cloned for each member.
+    n_members : int, default=64
+        The number of members.
+    sampling : {"bootstrap", "seed", "fresh"}, default="bootstrap"
+        How the members differ: by a bootstrap of the rows, by their random seed alone, or by a
+        fresh sample each, which needs `fit_fresh`.
+    options : dict, optional
+        A named classifier's options, such as `{"n_neighbors": 9}`. Each is also a parameter of
+        the ensemble, such as `options__n_neighbors`, so a grid search can vary it.
+    device : str, optional
+        Where networks run, such as "cuda". The default is the CPU.
+    warm_start : bool, default=False
+        If True, fitting again on the same data with the same settings keeps the members, and
+        trains only those that a higher `n_members` adds. After any other change, all are trained
+        afresh.
+    random_state : int, RandomState or None, default=None
+        Fixes every member's rows and seed. A member does not depend on how many follow it.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The sorted labels, in the order of the probabilities' last axis.
+    has_class_ : ndarray of shape (members, classes)
+        Whether a member's rows hold a class. If they do not, it gives that class probability 0.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> X, y = ppu.Toy("moons").sample(200, random_state=0)
+    >>> ensemble = ppu.Ensemble("knn", 16, random_state=0).fit(X, y)
+    >>> ensemble.member_proba(X[:5]).shape
+    (16, 5, 2)
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> search = GridSearchCV(ensemble, {"options__n_neighbors": [9, 150]}).fit(X, y)
+    >>> search.best_estimator_.options
+    {'n_neighbors': 9}
     """
 
     def __init__(
@@ -82,32 +113,84 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         self,
         X: ArrayLike,
         y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
         *,
         classes: ArrayLike | None = None,
         progress: Progress = silent,
     ) -> Self:
-        """Train on one sample. `classes` adds a column for labels that `y` happens to lack."""
-        if SAMPLING.check(self.sampling) == "fresh":
+        """Train the members on one sample.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            The training rows. A named classifier needs finite numbers.
+        y : array-like of shape (rows,)
+            Their labels.
+        sample_weight : array-like of shape (rows,), optional
+            A bootstrap draws rows in proportion to these weights. With `sampling="seed"` they go
+            to the classifier, which "knn" and "auto" refuse. A row of weight 0 is left out.
+        classes : array-like, optional
+            Further labels that should have a column although `y` lacks them.
+        progress : callable, optional
+            Called with the share that is done and what is being done. It may raise to stop.
+
+        Returns
+        -------
+        Ensemble
+            The fitted ensemble.
+        """
+        sampling = look_up("sampling", self.sampling, SAMPLINGS)
+        if sampling.needs_generator:
             raise InputError("Fresh samples need a generator. Call fit_fresh(toy, n_samples).")
         X, y = validated(self, X, y, **self._array_checks(X))
         with as_input_errors():
             y = column_or_1d(y, warn=True)
             check_consistent_length(X, y)
         known, codes = encode_labels(y, classes)
-        bootstrap = self.sampling == "bootstrap"
-        resamples = resample(X, codes, known, self._seeds(), bootstrap=bootstrap)
-        return self._train(resamples, self.sampling, progress)
+        weights = None if sample_weight is None else check_weights(sample_weight, len(codes))
+        if weights is not None and not weights.all():
+            kept = np.flatnonzero(weights)
+            X, codes, weights = _safe_indexing(X, kept), codes[kept], weights[kept]
+        resamples = sampling.draw(X, codes, known, self._seeds(), weights=weights)
+        return self._train(resamples, sampling, weights, progress)
 
     def fit_fresh(
         self, toy: Generator, n_samples: int = 500, *, progress: Progress = silent
     ) -> Self:
-        """Train each member on its own sample. The first's is `toy.sample(n, random_state)`."""
-        resamples = fresh_samples(toy, n_samples, self.random_state, self._seeds())
+        """Train each member on a new sample, whatever `sampling` says.
+
+        Parameters
+        ----------
+        toy : Toy
+            The generator. Any object with `n_classes` and `sample(n, random_state)` will do.
+        n_samples : int, default=500
+            The rows of each sample. The first member's are `toy.sample(n_samples, random_state)`.
+        progress : callable, optional
+            As in `fit`.
+
+        Returns
+        -------
+        Ensemble
+            The fitted ensemble.
+        """
+        resamples = FRESH.draw(toy, n_samples, self.random_state, self._seeds())
         validate_data(self, resamples.X)
-        return self._train(resamples, "fresh", progress)
+        return self._train(resamples, FRESH, None, progress)
 
     def member_proba(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
-        """Every member's probabilities, (members, points, classes)."""
+        """Every member's probabilities, which is what the measures of uncertainty take.
+
+        Parameters
+        ----------
+        X : array-like of shape (points, features)
+            The points to predict.
+        progress : callable, optional
+            As in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (members, points, classes)
+        """
         points = self._points(X)
         # Points are contiguous in memory, so that sums over a few classes vectorise.
         if points.shape[0] * self.has_class_.size <= _NUMBERS_PER_CHUNK:
@@ -119,20 +202,43 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         return proba
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """The members' mean, (points, classes)."""
+        """The members' mean probabilities, (points, classes), for `X` of (points, features)."""
         points = self._points(X)
         parts = (_safe_indexing(points, part) for part in self._chunks(points, silent))
         return np.concatenate([self._chunk_proba(part).mean(axis=0) for part in parts])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """The likeliest label of each point, (points,), for `X` of (points, features)."""
         leading = self.predict_proba(X).argmax(axis=1)
         return self.classes_[leading]
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters by name. With `deep`, each option is there too, as `options__name`."""
+        params = super().get_params(deep)
+        if deep and isinstance(self.classifier, str) and self.classifier in CLASSIFIERS:
+            options = {p.name: p.default for p in CLASSIFIERS[self.classifier].parameters}
+            options |= self.options if isinstance(self.options, Mapping) else {}
+            params |= {_OPTION + name: value for name, value in options.items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set any parameters that `get_params` lists, and return the ensemble."""
+        options = {k.removeprefix(_OPTION): v for k, v in params.items() if k.startswith(_OPTION)}
+        others = {key: value for key, value in params.items() if not key.startswith(_OPTION)}
+        if isinstance(others.get("classifier", self.classifier), str):
+            for key in others:
+                if (name := key.removeprefix("classifier__")) != key:
+                    raise InputError(f"For a named classifier, write {key} as {_OPTION}{name}.")
+        super().set_params(**others)
+        if options:
+            self.options = {**(self.options or {}), **options}
+        return self
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         if isinstance(self.classifier, BaseEstimator):
-            own = get_tags(self.classifier).input_tags
-            tags.input_tags.allow_nan, tags.input_tags.sparse = own.allow_nan, own.sparse
+            inner = get_tags(self.classifier).input_tags
+            tags.input_tags.allow_nan, tags.input_tags.sparse = inner.allow_nan, inner.sparse
         return tags
 
     def _array_checks(self, X: Any) -> dict[str, Any]:
@@ -169,27 +275,35 @@ class Ensemble(ClassifierMixin, BaseEstimator):
             raise InputError("options are for named classifiers. Set them on your own estimator.")
         return clone(self.classifier), {}
 
-    def _fit_members(self, resamples: Resamples, progress: Progress) -> Members:
+    def _fit_members(self, resamples: Resamples, sampling: Sampling, progress: Progress) -> Members:
         classifier, options = self._settings()
         if not isinstance(classifier, str):
-            return fit_estimators(resamples, progress, classifier)
-        place = {"device": self.device} if classifier == NETWORK else {}
-        return CLASSIFIERS[classifier].fit(resamples, progress, **options, **place)
+            fit = sampling.fit_for(None, partial(fit_estimators, estimator=classifier))
+            return fit(resamples, progress)
+        declared = CLASSIFIERS[classifier]
+        if resamples.weights is not None and not declared.takes_weights:
+            raise InputError(f'{classifier} takes sample_weight only with sampling="bootstrap".')
+        place = {"device": self.device} if declared.on_device else {}
+        return sampling.fit_for(classifier, declared.fit)(resamples, progress, **options, **place)
 
-    def _train(self, resamples: Resamples, sampling: str, progress: Progress) -> Self:
-        origin = Origin.of(resamples, (sampling, *self._settings()), self.random_state)
+    def _train(
+        self, resamples: Resamples, sampling: Sampling, weights: Floats | None, progress: Progress
+    ) -> Self:
+        origin = Origin.of(
+            resamples, (sampling.name, weights, *self._settings()), self.random_state
+        )
         earlier = self._earlier()
         kept = len(earlier.seeds) if earlier and earlier.agrees_with(origin) else 0
         if not kept:
-            self.members_: Members = self._fit_members(resamples, progress)
+            self.members_: Members = self._fit_members(resamples, sampling, progress)
         elif resamples.n_members <= kept:
             self.members_ = Some(self.members_, slice(resamples.n_members))
         else:
-            added = self._fit_members(resamples.of(np.r_[0, kept : resamples.n_members]), progress)
+            wanted = resamples.of(np.r_[0, kept : resamples.n_members])
+            added = self._fit_members(wanted, sampling, progress)
             self.members_ = Joined([self.members_, Some(added, slice(1, None))])
         self._origin, self.classes_ = origin, resamples.classes
-        self.has_class_: Bools = np.zeros((resamples.n_members, resamples.n_classes), dtype=bool)
-        np.put_along_axis(self.has_class_, resamples.y[resamples.rows], True, axis=1)
+        self.has_class_: Bools = resamples.has_class()
         return self
 
     def _points(self, X: ArrayLike) -> Any:
@@ -201,9 +315,4 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         return chunks(points.shape[0], size, progress, _ASKING)
 
     def _chunk_proba(self, points: Any) -> Floats:
-        proba = self.members_.proba(points)
-        lacking = ~self.has_class_.all(axis=1)
-        if lacking.any():
-            kept = (proba[lacking] + 1e-300) * self.has_class_[lacking, None]
-            proba[lacking] = kept / kept.sum(axis=2, keepdims=True)
-        return proba
+        return zero_absent_classes(self.members_.proba(points), self.has_class_)

@@ -12,6 +12,7 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
 
 from ppu_core.base.arrays import Floats
+from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
 from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import Resamples
@@ -28,9 +29,9 @@ class Estimators:
     def _member_proba(self, points: Any, member: Any) -> Floats:
         if not hasattr(member, "predict_proba"):
             return (member.predict(points)[:, None] == self.classes).astype(np.float64)
-        own = member.predict_proba(points)
-        proba = np.zeros((len(own), len(self.classes)))
-        proba[:, np.searchsorted(self.classes, member.classes_)] = own
+        seen = member.predict_proba(points)
+        proba = np.zeros((len(seen), len(self.classes)))
+        proba[:, np.searchsorted(self.classes, member.classes_)] = seen
         return proba
 
 
@@ -48,12 +49,13 @@ def _fit_member(resamples: Resamples, estimator: Any, member: int) -> Any:
     parameters = model.get_params()
     seeded = [name for name in parameters if name.split("__")[-1] == "random_state"]
     model.set_params(**dict.fromkeys(seeded, int(resamples.seeds[member])))
-    weights = {}
-    if _splits_inside(parameters):
-        # Copies of a row would land on both sides of the split, so each row goes in once.
-        rows, copies = np.unique(rows, return_counts=True)
-        if keyword := _weight_keyword(model):
-            weights[keyword] = copies.astype(np.float64)
+    weights, keyword = {}, _weight_keyword(model)
+    if resamples.weights is not None and not keyword:
+        raise InputError('This classifier takes sample_weight only with sampling="bootstrap".')
+    # In an inner split, copies of a row would land on both sides, so each row goes in once.
+    if resamples.weights is not None or _splits_inside(parameters):
+        rows, counts = resamples.weighted_rows(member)
+        weights = {keyword: counts.astype(np.float64)} if keyword else {}
     labels = resamples.classes[resamples.y[rows]]
     return model.fit(_safe_indexing(resamples.X, rows), labels, **weights)
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.streams import Stream
 
 
@@ -27,11 +27,11 @@ class Generator(Protocol):
 
 @dataclass(frozen=True)
 class Sample:
-    """Rows that one or more members share. `counts`, (members, rows), is each one's copies."""
+    """Rows that members share. `counts`, (members, rows), is how much a row counts for each."""
 
     X: Floats
     y: Ints
-    counts: Ints
+    counts: Floats | Ints
     seeds: Ints
 
 
@@ -41,6 +41,9 @@ class Resamples:
 
     X is one sample that all members share or, for fresh members, their samples end to end.
     Nothing about a member depends on how many follow it.
+
+    Sample weights, one per row of X, come either as `weights` for the classifier to heed, or as
+    the `chances` with which a bootstrap drew its rows.
     """
 
     X: Any
@@ -48,6 +51,8 @@ class Resamples:
     classes: np.ndarray
     rows: Ints
     seeds: Ints
+    weights: Floats | None = None
+    chances: Floats | None = None
 
     @property
     def n_members(self) -> int:
@@ -60,6 +65,17 @@ class Resamples:
     @property
     def n_rows(self) -> int:
         return self.rows.shape[1]
+
+    def has_class(self) -> Bools:
+        """Whether each member has a row of each class, (members, classes)."""
+        present = np.zeros((self.n_members, self.n_classes), dtype=bool)
+        np.put_along_axis(present, self.y[self.rows], True, axis=1)
+        return present
+
+    def weighted_rows(self, member: int) -> tuple[Ints, Floats | Ints]:
+        """A member's distinct rows, and how much each counts: its copies times its weight."""
+        rows, copies = np.unique(self.rows[member], return_counts=True)
+        return rows, copies if self.weights is None else copies * self.weights[rows]
 
     def of(self, members: Ints) -> "Resamples":
         """Only some members, starting with the first, whose sample may set a scale or a kernel."""
@@ -76,9 +92,15 @@ class Resamples:
         size = self.n_rows
         together = self.n_members if len(self.y) == size else 1
         for first in range(0, self.n_members, together):
-            members, own = slice(first, first + together), slice(first * size, (first + 1) * size)
-            counts = [np.bincount(rows - own.start, minlength=size) for rows in self.rows[members]]
-            yield Sample(self.X[own], self.y[own], np.array(counts), self.seeds[members])
+            members, sample = (
+                slice(first, first + together),
+                slice(first * size, (first + 1) * size),
+            )
+            counts = [
+                np.bincount(rows - sample.start, minlength=size) for rows in self.rows[members]
+            ]
+            weighted = np.array(counts) * (1 if self.weights is None else self.weights[sample])
+            yield Sample(self.X[sample], self.y[sample], weighted, self.seeds[members])
 
 
 @dataclass(frozen=True)
@@ -101,26 +123,41 @@ class Some:
         return self.members.proba(points)[self.which]
 
 
+def zero_absent_classes(proba: Floats, has_class: Bools) -> Floats:
+    """Set the probability of each class that a member never saw to zero, in place."""
+    lacking = ~has_class.all(axis=1)
+    if lacking.any():
+        kept = (proba[lacking] + 1e-300) * has_class[lacking, None]
+        proba[lacking] = kept / kept.sum(axis=2, keepdims=True)
+    return proba
+
+
 def member_seeds(random_state: Any, n_members: int) -> Ints:
     return check_random_state(random_state).randint(2**31 - 1, size=n_members)
 
 
 def resample(
-    X: Any, y: Ints, classes: np.ndarray, seeds: Ints, *, bootstrap: bool = False
+    X: Any,
+    y: Ints,
+    classes: np.ndarray,
+    seeds: Ints,
+    *,
+    bootstrap: bool = False,
+    weights: Floats | None = None,
 ) -> Resamples:
-    """Members on one sample: each on a bootstrap of it, or all on the whole."""
+    """Members on one sample: each on a bootstrap of it, or all on the whole.
+
+    A bootstrap draws rows in proportion to their `weights`. Otherwise the classifier gets them.
+    """
     n_rows = len(y)
-    if bootstrap:
-        # Its own stream, so that the rows say nothing about the learner's random choices.
-        rows = np.array(
-            [
-                np.random.default_rng([s, Stream.MEMBER_ROWS]).integers(n_rows, size=n_rows)
-                for s in seeds
-            ]
-        )
-    else:
+    if not bootstrap:
         rows = np.broadcast_to(np.arange(n_rows), (len(seeds), n_rows))
-    return Resamples(X, y, classes, rows, seeds)
+        return Resamples(X, y, classes, rows, seeds, weights)
+    chances = None if weights is None or not np.ptp(weights) else weights / weights.sum()
+    # A separate stream, so that the rows say nothing about the classifier's random choices.
+    streams = (np.random.default_rng([seed, Stream.MEMBER_ROWS]) for seed in seeds)
+    rows = np.array([rng.choice(n_rows, n_rows, p=chances) for rng in streams])
+    return Resamples(X, y, classes, rows, seeds, chances=chances)
 
 
 def fresh_samples(toy: Generator, n_rows: int, random_state: Any, seeds: Ints) -> Resamples:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from ppu_core.base.arrays import Ints, as_array, check_dense
+from ppu_core.base.arrays import Floats, Ints, as_array, as_floats, check_dense
 from ppu_core.base.errors import InputError
 from ppu_core.base.tensors import without_tensors
 
@@ -29,6 +29,16 @@ def validated(estimator: Any, X: Any, y: Any = "no_validation", **checks: Any) -
     check_dense(y, "y")
     with as_input_errors():
         return validate_data(estimator, without_tensors(X), without_tensors(y), **checks)
+
+
+def check_weights(sample_weight: ArrayLike, n_rows: int) -> Floats:
+    """One finite weight per row, none negative and not all zero."""
+    weights = as_floats(sample_weight, "sample_weight")
+    if weights.shape != (n_rows,):
+        raise InputError(f"sample_weight must have shape ({n_rows},), not {weights.shape}.")
+    if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
+        raise InputError("sample_weight must be finite and not negative, and not all zero.")
+    return weights
 
 
 def encode_labels(y: Any, classes: ArrayLike | None = None) -> tuple[np.ndarray, Ints]:

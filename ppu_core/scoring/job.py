@@ -1,17 +1,28 @@
 """What to do with a table. Saved, it is the settings file that the page and the command share."""
 
 import json
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
-from ppu_core.base.declarations import Flag, Number, look_up
+from ppu_core.base.declarations import AUTO, Flag, Number, look_up, menu
 from ppu_core.base.errors import InputError
 from ppu_core.base.streams import MAX_SEED
 from ppu_core.measures.methods import METHODS
-from ppu_core.models.stacked.base_models import TABLE_CLASSIFIER
-from ppu_core.scoring.decisions.threshold import MAX_ERROR
+from ppu_core.models.classifiers import CLASSIFIERS
+from ppu_core.tables.schema.roles import as_names
 
+MAX_ERROR = Number(
+    "max_error",
+    "Error rate that you can live with",
+    0.05,
+    0.005,
+    0.5,
+    step=0.005,
+    minimum=1e-6,
+    maximum=0.999,
+)
+TABLE_CLASSIFIER = menu("classifier", "Classifier", AUTO, {AUTO: CLASSIFIERS[AUTO]} | CLASSIFIERS)
 MEMBER_METHODS = {name: method for name, method in METHODS.items() if method.needs == ("proba",)}
 PERCENTILES = Flag(
     "percentiles", "Scores as percentiles", False, help="Ranks among the labelled rows."
@@ -31,7 +42,55 @@ _LARGEST_FILE = 2**20
 
 @dataclass(frozen=True)
 class Job:
-    """The keywords of `score_table`, checked, with every name as text."""
+    """The settings of `score_table`, checked and frozen, which can be saved as a file.
+
+    Columns and classes are kept as text. They are matched to a table's whatever their case.
+
+    Parameters
+    ----------
+    target : str
+        The column to predict.
+    max_error : float, default=0.05
+        The highest error rate to accept, overall and for each class.
+    ignore : str or list of str, default=()
+        Columns to leave out.
+    keep : str or list of str, default=()
+        Columns to use although they would be left out, as identifiers are.
+    group : str, False or None, default=None
+        Rows that share this column's value are held out together. None looks for such a column
+        and for near copies of a row, and False does neither.
+    time : str, False or None, default=None
+        Only the latest rows along this column count as evidence. None uses a date column if the
+        labelled rows drift along it, and False never does.
+    classifier : str, default="auto"
+        The name of any classifier that `Ensemble` knows.
+    methods : list of str or dict, default={}
+        Methods to add as `ppu_<method>` columns, such as `["bregman"]`. A dict gives their
+        options, such as `{"dirichlet": {"alpha": 1}}`.
+    percentiles : bool, default=False
+        Whether those columns hold ranks among the labelled rows, from 0 to 100.
+    probabilities : dict, default={}
+        To judge another model: the column with its probability of each class, or of all classes
+        but one, such as `{"Yes": "p_yes"}`.
+    prediction : str, optional
+        To judge another model: the column with its predicted labels.
+    focus : str, optional
+        The class whose likeliest rows `Report.queue` lists.
+    budget : int, default=100
+        The length of that queue.
+    random_state : int, default=0
+        The seed of the folds and the models.
+    held_out : bool, default=False
+        Whether to trust another model's predictions even if they beat ours implausibly.
+
+    Examples
+    --------
+    >>> job = Job("Churn", max_error=0.1, ignore="customer")
+    >>> job.ignore
+    ('customer',)
+    >>> Job.from_json(job.to_json()) == job
+    True
+    """
 
     target: str
     max_error: float = MAX_ERROR.default
@@ -80,18 +139,20 @@ class Job:
         return replace(self, max_error=MAX_ERROR.default, focus=None, budget=BUDGET.default)
 
     def to_json(self) -> str:
+        """The text of a settings file, which the page and `ppu score --settings` also read."""
         stored = {"format": _FORMAT, "version": _VERSION} | asdict(self)
         return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Job":
-        mend = "Use a file that the Score page or `ppu score --save-settings` wrote."
+        """The job in a settings file's `text`. Anything else raises `InputError`."""
+        fix = "Use a file that the Score page or `ppu score --save-settings` wrote."
         try:
             stored = json.loads(text[:_LARGEST_FILE])
         except (ValueError, RecursionError) as error:
-            raise InputError(f"The settings file is not JSON ({error}). {mend}") from None
+            raise InputError(f"The settings file is not JSON ({error}). {fix}") from None
         if not isinstance(stored, dict) or stored.pop("format", None) != _FORMAT:
-            raise InputError(f"That is not a settings file. {mend}")
+            raise InputError(f"That is not a settings file. {fix}")
         if (version := stored.pop("version", None)) != _VERSION:
             raise InputError(
                 f"The settings file has version {version}, and this release reads version "
@@ -102,7 +163,7 @@ class Job:
     @classmethod
     def of(cls, saved: "Job | None" = None, /, **settings: Any) -> "Job":
         """The `saved` job with these settings changed. An unknown one is refused."""
-        known = [own.name for own in fields(cls)]
+        known = [declared.name for declared in fields(cls)]
         for name in settings.keys() - known:
             raise InputError(f"There is no setting {name!r}. The settings are {', '.join(known)}.")
         return cls(**(asdict(saved) if saved else {"target": None}) | settings)
@@ -113,13 +174,11 @@ def _name(name: Hashable) -> str | None:
 
 
 def _names(names: Any) -> tuple[str, ...]:
-    if isinstance(names, Iterable) and not isinstance(names, str):
-        return tuple(dict.fromkeys(map(str, names)))
-    return () if names is None else (str(names),)
+    return tuple(dict.fromkeys(map(str, as_names(names))))
 
 
 def _methods(methods: Any) -> dict[str, dict[str, Any]]:
-    given = methods if isinstance(methods, Mapping) else {name: {} for name in _names(methods)}
-    if not all(isinstance(options, Mapping) for options in given.values()):
+    by_name = methods if isinstance(methods, Mapping) else {name: {} for name in _names(methods)}
+    if not all(isinstance(options, Mapping) for options in by_name.values()):
         raise InputError('methods maps names to options, such as {"dirichlet": {"alpha": 1}}.')
-    return {name: look_up("method", name, MEMBER_METHODS).options(o) for name, o in given.items()}
+    return {name: look_up("method", name, MEMBER_METHODS).options(o) for name, o in by_name.items()}

@@ -18,6 +18,9 @@ ONE_HOT_BUDGET = 400
 MAX_DEVIATIONS = 30
 _LARGEST = 1e30  # Sums of these still fit in float32.
 _SAMPLED_ROWS = 50_000
+_TAIL, _WILD_RANGES = 0.005, 3
+# A level is common if it has one row in so many, which is taken as from 2 to 10 rows.
+_ROWS_PER_RARE_ROW, _COMMON_ROWS = 200, (2, 10)
 _CYCLES_IN_DAYS = (365.25, 7.0, 1.0)
 
 
@@ -39,8 +42,8 @@ class _NumberCoder:
         if len(finite) > _SAMPLED_ROWS:
             finite = np.random.default_rng(0).choice(finite, _SAMPLED_ROWS)
         # One wild value must not squeeze all the others together.
-        low, median, high = np.quantile(finite, [0.005, 0.5, 0.995], method="nearest")
-        reach = 3 * (high - low)
+        low, median, high = np.quantile(finite, [_TAIL, 0.5, 1 - _TAIL], method="nearest")
+        reach = _WILD_RANGES * (high - low)
         bulk = np.clip(finite, low - reach, high + reach) if reach else finite
         cycles = tuple(
             days
@@ -73,49 +76,43 @@ class _NumberCoder:
         if self.flags_missing:
             out[:, -1] = missing
 
-    def unseen(self, values: Floats) -> Mask:
-        return np.zeros(len(values), bool)
-
 
 @dataclass(frozen=True)
 class _CategoryCoder:
-    """`ranks` and `seen` end with an entry for levels that only a new table has."""
+    """`ranks` ends with an entry for levels that only a new table has."""
 
     ranks: NDArray[np.intp]
-    seen: Mask
+    is_empty: bool
     n_dense: int
-    has_pool: bool
+    has_other: bool
     flags_missing: bool
 
     @classmethod
-    def fit(cls, codes: NDArray[np.int32], n_levels: int, most_dense: int) -> "_CategoryCoder":
+    def fit(cls, codes: NDArray[np.int32], n_levels: int, max_dense: int) -> "_CategoryCoder":
         counts = np.bincount(codes[codes >= 0], minlength=n_levels + 1)
-        common = int((counts >= np.clip(len(codes) // 200, 2, 10)).sum())
+        common = int((counts >= np.clip(len(codes) // _ROWS_PER_RARE_ROW, *_COMMON_ROWS)).sum())
         n_kept = min(common, MAX_TREE_LEVELS)
         ranks = np.full(n_levels + 1, n_kept)
         ranks[np.argsort(-counts, kind="stable")[:n_kept]] = np.arange(n_kept)
-        n_dense = min(n_kept, most_dense)
-        has_pool = np.count_nonzero(counts) > n_dense
-        return cls(ranks, counts > 0, n_dense, bool(has_pool), bool((codes < 0).any()))
+        n_dense = min(n_kept, max_dense)
+        has_other = np.count_nonzero(counts) > n_dense
+        return cls(ranks, not counts.any(), n_dense, bool(has_other), bool((codes < 0).any()))
 
     @property
     def width(self) -> int:
-        return self.n_dense + self.has_pool + self.flags_missing
+        return self.n_dense + self.has_other + self.flags_missing
 
     def tree(self, codes: NDArray[np.int32]) -> Floats:
-        if not self.seen.any():
+        if self.is_empty:
             return np.zeros(len(codes))
         return np.where(codes < 0, np.nan, self.ranks.take(codes, mode="clip"))
 
     def dense(self, codes: NDArray[np.int32], out: Matrix) -> None:
         slots = np.minimum(self.ranks.take(codes, mode="clip"), self.n_dense)
-        rows = np.flatnonzero((codes >= 0) & (slots < self.n_dense + self.has_pool))
+        rows = np.flatnonzero((codes >= 0) & (slots < self.n_dense + self.has_other))
         out[rows, slots[rows]] = 1
         if self.flags_missing:
             out[:, -1] = codes < 0
-
-    def unseen(self, codes: NDArray[np.int32]) -> Mask:
-        return (codes >= 0) & ~self.seen.take(codes, mode="clip")
 
 
 _Coder = _NumberCoder | _CategoryCoder
@@ -130,13 +127,8 @@ class Encoder:
     @classmethod
     def fit(cls, features: Features, rows: Rows = ALL_ROWS) -> "Encoder":
         n_categorical = sum(column.is_categorical for column in features)
-        most_dense = int(np.clip(ONE_HOT_BUDGET // max(n_categorical, 1), 2, MAX_DENSE_LEVELS))
-        return cls({column.name: _fit_column(column, rows, most_dense) for column in features})
-
-    @property
-    def names(self) -> list[str]:
-        """The source of each column of `trees` and `unseen`."""
-        return list(self.coders)
+        max_dense = int(np.clip(ONE_HOT_BUDGET // max(n_categorical, 1), 2, MAX_DENSE_LEVELS))
+        return cls({column.name: _fit_column(column, rows, max_dense) for column in features})
 
     @property
     def categorical(self) -> Mask:
@@ -163,17 +155,12 @@ class Encoder:
             start += coder.width
         return matrix
 
-    def unseen(self, features: Features, rows: Rows = ALL_ROWS) -> Mask:
-        """(rows, features): whether the cell is a category that no fitted row has."""
-        pairs = self._pairs(features, rows)
-        return np.column_stack([coder.unseen(values) for coder, values in pairs])
-
     def _pairs(self, features: Features, rows: Rows) -> Iterator[tuple[_Coder, NDArray[Any]]]:
         values = {column.name: column.values for column in features}
         return ((coder, values[name][rows]) for name, coder in self.coders.items())
 
 
-def _fit_column(column: Column, rows: Rows, most_dense: int) -> _Coder:
+def _fit_column(column: Column, rows: Rows, max_dense: int) -> _Coder:
     if column.is_categorical:
-        return _CategoryCoder.fit(column.values[rows], len(column.levels), most_dense)
+        return _CategoryCoder.fit(column.values[rows], len(column.levels), max_dense)
     return _NumberCoder.fit(column.values[rows], column.kind == "date")

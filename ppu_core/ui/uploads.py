@@ -1,8 +1,8 @@
-"""Uploaded tables. They, and all that follows from them, stay in the visitor's own session."""
+"""Uploaded tables. They, and all that follows from them, stay in the visitor's session."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ import streamlit as st
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
 from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.tables.parse.table import ParsedTable, parse_table
 from ppu_core.tables.read.decoding import CODE_PAGES
 from ppu_core.tables.read.reading import Choices, read_table, reading_choices
 
@@ -31,6 +32,11 @@ class Upload:
     @property
     def stem(self) -> str:
         return PurePath(self.name).stem
+
+    @cached_property
+    def parsed(self) -> ParsedTable:
+        """Parsed at first use, and kept for as long as the upload is."""
+        return parse_table(self.frame)
 
 
 def remember(slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:
@@ -67,10 +73,11 @@ def table_uploader(label: str, slot: str, help: str | None = None) -> Callable[[
             with menus:
                 options = _choose(choices, f"{slot}:{file.file_id}")
             key = ":".join([file.file_id, *filter(None, options.values())])
-            frame = remember(slot, key, lambda: read_table(file.getvalue(), **options))
+            return remember(
+                slot, key, lambda: Upload(key, file.name, read_table(file.getvalue(), **options))
+            )
         except InputError as error:
             raise InputError(f"{file.name}: {error}") from None
-        return Upload(key, file.name, frame)
 
     return read
 

@@ -107,14 +107,14 @@ def test_two_large_downloads_that_differ_in_one_cell_are_not_mixed_up(page, brow
     table, other = simulated.plain(600, 0), browser.new_page(viewport=WINDOW)
     table["note"] = [f"a b c {row} " + "x" * 2000 for row in range(600)]
     visitors = {"ALICE": page, "BOBBY": other}
-    for name, own in visitors.items():
-        visit(own, f"{url}/score")
+    for name, tab in visitors.items():
+        visit(tab, f"{url}/score")
         table.loc[150, "note"] = f"a b c {name}"
-        upload(own, "Labelled table", table.to_csv(index=False))
-        expect(own.get_by_text("of 600 rows")).to_be_visible()
-        settle(own)
-    for name, own in visitors.items():
-        assert name.encode() in scored_rows(own)
+        upload(tab, "Labelled table", table.to_csv(index=False))
+        expect(tab.get_by_text("of 600 rows")).to_be_visible()
+        settle(tab)
+    for name, tab in visitors.items():
+        assert name.encode() in scored_rows(tab)
     other.close()
 
 

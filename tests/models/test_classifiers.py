@@ -115,11 +115,11 @@ def test_backward_matches_autograd():
     labels = torch.tensor(rng.integers(3, size=(2, 6)))
     layers = architecture.layers(parameters)
     activations = forward(layers, inputs)
-    slope = cross_entropy_gradient(activations[-1], torch.eye(3)[labels].mT)
+    gradient = cross_entropy_gradient(activations[-1], torch.eye(3)[labels].mT)
     tracked = parameters.clone().requires_grad_()
     logits = forward(architecture.layers(tracked), inputs)[-1]
     torch.nn.functional.cross_entropy(logits, labels, reduction="sum").backward()
-    assert torch.allclose(backward(layers, activations, slope), tracked.grad, atol=1e-5)
+    assert torch.allclose(backward(layers, activations, gradient), tracked.grad, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -133,11 +133,11 @@ def test_backward_matches_autograd():
 )
 def test_optimizers_match_torch(make, usual):
     ours, theirs = torch.ones(2, 5), torch.ones(2, 5)
-    own, reference = make(ours), usual([theirs], lr=0.1)
+    each, reference = make(ours), usual([theirs], lr=0.1)
     for gradient in torch.randn(4, 2, 5, generator=torch.Generator().manual_seed(0)):
         theirs.grad = gradient.clone()
         reference.step()
-        own.step(gradient, 0.1)
+        each.step(gradient, 0.1)
     assert torch.allclose(ours, theirs, atol=1e-6)
 
 
@@ -145,8 +145,8 @@ def test_newton_matches_scikit_learn():
     rng = np.random.default_rng(0)
     X, weights = rng.normal(size=(80, 4)), rng.integers(4, size=(3, 80)).astype(float)
     y = (X[:, 0] + rng.normal(size=80) > 0).astype(float)
-    for found, own in zip(logistic_newton(X, y, weights, 0.5).coefficients, weights, strict=True):
-        usual = LogisticRegression(C=2, fit_intercept=False, tol=1e-10).fit(X, y, own)
+    for found, each in zip(logistic_newton(X, y, weights, 0.5).coefficients, weights, strict=True):
+        usual = LogisticRegression(C=2, fit_intercept=False, tol=1e-10).fit(X, y, each)
         assert found == pytest.approx(usual.coef_[0], abs=1e-4)
 
 

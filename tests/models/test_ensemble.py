@@ -24,7 +24,11 @@ POINTS, _ = TOY.sample(40, random_state=1)
         NeuralNet(random_state=0),
         Ensemble(LogisticRegression(), 2, random_state=0),
         *(Ensemble(name, 3, random_state=0) for name in CLASSIFIERS),
-    ]
+    ],
+    expected_failed_checks=lambda estimator: {
+        f"check_sample_weight_equivalence_on_{kind}_data": "A seeded bootstrap follows row order."
+        for kind in ("dense", "sparse")
+    },
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -117,6 +121,7 @@ def test_a_raising_callback_stops_the_fit(name):
         (Ensemble("perceptron"), y, "one of knn"),
         (Ensemble(LinearRegression()), y, "scikit-learn classifier"),
         (Ensemble("knn", 0), y, "n_members"),
+        (Ensemble("knn", True), y, "n_members"),
         (Ensemble("knn", options={"k": 3}), y, "n_neighbors"),
         (Ensemble(options={"hidden": (0,)}), y, "hidden"),
         (Ensemble(sampling="fresh"), y, "fit_fresh"),

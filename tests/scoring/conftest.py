@@ -1,6 +1,7 @@
 import pytest
 
 from ppu_core import score_table
+from ppu_core.scoring.model.table_model import TableModel
 from tests.support import simulated
 
 
@@ -33,8 +34,6 @@ def next_week():
 @pytest.fixture
 def fits(monkeypatch):
     """Grows by one with each fit."""
-    from ppu_core.scoring.model.table_model import Scorer
-
-    counted, fit = [], Scorer.__init__
-    monkeypatch.setattr(Scorer, "__init__", lambda *given: counted.append(1) or fit(*given))
+    counted, fit = [], TableModel.fit
+    monkeypatch.setattr(TableModel, "fit", lambda *arguments: counted.append(1) or fit(*arguments))
     return counted

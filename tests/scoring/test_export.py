@@ -10,6 +10,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.scoring.output import export, sheet
 from ppu_core.scoring.output.export import to_csv, write_rows
 from ppu_core.scoring.output.sheet import to_xlsx
+from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.read.reading import read_table
 
 FORMULAS = ["=1+1", " =A1", "+A1", "-2+A3", "@SUM(A1)", "\tx"]
@@ -31,7 +32,9 @@ HARMLESS = [
 
 
 def sheet_columns(rows):
-    return list(openpyxl.load_workbook(io.BytesIO(to_xlsx(rows))).active.columns)
+    return list(
+        openpyxl.load_workbook(io.BytesIO(to_xlsx(rows, like=parse_table(rows)))).active.columns
+    )
 
 
 def test_only_formulas_change_in_a_csv():
@@ -55,8 +58,10 @@ def test_only_formulas_change_in_a_csv():
 def test_what_another_separator_would_set_free_is_guarded_and_counted(separator, cell, guarded):
     rows, like = pd.DataFrame({"a": [cell, "ok"], "b": 1}), pd.DataFrame({"a": [1]})
     like.attrs["separator"] = separator
-    assert pd.read_csv(io.BytesIO(to_csv(rows, like=like)), sep=separator).a[0] == guarded
-    assert ("1 cell " in (export.guard_note(rows, like) or "")) == (cell != guarded)
+    assert (
+        pd.read_csv(io.BytesIO(to_csv(rows, like=parse_table(like))), sep=separator).a[0] == guarded
+    )
+    assert ("1 cell " in (export.guard_note(rows, parse_table(like)) or "")) == (cell != guarded)
 
 
 def test_a_workbooks_cells_come_back_in_their_types():
@@ -77,7 +82,7 @@ def test_a_workbooks_cells_come_back_in_their_types():
         book.active.append(row)
     book.save(file)
     table = read_table(file.getvalue())
-    back = openpyxl.load_workbook(io.BytesIO(to_xlsx(table, like=table))).active
+    back = openpyxl.load_workbook(io.BytesIO(to_xlsx(table, like=parse_table(table)))).active
     assert [list(row) for row in back.values] == rows
 
 
@@ -100,7 +105,7 @@ def test_typed_rows_come_back_in_order_across_chunks(monkeypatch):
 
 def test_a_csv_can_follow_a_semicolon_source():
     source = read_table(b"x;y\n-1,5;a\n2,25;b\n")
-    back = read_table(to_csv(source.assign(risk=0.25), like=source))
+    back = read_table(to_csv(source.assign(risk=0.25), like=parse_table(source)))
     assert back.attrs["separator"] == ";"
     assert back.iloc[0].tolist() == ["-1,5", "a", "0,25"]
 

@@ -15,6 +15,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 
 from ppu_core import InputError, Job, ScoringWarning, read_table, score_table
 from ppu_core.scoring.external.model import ExternalModel
+from ppu_core.tables.parse.table import parse_table
 from tests.support import mistakes, simulated
 
 TABLE, OTHERS = simulated.churn(800, 0), simulated.churn(800, 1)
@@ -45,7 +46,7 @@ def test_an_honest_model_is_not_held_back():
     report = score_table(table, "y", max_error=0.1, probabilities={"yes": "p"}, prediction="guess")
     assert report.accepted.mean() > 0.3
     assert report.cautions[-1].endswith("Mild leakage cannot be detected.")
-    differ = report.scores.proba.argmax(axis=1) != report.scores.predicted
+    differ = report.table.scores.proba.argmax(axis=1) != report.table.scores.predicted
     assert not report.rows.ppu_reason[differ].str.contains("overlap").any()
 
 
@@ -84,13 +85,15 @@ def test_a_pipeline_gets_the_types_that_it_was_fitted_on(model, types):
     expected = model.fit(X, TABLE.y).predict_proba(X)
     shouting = read_table(CSV.replace("True", "TRUE").replace("False", "FALSE").encode())
     for frame in (read_table(CSV.encode()), shouting, TABLE):
-        assert ExternalModel.of(model, frame, Job("y")).predict(frame)[1] == pytest.approx(expected)
+        assert ExternalModel.of(model, list(frame), Job("y")).predict(parse_table(frame))[
+            1
+        ] == pytest.approx(expected)
 
 
 def test_truth_values_reach_a_model_without_an_encoder():
     X, text = TABLE[["paperless", "months"]], read_table(CSV.encode())
     model = LogisticRegression().fit(X, TABLE.y)
-    found = ExternalModel.of(model, text, Job("y")).predict(text)[1]
+    found = ExternalModel.of(model, list(text), Job("y")).predict(parse_table(text))[1]
     assert found == pytest.approx(model.predict_proba(X))
 
 
@@ -108,7 +111,7 @@ def test_a_model_is_judged_without_a_column_that_the_new_rows_lack():
     new = trial.new[:1000]
     report = score_table(trial.table[:800], "y", new.drop(columns="y"), model=model, held_out=True)
     wrong = (report.rows.ppu_prediction != new.y).to_numpy()
-    assert report.evidence.accuracy == pytest.approx(1 - wrong.mean(), abs=0.05)
+    assert report.performance.accuracy == pytest.approx(1 - wrong.mean(), abs=0.05)
     assert np.sum(wrong & report.accepted) <= 0.05 * report.accepted.sum()
 
 
@@ -117,26 +120,28 @@ def test_words_that_pandas_reads_as_blank_reach_the_model_as_it_saw_them():
     for keep_default_na in (True, False):
         X = pd.read_csv(io.StringIO(text), keep_default_na=keep_default_na).drop(columns="y")
         model, frame = encoding(["contract"]).fit(X, TABLE.y), read_table(text.encode())
-        external, row = ExternalModel.of(model, frame, Job("y")), [TABLE.contract.argmax()]
-        assert external.predict(frame)[1] == pytest.approx(model.predict_proba(X))
-        assert external.predict(frame.iloc[row])[1] == pytest.approx(model.predict_proba(X)[row])
+        external, row = ExternalModel.of(model, list(frame), Job("y")), [TABLE.contract.argmax()]
+        assert external.predict(parse_table(frame))[1] == pytest.approx(model.predict_proba(X))
+        assert external.predict(parse_table(frame.iloc[row]))[1] == pytest.approx(
+            model.predict_proba(X)[row]
+        )
 
 
-@pytest.mark.parametrize("given", ["model", "probabilities", "labels", "new labels"])
-def test_a_model_may_know_a_class_that_the_labelled_rows_lack(given):
+@pytest.mark.parametrize("supplied", ["model", "probabilities", "labels", "new labels"])
+def test_a_model_may_know_a_class_that_the_labelled_rows_lack(supplied):
     names, three = ["months", "usage"], OTHERS.y.mask(OTHERS.months > 66, "paused")
     model = LogisticRegression(max_iter=1000).fit(OTHERS[names], three)
     old, new, options = TABLE[:300], TABLE[300:].drop(columns="y"), {"model": model}
-    if given == "probabilities":
+    if supplied == "probabilities":
         options = {"probabilities": {name: name for name in model.classes_}}
         old, new = (
             t.join(pd.DataFrame(model.predict_proba(t[names]), t.index, model.classes_))
             for t in (old, new)
         )
-    elif given != "model":
+    elif supplied != "model":
         options = {"prediction": "guess"}
         old, new = (t.assign(guess=model.predict(t[names])) for t in (old, new))
-        old = old[(old.guess != "paused") | (given == "labels")]
+        old = old[(old.guess != "paused") | (supplied == "labels")]
     report = score_table(old, "y", new, 0.2, **options)
     paused = (report.rows.ppu_prediction == "paused").to_numpy()
     assert report.rows.ppu_prediction.tolist() == model.predict(new[names]).tolist()

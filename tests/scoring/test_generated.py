@@ -56,6 +56,6 @@ def is_scored(seed):
     assert len(report.neighbours(0))
     assert len(report.queue("yes", 2).rows) == 2
     assert report.by_column(names[0]).rows.sum() == len(
-        (report.outcome or report.evidence).outcomes
+        (report.new_performance or report.performance).outcomes
     )
     return True

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ppu_core import read_table, score_table
 from ppu_core.scoring.output.export import guard_note, to_csv, to_xlsx
+from ppu_core.tables.parse.table import parse_table
 
 N_TABLES, N_ROWS = 24, 40
 WORDS = {
@@ -60,13 +61,13 @@ def comes_back(seed):
     table, data, options = saved_table(np.random.default_rng(seed))
     read = read_table(data, **options)
     rows = score_table(read, "y", classifier="naive_bayes").rows
-    assert guard_note(rows, read) is None
+    assert guard_note(rows, parse_table(read)) is None
     assert set(rows.ppu_prediction) <= set(table.y)
     separator = ";" if read.attrs["separator"] == ";" else ","
-    text = io.BytesIO(to_csv(rows, like=read))
+    text = io.BytesIO(to_csv(rows, like=parse_table(read)))
     downloads = (
         pd.read_csv(text, sep=separator, dtype=str, keep_default_na=False),
-        read_table(to_xlsx(rows, like=read)),
+        read_table(to_xlsx(rows, like=parse_table(read))),
     )
     return all(back[list(table)].equals(table) for back in downloads)
 

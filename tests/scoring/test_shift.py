@@ -105,7 +105,7 @@ def test_a_new_blank_sends_its_row_to_review(subscribers, next_week):
 def test_another_class_mix_only_tightens_and_still_accepts(subscribers, next_week):
     new = simulated.with_class_share(next_week, next_week.y == "yes", 0.55)
     report, usual = blind(subscribers, new), blind(subscribers, next_week)
-    assert report.batch.adjustment.class_mix.now[1] == pytest.approx(0.55, abs=0.05)
+    assert report.table.batch.adjustment.class_mix.now[1] == pytest.approx(0.55, abs=0.05)
     assert report.accepted.mean() > 0.05
     assert error(report, new) < 0.05
     before = usual.accepted[new.index]
@@ -166,7 +166,7 @@ def test_unlabelled_rows_are_checked_as_a_new_table_is():
 def test_near_copies_cannot_vouch_for_each_other():
     noise = simulated.repeated(simulated.plain(250, seed=2, signal=0), 0)
     report = score_table(simulated.with_days(noise, 0, 365, 0), "y")
-    assert report.evidence.accuracy < 0.6
+    assert report.performance.accuracy < 0.6
     assert not report.accepted.any()
     assert "count as 250 records" in report.notes[0]
 
@@ -185,9 +185,9 @@ def test_a_drift_is_followed_for_later_rows_only():
     assert (fitted.training.time, fitted.job.time) == ("day", None)
     assert "drift along 'day'" in fitted.cautions[0]
     same_period = blind(fitted, whole[1:1400:2])
-    assert len(same_period.evidence.outcomes) == 700
+    assert len(same_period.performance.outcomes) == 700
     assert same_period.cautions == []
-    assert len(blind(same_period, whole[1400:]).evidence.outcomes) == pytest.approx(210, abs=2)
+    assert len(blind(same_period, whole[1400:]).performance.outcomes) == pytest.approx(210, abs=2)
     assert score_table(table, "y", time=False).training.time is None
 
 
@@ -213,7 +213,7 @@ def test_a_number_along_which_the_labels_decay_is_not_set_aside():
     flipped = np.random.default_rng(0).random(3000) < 0.003 * table.campaign**2
     table["y"] = table.y.mask(flipped, table.y.map({"yes": "no", "no": "yes"}))
     report = score_table(table[:2400], "y", table[2400:].drop(columns="y"))
-    assert report.evidence.share_accepted > 0.2
+    assert report.performance.share_accepted > 0.2
     assert not report.accepted.any()
     assert "name one as time" in report.shift
 

@@ -51,8 +51,8 @@ def test_the_true_error_exceeds_the_rate_in_at_most_a_tenth_of_samples(floor, sl
     for _ in range(300):
         risk = rng.random(1000)
         wrong, groups = rng.random(1000) < floor + slope * risk, np.arange(1000).repeat(copies)
-        judged = outcomes(risk[groups], wrong[groups], groups % 2, groups)
-        thresholds.append(Thresholds(judged).at(0.05))
+        held_out = outcomes(risk[groups], wrong[groups], groups % 2, groups)
+        thresholds.append(Thresholds(held_out).at(0.05))
     chosen = np.array(thresholds)
     assert np.mean((chosen > 0) & (floor + slope * chosen / 2 > 0.05)) <= 0.1
     assert floor > 0 or chosen.clip(0).mean() > 0.2  # Half would be allowed.

@@ -1,4 +1,4 @@
-"""Own models, saved settings, queues, time and weak groups."""
+"""External models, saved settings, queues, time and weak groups."""
 
 import pickle
 
@@ -23,20 +23,20 @@ VERSION_1 = """{
 }"""
 
 
-@pytest.mark.parametrize("given", ["probabilities", "labels", "nothing else"])
-def test_an_overconfident_model_keeps_its_predictions_and_gets_an_honest_risk(table, new, given):
+@pytest.mark.parametrize("supplied", ["probabilities", "labels", "nothing else"])
+def test_an_overconfident_model_keeps_its_predictions_and_gets_an_honest_risk(table, new, supplied):
     old, fresh = map(simulated.with_overconfident_model, (table, new))
     guesses, options = np.where(fresh.p_yes > 0.5, "yes", "no"), {"probabilities": {"Yes": "p_yes"}}
-    if given == "labels":
+    if supplied == "labels":
         old, fresh = (t.assign(p_yes=np.where(t.p_yes > 0.5, "YES", "NO")) for t in (old, fresh))
         options = {"prediction": "p_yes"}
-    if given == "nothing else":
+    if supplied == "nothing else":
         old = old[["p_yes", "y"]]
     rows = score_table(old, "y", fresh, 0.15, **options).rows
     wrong, accepted = rows.ppu_prediction != rows.y, rows.ppu_decision == "accept"
     assert (rows.ppu_prediction == guesses).all()
     assert "ppu_flip_risk" not in rows
-    assert "ppu_p_yes" not in rows if given == "labels" else rows.ppu_p_yes.equals(rows.p_yes)
+    assert "ppu_p_yes" not in rows if supplied == "labels" else rows.ppu_p_yes.equals(rows.p_yes)
     assert rows.ppu_error_risk.mean() == pytest.approx(wrong.mean(), abs=0.02)
     assert accepted.mean() > 0.4
     assert wrong[accepted].mean() < 0.15
@@ -45,9 +45,9 @@ def test_an_overconfident_model_keeps_its_predictions_and_gets_an_honest_risk(ta
 def test_a_fitted_pipeline_is_judged_on_a_text_table_and_left_unchanged(table, new):
     columns = make_column_transformer((OneHotEncoder(), ["region"]), remainder="passthrough")
     model = make_pipeline(columns, LogisticRegression()).fit(new.drop(columns="y"), new.y)
-    before, own = pickle.dumps(model), table[:300]
-    report = score_table(read_table(own.to_csv(index=False).encode()), "y", model=model)
-    assert report.rows.ppu_p_yes.to_numpy() == pytest.approx(model.predict_proba(own)[:, 1])
+    before, some = pickle.dumps(model), table[:300]
+    report = score_table(read_table(some.to_csv(index=False).encode()), "y", model=model)
+    assert report.rows.ppu_p_yes.to_numpy() == pytest.approx(model.predict_proba(some)[:, 1])
     assert (report.score(new[:20]).rows.ppu_prediction == model.predict(new[:20])).all()
     assert pickle.dumps(model) == before
 
@@ -100,7 +100,9 @@ def test_the_queue_delivers_about_what_it_expects(report, new):
     hits = (queue.rows.y == "yes").sum()
     assert queue.precision.value == pytest.approx(hits / 1400, abs=0.04)
     assert queue.recall.value == pytest.approx(hits / (new.y == "yes").sum(), abs=0.04)
-    assert 0 < queue.rows.ppu_unsure[:700].sum() + 1 < queue.rows.ppu_unsure[700:].sum()
+    doubted = queue.rows.ppu_reason.str.contains("disagree|unlike")
+    assert queue.rows.ppu_unsure.equals(doubted | (queue.rows.ppu_error_risk >= 0.25))
+    assert queue.rows.ppu_unsure[:700].sum() < queue.rows.ppu_unsure[700:].sum()
 
 
 def test_a_queue_of_held_out_rows_reports_their_own_counts(report):
@@ -113,9 +115,12 @@ def test_with_time_the_evidence_is_closer_to_later_rows():
     whole = simulated.drifting(2000, seed=0)
     table, later = whole[:1500].sample(frac=1, random_state=0), whole[1500:]
     timed, plain = (score_table(table, "y", later, time=time) for time in ("day", False))
-    judged = table.day.iloc[timed.evidence.outcomes.rows]
-    assert judged.min() > table.day.drop(judged.index).max()
-    gaps = [abs(report.evidence.accuracy - report.outcome.accuracy) for report in (timed, plain)]
+    latest = table.day.iloc[timed.performance.outcomes.rows]
+    assert latest.min() > table.day.drop(latest.index).max()
+    gaps = [
+        abs(report.performance.accuracy - report.new_performance.accuracy)
+        for report in (timed, plain)
+    ]
     assert gaps[0] < gaps[1]
 
 

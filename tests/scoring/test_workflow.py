@@ -5,8 +5,8 @@ import pyarrow as pa
 import pytest
 
 from ppu_core import InputError, flip, read_table, score_table
-from ppu_core.models.stacked.base_models import TABLE_CLASSIFIER
-from ppu_core.scoring.model import table_model as scorer
+from ppu_core.scoring.job import TABLE_CLASSIFIER
+from ppu_core.scoring.model import ensembles
 from tests.support import simulated
 
 ADDED = ["prediction", "p_no", "p_yes", "error_risk", "flip_risk", "novelty"]
@@ -34,7 +34,7 @@ def test_on_new_rows_the_risk_is_calibrated_and_the_rate_kept(report, new):
     for _, part in rows.groupby(pd.qcut(rows.ppu_error_risk, 3)):
         assert part.ppu_error_risk.mean() == pytest.approx(wrong[part.index].mean(), abs=0.04)
     assert accepted.mean() > 0.5
-    assert scored.outcome.accepted_error == pytest.approx(wrong[accepted].mean())
+    assert scored.new_performance.accepted_error == pytest.approx(wrong[accepted].mean())
     assert wrong[accepted].mean() < 0.05
     assert scored.shift is None
 
@@ -47,7 +47,7 @@ def test_the_seed_and_the_cells_alone_decide_the_result(table, report):
 
 def test_a_rows_score_does_not_depend_on_its_chunk(report, new, monkeypatch):
     whole = report.score(new[:300]).rows
-    monkeypatch.setattr(scorer, "_NUMBERS_PER_CHUNK", 10_000)
+    monkeypatch.setitem(vars(report.fitted.model.ensembles), "rows_per_chunk", 80)
     pd.testing.assert_frame_equal(report.score(new[:300]).rows, whole, atol=1e-4)
     pd.testing.assert_frame_equal(
         report.score(new[7:8].iloc[:, ::-1]).rows[list(whole)], whole[7:8], atol=1e-4
@@ -55,8 +55,10 @@ def test_a_rows_score_does_not_depend_on_its_chunk(report, new, monkeypatch):
 
 
 def test_rows_outside_the_calibration_sample_are_scored_too(table, report, monkeypatch):
-    monkeypatch.setattr(scorer, "_NUMBERS_PER_CHUNK", 10_000)
-    assert np.abs(score_table(table, "y").scores.risk - report.scores.risk).mean() < 0.03
+    monkeypatch.setattr(ensembles, "_NUMBERS_PER_CHUNK", 10_000)
+    assert (
+        np.abs(score_table(table, "y").table.scores.risk - report.table.scores.risk).mean() < 0.03
+    )
 
 
 @pytest.mark.parametrize("relation", ["copies", "customers"])
@@ -67,7 +69,7 @@ def test_related_rows_cannot_vouch_for_each_other(relation):
         table = table.assign(customer_id=table.index, x4=np.random.default_rng(0).random(900))
     report = score_table(table, "y")
     assert accuracy(report) < 0.62
-    assert report.scorer.judged.effective_size == 150
+    assert report.fitted.evidence.outcomes.effective_size == 150
     assert not report.accepted.any()
     assert report.rows.ppu_novelty.median() == pytest.approx(50, abs=3)
     assert not set(report.neighbours(0).index) & {0}
@@ -126,18 +128,18 @@ def test_every_classifier_copes_with_gaps_a_lone_class_and_unlabelled_rows(class
     report = score_table(table, "y", classifier=classifier)
     assert np.isfinite(report.rows.filter(regex="ppu_p_|risk|novelty").to_numpy()).all()
     assert report.rows.ppu_prediction.dtype == "Int64"
-    assert len(report.evidence.outcomes) == 147
-    assert report.evidence.accuracy > 0.6
+    assert len(report.performance.outcomes) == 147
+    assert report.performance.accuracy > 0.6
     assert "Unprotected, with under ten labelled rows: '77'" in " ".join(report.cautions)
 
 
 def test_a_row_shows_the_members_behind_it(report, new):
     scored = report.score(new[:5])
-    for own, count in ((report, 4), (scored, 12)):
-        members = own.members(3)
+    for each, count in ((report, 4), (scored, 12)):
+        members = each.members(3)
         assert members.shape == (count, 2)
-        assert flip(members[:, None])[0] == pytest.approx(own.rows.ppu_flip_risk[3], abs=1e-4)
-        assert own.neighbours(3).ppu_distance.is_monotonic_increasing
+        assert flip(members[:, None])[0] == pytest.approx(each.rows.ppu_flip_risk[3], abs=1e-4)
+        assert each.neighbours(3).ppu_distance.is_monotonic_increasing
 
 
 def test_a_result_can_be_scored_again_and_keeps_its_earlier_cells(report):
@@ -153,7 +155,6 @@ def test_a_result_can_be_scored_again_and_keeps_its_earlier_cells(report):
         ({"max_error": 5}, "max_error"),
         ({"classifier": "magic"}, "one of auto"),
         ({"methods": ["tracin"]}, "one of bregman"),
-        ({"colour": "red"}, "no setting 'colour'"),
         ({"new": pd.DataFrame({"x0": [1]})}, "lacks the columns 'x1'"),
         ({"time": "region"}, "no dates"),
     ],

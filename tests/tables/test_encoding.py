@@ -33,7 +33,6 @@ def test_rows_outside_the_fit_have_no_influence():
     np.testing.assert_array_equal(
         Encoder.fit(one, fitted).dense(one, fitted), encoder.dense(other, fitted)
     )
-    assert np.argwhere(encoder.unseen(other)).tolist() == [[4, 1], [5, 1]]
 
 
 def test_huge_values_stay_finite():

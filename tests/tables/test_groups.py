@@ -5,8 +5,8 @@ from sklearn import datasets
 
 from ppu_core.tables.schema import near_copies
 from ppu_core.tables.schema.groups import training_groups
-from ppu_core.tables.schema.preparing import prepare_labelled
 from tests.support import simulated
+from tests.support.inputs import labelled_table
 
 NUMBERS = ["months", "usage", "charges", "parcel", "logins"]
 VARIATIONS = {
@@ -24,7 +24,7 @@ VARIATIONS = {
 
 
 def units_of(table):
-    return training_groups(prepare_labelled(table, "y"))
+    return training_groups(labelled_table(table, "y"))
 
 
 @pytest.mark.parametrize("varied", VARIATIONS)

@@ -5,7 +5,9 @@ import pytest
 from ppu_core.base.errors import InputError
 from ppu_core.tables.encoding import Encoder
 from ppu_core.tables.read.reading import read_table
-from ppu_core.tables.schema.preparing import prepare_labelled, prepare_new, unfilled_features
+from ppu_core.tables.schema.new_tables import Schema
+from ppu_core.tables.schema.preparing import unfilled_features
+from tests.support.inputs import labelled_table
 
 N = 600
 ROW = np.arange(N)
@@ -20,7 +22,7 @@ def table(**columns):
 
 
 def entry(frame, name, **roles):
-    return next(item for item in prepare_labelled(frame, "y", **roles).profile if item.name == name)
+    return next(item for item in labelled_table(frame, "y", **roles).profile if item.name == name)
 
 
 @pytest.mark.parametrize(
@@ -62,9 +64,9 @@ def test_default_roles(name, cells, role):
 
 def test_roles_can_be_changed():
     frame = table(customer=ROW // 6, shop=ROW % 5, serial=ROW)
-    assert prepare_labelled(frame, "y").column_groups.tolist() == (ROW // 6).tolist()
-    assert prepare_labelled(frame, "y", group=False).column_groups is None
-    chosen = prepare_labelled(frame, " Y", ignore="SIZE", keep=["serial"], group="shop")
+    assert labelled_table(frame, "y").column_groups.tolist() == (ROW // 6).tolist()
+    assert labelled_table(frame, "y", group=False).column_groups is None
+    chosen = labelled_table(frame, " Y", ignore="SIZE", keep=["serial"], group="shop")
     assert chosen.features.names == ["serial"]
     assert chosen.column_groups.tolist() == (ROW % 5).tolist()
 
@@ -80,7 +82,7 @@ def test_roles_can_be_changed():
 )
 def test_impossible_roles_are_explained(roles, cause):
     with pytest.raises(InputError, match=cause):
-        prepare_labelled(table(ppu_p_1=ROW / N), "y", **roles)
+        labelled_table(table(ppu_p_1=ROW / N), "y", **roles)
 
 
 def test_giveaways_are_pointed_out_and_kept():
@@ -89,7 +91,7 @@ def test_giveaways_are_pointed_out_and_kept():
         body=np.where(ROW % 10, np.nan, ROW / 10),
         echo=ROW % 2 + draws(0, 500) / 1000,
     )
-    training = prepare_labelled(frame, "y")
+    training = labelled_table(frame, "y")
     assert {item.name for item in training.profile if item.warning} == {"boat", "body", "echo"}
     assert len(training.features.names) == 4
 
@@ -104,23 +106,23 @@ def test_a_typed_frame_and_its_text_give_the_same_matrix(dialect):
     ).rename(columns={"ok": 7})
     frame.index = ["same"] * N
     before = frame.copy()
-    typed = prepare_labelled(frame, "y").features
-    text = prepare_labelled(read_table(frame.to_csv(index=False, **dialect).encode()), "y").features
+    typed = labelled_table(frame, "y").features
+    text = labelled_table(read_table(frame.to_csv(index=False, **dialect).encode()), "y").features
     assert [column.kind for column in typed] == ["number", "number", "boolean", "category", "date"]
     np.testing.assert_array_equal(Encoder.fit(typed).dense(typed), Encoder.fit(text).dense(text))
     pd.testing.assert_frame_equal(frame, before)
 
 
 def test_a_new_table_may_be_one_reordered_row_in_another_dialect():
-    training = prepare_labelled(table(home_town=np.where(ROW % 3, "Bonn", "Köln")), "y")
-    new = prepare_new(read_table("extra;Home Town;Y;SIZE\n0,5;KÖLN;1;1.250".encode()), training)
+    training = labelled_table(table(home_town=np.where(ROW % 3, "Bonn", "Köln")), "y")
+    new = Schema.of(training).parse(read_table("extra;Home Town;Y;SIZE\n0,5;KÖLN;1;1.250".encode()))
     assert Encoder.fit(training.features).trees(new.features).tolist() == [[1250, 1]]
     assert new.labels.tolist() == [1]
 
 
 def test_a_missing_feature_is_named():
     with pytest.raises(InputError, match=r"lacks the column 'size'\. Did you mean 'sizes'"):
-        prepare_new(pd.DataFrame({"sizes": [1]}), prepare_labelled(table(), "y"))
+        Schema.of(labelled_table(table(), "y")).parse(pd.DataFrame({"sizes": [1]}))
 
 
 @pytest.mark.parametrize(
@@ -138,8 +140,8 @@ def test_a_missing_feature_is_named():
     ],
 )
 def test_features_that_the_rows_to_score_do_not_have_yet(cells, now, n_rows, unfilled):
-    training = prepare_labelled(table(boat=cells), "y")
-    new = prepare_new(table(boat=now)[:n_rows], training)
+    training = labelled_table(table(boat=cells), "y")
+    new = Schema.of(training).parse(table(boat=now)[:n_rows])
     assert unfilled_features(training, new.features) == ["boat"] * unfilled
 
 
@@ -149,9 +151,9 @@ def test_features_that_the_rows_to_score_do_not_have_yet(cells, now, n_rows, unf
 def test_mixed_units_are_refused_unless_the_column_is_ignored(cells):
     frame = table(cost=np.where(ROW % 3, *cells))
     with pytest.raises(InputError, match="'cost' has both") as refusal:
-        prepare_labelled(frame, "y")
+        labelled_table(frame, "y")
     assert all(cell.lower() in str(refusal.value) for cell in cells)
-    assert prepare_labelled(frame, "y", ignore="cost").features.names == ["size"]
+    assert labelled_table(frame, "y", ignore="cost").features.names == ["size"]
 
 
 @pytest.mark.parametrize("cells", [("$5", "7"), ("45%", "0"), ("45%", "30"), ("€5", "7 EUR")])

@@ -10,7 +10,8 @@ from ppu_core.base.streams import MAX_SEED
 from ppu_core.data.toys import PROBLEMS, Problem, Toy
 from ppu_core.measures.methods import METHODS, Method
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK, Classifier
-from ppu_core.models.ensemble import N_MEMBERS, SAMPLING
+from ppu_core.models.ensemble import N_MEMBERS
+from ppu_core.models.samplings import SAMPLING
 
 _SAMPLE_SIZES = (20, 30, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000)
 

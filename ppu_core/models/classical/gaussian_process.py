@@ -23,6 +23,7 @@ _SELECTION_ROWS = 500
 _LENGTHS = 2.0 ** np.arange(1.5, -3.1, -0.5)  # In units of the rows' spread, longest first.
 _AMPLITUDES = np.array([1.0, 2.0, 4.0, 8.0, 16.0])
 _MEMBERS_PER_STEP = 16
+_PAST_THE_PEAK_NATS = 2
 # The sigmoid as a mixture of normal distribution functions, which a Gaussian averages exactly.
 _MIXTURE = np.array([0.25220, 0.58523, 0.16257])
 _SLOPES = np.array([0.90793, 0.57779, 0.36404])
@@ -116,7 +117,7 @@ def choose_kernel(
         optimum = logistic_newton(features, targets, np.ones(1), ridge)
         complexity = np.linalg.slogdet(optimum.hessian / ridge[:, :, None])[1] / 2
         evidence[index] = -(optimum.loss + complexity).reshape(len(amplitudes), -1).sum(axis=1)
-        if evidence[index].max() < evidence.max() - 2:
+        if evidence[index].max() < evidence.max() - _PAST_THE_PEAK_NATS:
             break  # Clearly past the peak, and shorter scales cost the most.
     best = np.unravel_index(evidence.argmax(), evidence.shape)
     return float(lengths[best[0]]), float(amplitudes[best[1]])

@@ -38,10 +38,12 @@ def fit_naive_bayes(resamples: Resamples, progress: Progress) -> Polynomials:
         [rows] = resamples.rows[part]
         z, y = Z[rows], resamples.y[rows]
         in_class = (y == np.arange(resamples.n_classes)[:, None]).astype(np.float64)
+        in_class *= 1 if resamples.weights is None else resamples.weights[rows]
         counts = in_class.sum(axis=1, keepdims=True)
-        mean = in_class @ z / counts.clip(1)
+        divisor = np.where(counts > 0, counts, 1)
+        mean = in_class @ z / divisor
         widest = (z.var(axis=0) * scaling.scale**2).max() or 1.0
-        variance = in_class @ (z - mean[y]) ** 2 / counts.clip(1)
+        variance = in_class @ (z - mean[y]) ** 2 / divisor
         variance += _VARIANCE_SMOOTHING * widest / scaling.scale**2
         constant = np.log(counts.clip(1e-300)) - 0.5 * np.sum(
             np.log(variance) + mean**2 / variance, axis=1, keepdims=True
@@ -56,7 +58,7 @@ def fit_logistic(resamples: Resamples, progress: Progress, *, C: float) -> Polyn
     Z, ridge = scaling(resamples.X), 1 / (C * scaling.scale**2)
     weights: list[Floats] = []
     for part in chunks(resamples.n_members, 1, progress, "Training the members"):
-        rows, copies = np.unique(resamples.rows[part], return_counts=True)
+        rows, copies = resamples.weighted_rows(part.start)
         X, y, start = Z[rows], resamples.y[rows], weights[0] if weights else None
         weights.append(softmax_regression(X, y, resamples.n_classes, ridge, copies, start))
     return Polynomials(scaling, np.array(weights))
@@ -67,7 +69,7 @@ def softmax_regression(
     y: Ints,
     n_classes: int,
     ridge: float | Floats,
-    copies: Ints | None = None,
+    copies: Floats | Ints | None = None,
     start: Floats | None = None,
     tolerance: float = 1e-5,
 ) -> Floats:

@@ -32,15 +32,17 @@ class Tree:
 
     def proba(self, points: Floats) -> Floats:
         """For float32 points."""
-        own = self.nodes.predict(points).reshape(len(points), -1)
+        seen = self.nodes.predict(points).reshape(len(points), -1)
         if len(self.classes) == self.n_classes:
-            return own
+            return seen
         proba = np.zeros((len(points), self.n_classes))
-        proba[:, self.classes] = own
+        proba[:, self.classes] = seen
         return proba
 
 
-def grow_tree(model: Any, X: Floats, y: Ints, n_classes: int, weights: Ints | None = None) -> Tree:
+def grow_tree(
+    model: Any, X: Floats, y: Ints, n_classes: int, weights: Floats | Ints | None = None
+) -> Tree:
     """`X` is float32 and finite. A regressor is fitted to one-hot labels."""
     classifies = isinstance(model, ClassifierMixin)
     with config_context(skip_parameter_validation=True, assume_finite=True):
@@ -77,16 +79,16 @@ def _grow(
     resamples: Resamples, max_depth: int | str, n_trees: int | None, member: int
 ) -> list[Tree]:
     """A random forest of `n_trees`, or for None one tree on all rows and features."""
-    rows, copies = np.unique(resamples.rows[member], return_counts=True)
+    rows, copies = resamples.weighted_rows(member)
     X, y = _float32(resamples.X[rows]), resamples.y[rows]
     rng = np.random.RandomState(resamples.seeds[member])
-    total, forest = int(copies.sum()), []
+    forest = []
     # Squared error on one-hot labels is Gini impurity. The regressor skips checks of the labels
     # that take longer than growing a small tree, but is slower per row.
     small = X.size * resamples.n_classes <= _SMALL_TREE_NUMBERS
     kind = DecisionTreeRegressor if small else DecisionTreeClassifier
     for _ in range(n_trees or 1):
-        weights = rng.multinomial(total, copies / total) if n_trees else copies
+        weights = rng.multinomial(resamples.n_rows, copies / copies.sum()) if n_trees else copies
         model = kind(
             max_depth=None if max_depth == AUTO else max_depth,
             max_features="sqrt" if n_trees else None,
@@ -126,7 +128,10 @@ def fit_xgboost(
     def boost(member: int) -> Any:
         rows, seed = resamples.rows[member], int(resamples.seeds[member])
         X, y, options = _float32(resamples.X[rows]), resamples.y[rows], {"max_depth": max_depth}
-        return train_booster(X, y, resamples.n_classes, n_rounds, options | {"seed": seed})
+        weights = None if resamples.weights is None else resamples.weights[rows]
+        return train_booster(
+            X, y, resamples.n_classes, n_rounds, options | {"seed": seed}, weights=weights
+        )
 
     return Boosters(map_members(boost, range(resamples.n_members), progress))
 
@@ -138,6 +143,7 @@ def train_booster(
     n_rounds: int,
     options: Mapping[str, Any],
     categorical: Bools | None = None,
+    weights: Floats | None = None,
 ) -> Any:
     """On one thread, since members already run side by side."""
     try:
@@ -151,7 +157,9 @@ def train_booster(
     if n_classes > 2:
         task = {"objective": "multi:softprob", "num_class": n_classes}
     kinds = None if categorical is None else ["c" if flag else "q" for flag in categorical]
-    data = xgboost.DMatrix(X, y, nthread=1, feature_types=kinds, enable_categorical=True)
+    data = xgboost.DMatrix(
+        X, y, weight=weights, nthread=1, feature_types=kinds, enable_categorical=True
+    )
     booster = xgboost.Booster({"nthread": 1, **task, **options}, [data])
     for index in range(n_rounds):  # Without `xgboost.train`, whose callbacks hold the interpreter.
         booster.update(data, index)

@@ -21,9 +21,11 @@ from ppu_core.models.neural.optimizers import BETAS, Adam
 from ppu_core.models.resamples import Resamples
 
 LossGradient = Callable[[Tensor, Tensor], Tensor]
-"""From outputs and one-hot labels, (networks, units, rows), the slope of each row's loss."""
+"""From outputs and one-hot labels, (networks, units, rows), the gradient of each row's loss."""
 
-_MIN_BATCHES_PER_EPOCH = 8
+_MIN_BATCHES_PER_EPOCH, _USUAL_BATCHES_PER_EPOCH = 8, 32
+_MIN_BATCH_ROWS, _MAX_BATCH_ROWS = 64, 256
+_DECAY_PER_FEATURE = 10
 _CACHED_ACTIVATIONS = 2**19
 _LARGEST_INPUT = 1e15  # In standard deviations; leaves float32 room for the layers above.
 
@@ -35,7 +37,7 @@ class _Widths(Choice):
         if isinstance(value, str):
             return super().check(value)
         if isinstance(value, Sequence) and all(
-            isinstance(w, Integral) and int(w) > 0 for w in value
+            isinstance(w, Integral) and not isinstance(w, bool) and int(w) > 0 for w in value
         ):
             return tuple(map(int, value))
         raise InputError(f"hidden must list each layer's units, such as (32, 32), not {value!r}.")
@@ -106,7 +108,9 @@ class Networks:
         layers = self.architecture.layers(torch.tensor(self.parameters, device=device))
         count, widths = len(self.parameters), self.architecture.widths
         result = torch.empty(count, widths[-1], len(points), dtype=kind)
-        for part in chunks(len(points), max(64, _CACHED_ACTIVATIONS // (count * max(widths)))):
+        for part in chunks(
+            len(points), max(_MIN_BATCH_ROWS, _CACHED_ACTIVATIONS // (count * max(widths)))
+        ):
             logits = forward(layers, inputs[:, part].expand(count, -1, -1))[-1]
             result[:, :, part] = finish(logits.cpu())
         return result
@@ -141,10 +145,13 @@ def fit_networks(
     labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)]
     # A column per row, with its inputs above its label, so that one gather fetches a batch.
     table = torch.hstack([network_inputs(scaling, resamples.X), labels]).T.contiguous().to(where)
+    weights = None
+    if resamples.weights is not None:
+        weights = table.new_tensor(resamples.weights / resamples.weights.mean())
     architecture = Architecture((n_features, *hidden, n_outputs or resamples.n_classes))
     rngs = [np.random.default_rng(seed) for seed in resamples.seeds]
     parameters = torch.from_numpy(np.array([architecture.initial(rng) for rng in rngs])).to(where)
-    automatic = min(1, 10 * n_features / resamples.n_rows)
+    automatic = min(1, _DECAY_PER_FEATURE * n_features / resamples.n_rows)
     optimizer = Adam(parameters, betas, automatic if weight_decay == AUTO else float(weight_decay))
     layers = architecture.layers(parameters)
 
@@ -154,10 +161,12 @@ def fit_networks(
         progress(step / steps, "Training the networks")
         batch = table.index_select(1, rows.flatten()).view(-1, *rows.shape).transpose(0, 1)
         activations = forward(layers, batch[:, :n_features])
-        slope = loss_gradient(activations[-1], batch[:, n_features:]).div_(batch_size)
+        gradient = loss_gradient(activations[-1], batch[:, n_features:]).div_(batch_size)
+        if weights is not None:
+            gradient.mul_(weights[rows][:, None])
         # Ending at a rate of zero keeps the optimiser's own jitter out of the members' variance.
         rate = learning_rate * min(1, 2 * (1 - step / steps))
-        optimizer.step(backward(layers, activations, slope), rate)
+        optimizer.step(backward(layers, activations, gradient), rate)
     return Networks(architecture, parameters.cpu().numpy(), scaling, device)
 
 
@@ -167,7 +176,9 @@ def batches_per_epoch(n_rows: int) -> int:
 
 
 def _batch_size(n_rows: int) -> int:
-    return min(n_rows, int(np.clip(n_rows // 32, 64, 256)))
+    return min(
+        n_rows, int(np.clip(n_rows // _USUAL_BATCHES_PER_EPOCH, _MIN_BATCH_ROWS, _MAX_BATCH_ROWS))
+    )
 
 
 def _batches(
@@ -175,7 +186,9 @@ def _batches(
 ) -> Iterator[Tensor]:
     """Endless (networks, size) batches of each network's own rows."""
     count = rows.shape[1]
-    shuffled = np.array([rng.permutation(own) for own, rng in zip(rows, rngs, strict=True)])
+    shuffled = np.array(
+        [rng.permutation(member_rows) for member_rows, rng in zip(rows, rngs, strict=True)]
+    )
     # The members' orders are already unrelated, so one reshuffle per epoch serves them all.
     while True:
         order = np.resize(rngs[0].permutation(count), math.ceil(count / size) * size)

@@ -1,10 +1,11 @@
-"""In-place optimiser steps on one tensor.
+"""In-place optimiser steps on one tensor, which match `torch.optim` at its defaults.
 
-They match `torch.optim` at its defaults, whose first use spends a second on imports.
+They use its functional interface, since its classes spend a second on imports at first use.
 """
 
 import torch
 from torch import Tensor
+from torch.optim.adamw import adamw
 
 BETAS = (0.9, 0.999)
 _EPSILON = 1e-8
@@ -30,14 +31,14 @@ class Adam(SGD):
         self._steps = torch.zeros((), device=parameters.device)
 
     def step(self, gradient: Tensor, rate: float) -> None:
-        self._steps += 1
-        torch._fused_adamw_(
+        adamw(
             [self.parameters],
             [gradient],
             [self._mean],
             [self._square],
             [],
             [self._steps],
+            fused=True,
             lr=rate,
             beta1=self._betas[0],
             beta2=self._betas[1],

@@ -1,4 +1,4 @@
-"""Weighing several opinions into one calibrated probability."""
+"""Stacking: several base models' probabilities, weighted into one calibrated probability."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,13 @@ from scipy.special import log_softmax, softmax
 
 from ppu_core.base.arrays import Floats, Ints
 
-_DOUBT = 0.01  # Spread over the classes, so that no part's zero has the last word.
-_PULL_TO_EQUAL = 10.0
+SMOOTHING = 0.01  # Spread over the classes, so that one base model's zero cannot veto the rest.
+RIDGE = 10.0  # Pulls the weights toward being equal.
 
 
 @dataclass(frozen=True)
-class Pool:
-    """A weighted sum of the parts' log probabilities and of the log class shares.
+class Stacker:
+    """A softmax of the base models' weighted log probabilities and the log class shares.
 
     The weights need not sum to one, which sharpens or flattens the result as the labels demand.
     """
@@ -23,29 +23,30 @@ class Pool:
     offset: Floats
 
     @classmethod
-    def fit(cls, opinions: Floats, y: Ints) -> "Pool":
-        """From held-out `opinions`, (parts, classes, rows), by log loss."""
-        n_parts, n_classes, _ = opinions.shape
-        log_shares = np.log((np.bincount(y, minlength=n_classes) + 1) / (len(y) + n_classes))
-        base = np.broadcast_to(log_shares[:, None].astype(np.float32), opinions.shape[1:])
-        # Measured from the class shares, which is what remains when no part knows anything.
-        lifts = (_logs(opinions) - base).reshape(n_parts, -1)
-        wanted, equal = y == np.arange(n_classes)[:, None], np.full(n_parts, 1 / n_parts)
+    def fit(cls, base_proba: Floats, y: Ints) -> "Stacker":
+        """Minimise the log loss of held-out `base_proba`, (base models, rows, classes)."""
+        n_models, n_rows, n_classes = base_proba.shape
+        log_shares = np.log((np.bincount(y, minlength=n_classes) + 1) / (n_rows + n_classes))
+        prior = np.broadcast_to(log_shares[:, None].astype(np.float32), (n_classes, n_rows))
+        # Measured from the class shares, which is what remains when no model knows anything.
+        lifts = (_logs_by_class(base_proba) - prior).reshape(n_models, -1)
+        one_hot, equal = y == np.arange(n_classes)[:, None], np.full(n_models, 1 / n_models)
 
         def loss(weights: Floats) -> tuple[float, Floats]:
-            logits = (weights.astype(np.float32) @ lifts).reshape(base.shape) + base
+            logits = (weights.astype(np.float32) @ lifts).reshape(prior.shape) + prior
             log_proba, away = log_softmax(logits, axis=0), weights - equal
-            value = _PULL_TO_EQUAL * away @ away / 2 - log_proba[wanted].sum(dtype=np.float64)
-            return value, lifts @ (np.exp(log_proba) - wanted).ravel() + _PULL_TO_EQUAL * away
+            value = RIDGE * away @ away / 2 - log_proba[one_hot].sum(dtype=np.float64)
+            return value, lifts @ (np.exp(log_proba) - one_hot).ravel() + RIDGE * away
 
-        weights = minimize(loss, equal, jac=True, bounds=[(0, None)] * n_parts, tol=1e-6).x
+        weights = minimize(loss, equal, jac=True, bounds=[(0, None)] * n_models, tol=1e-6).x
         return cls(weights, (1 - weights.sum()) * log_shares)
 
-    def __call__(self, opinions: Floats) -> Floats:
-        """From (parts, ..., classes, rows) to (..., classes, rows)."""
-        logits = np.tensordot(self.weights.astype(np.float32), _logs(opinions), axes=1)
-        return softmax(logits + self.offset[:, None], axis=-2)
+    def proba(self, base_proba: Floats) -> Floats:
+        """From (base models, ..., rows, classes) to (..., rows, classes)."""
+        logits = np.tensordot(self.weights.astype(np.float32), _logs_by_class(base_proba), axes=1)
+        return softmax(logits + self.offset[:, None], axis=-2).mT
 
 
-def _logs(opinions: Floats) -> Floats:
-    return np.log(opinions + np.float32(_DOUBT / opinions.shape[-2]))
+def _logs_by_class(proba: Floats) -> Floats:
+    """With the rows last, where sums over a few classes vectorise."""
+    return np.log(proba.mT + np.float32(SMOOTHING / proba.shape[-1]))

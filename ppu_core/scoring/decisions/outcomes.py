@@ -7,24 +7,33 @@ import numpy as np
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.groups import effective_size
+from ppu_core.scoring.model.scores import Scores
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """One entry per judged row. `rows` are places in the table.
+    """One entry per evaluation row. `rows` are places in the table.
 
-    Rows of one unit are not independent: a group, or copies of a row. `far` rows always go to
-    review. `truth` is negative for a label that training never saw. With `weights`, the rows stand
-    for a table that has more of some kinds than they do.
+    Rows of one group are not independent. `barred` rows go to review whatever their risk. `truth`
+    is negative for a label that training never saw. With `weights`, the rows stand for a table
+    that has more of some kinds than they do.
     """
 
     rows: Ints
     truth: Ints
     predicted: Ints
     risk: Floats
-    far: Bools
+    barred: Bools
     groups: Ints
     weights: Floats | None = None
+
+    @classmethod
+    def of(cls, scores: Scores, rows: Ints, truth: Ints, groups: Ints) -> "Outcomes":
+        """For `rows` of a table, from arrays that cover all its rows."""
+        barred = scores.far[rows] | scores.may_be_small_class[rows]
+        return cls(
+            rows, truth[rows], scores.predicted[rows], scores.risk[rows], barred, groups[rows]
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -46,7 +55,7 @@ class Outcomes:
         return self.truth != self.predicted
 
     def accepted(self, threshold: float) -> Bools:
-        return (self.risk <= threshold) & ~self.far
+        return (self.risk <= threshold) & ~self.barred
 
     @property
     def effective_size(self) -> float:

@@ -11,35 +11,25 @@ import numpy as np
 from scipy.special import betaincc
 
 from ppu_core.base.arrays import Bools, Floats, Ints
-from ppu_core.base.declarations import Number
 from ppu_core.base.groups import running_effective_size
 from ppu_core.measures.evaluation.risk_coverage import clopper_pearson_upper
 from ppu_core.scoring.decisions.outcomes import Outcomes
+from ppu_core.scoring.model.small_classes import MIN_PROTECTED
 
-DELTA = 0.1
-MIN_PROTECTED = 10
+DELTA = 0.1  # One minus the confidence.
 NOTHING = -1.0
 OFFERED_RATES = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
-MAX_ERROR = Number(
-    "max_error",
-    "Error rate that you can live with",
-    0.05,
-    0.005,
-    0.5,
-    step=0.005,
-    minimum=1e-6,
-    maximum=0.999,
-)
-
 _CANDIDATES = 400
-_MAX_STARTS = 3
+# The starting points lie this factor apart, from so many accepted rows to such a share of all.
+_MAX_STARTS, _START_SPACING = 3, 3
+_FIRST_START_ROWS, _LAST_START_SHARE, _MIN_LAST_START_ROWS = 150, 0.6, 100
 
 
 class Thresholds:
     """Candidate thresholds with their evidence, from which any rate's answer follows at once."""
 
-    def __init__(self, judged: Outcomes) -> None:
-        eligible = judged[~judged.far]
+    def __init__(self, held_out: Outcomes) -> None:
+        eligible = held_out[~held_out.barred]
         ranked = eligible[np.argsort(eligible.risk, kind="stable")]
         wanted = np.geomspace(1, max(len(ranked), 1), _CANDIDATES).round().astype(int) - 1
         even = np.linspace(0, len(ranked) - 1, _CANDIDATES).astype(int)
@@ -51,11 +41,11 @@ class Thresholds:
         self._allowance = _allowances(self._size)
 
         self._class_bound = np.zeros(len(last))
-        for own, running in missed_by_class(judged, ranked):
+        for of_class, running in missed_by_class(held_out, ranked):
             missed = running[last]
             # Monotone in the threshold, so searching costs nothing. Having missed no row always
             # passes: a class too small for the bound is held to an observed share of zero.
-            bound = clopper_pearson_upper(missed, np.array(own.effective_size), DELTA) * (
+            bound = clopper_pearson_upper(missed, np.array(of_class.effective_size), DELTA) * (
                 missed > 0
             )
             self._class_bound = np.maximum(self._class_bound, bound)
@@ -77,22 +67,22 @@ class Thresholds:
         """The fallback procedure: a test that passes hands its allowance on to the next."""
         p_values = self._p_values(max_error)
         proven, carried = np.zeros(len(p_values), bool), 0.0
-        for at, (p_value, own) in enumerate(zip(p_values, self._allowance, strict=True)):
-            carried += own
+        for at, (p_value, allowance) in enumerate(zip(p_values, self._allowance, strict=True)):
+            carried += allowance
             proven[at] = carried > 0 and p_value <= carried
             carried *= proven[at]
         return proven
 
 
-def missed_by_class(judged: Outcomes, ranked: Outcomes) -> Iterator[tuple[Outcomes, Floats]]:
+def missed_by_class(held_out: Outcomes, ranked: Outcomes) -> Iterator[tuple[Outcomes, Floats]]:
     """Per protected class: its rows, and the share of them missed up to each ranked row."""
-    labels, counts = np.unique(judged.truth, return_counts=True)
+    labels, counts = np.unique(held_out.truth, return_counts=True)
     for label in labels[counts >= MIN_PROTECTED]:
-        own = judged[judged.truth == label]
+        of_class = held_out[held_out.truth == label]
         yield (
-            own,
+            of_class,
             np.cumsum(ranked.row_weights * (ranked.wrong & (ranked.truth == label)))
-            / own.row_weights.sum(),
+            / of_class.row_weights.sum(),
         )
 
 
@@ -105,8 +95,13 @@ def _allowances(sizes: Floats) -> Floats:
     allowance = np.zeros(len(sizes))
     if len(sizes):
         sizes = np.maximum.accumulate(sizes)
-        first, last = min(150, sizes[-1] / 2), max(0.6 * sizes[-1], min(sizes[-1], 100))
-        count = int(np.clip(np.ceil(np.log(last / first) / np.log(3)) + 1, 2, _MAX_STARTS))
+        first, last = (
+            min(_FIRST_START_ROWS, sizes[-1] / 2),
+            max(_LAST_START_SHARE * sizes[-1], min(sizes[-1], _MIN_LAST_START_ROWS)),
+        )
+        count = int(
+            np.clip(np.ceil(np.log(last / first) / np.log(_START_SPACING)) + 1, 2, _MAX_STARTS)
+        )
         starts: Ints = np.searchsorted(sizes, np.geomspace(first, last, count))
         np.add.at(allowance, starts.clip(max=len(sizes) - 1), DELTA / count)
     return allowance

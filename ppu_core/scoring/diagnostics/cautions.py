@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # Up to this AUROC, and this factor by which a class has grown.
 _SEVERITIES = {"slightly": (SLIGHT_AUROC, 1.5), "clearly": (0.85, 4), "severely": (np.inf, np.inf)}
+_MOSTLY = 0.5
 _SIGNS = {
     Sign.COMBINATION: "in how their values combine",
     Sign.DISTANCE: "in their distance to the nearest labelled rows",
@@ -48,11 +49,11 @@ def find_cautions(report: "Report") -> list[Caution]:
 
 def shift_text(report: "Report") -> str | None:
     """How the rows to score differ, how much, and what it cost; None if no shift was found."""
-    if report.batch is None:
+    if report.table.batch is None:
         return None
-    adjustment, sentences = report.batch.adjustment, []
+    adjustment, sentences = report.table.batch.adjustment, []
     # A model is surer of its own training rows, which would pass for a shift.
-    if adjustment.is_shifted and (adjustment.moved or not report.scorer.implausible):
+    if adjustment.is_shifted and (adjustment.moved or not report.fitted.evidence.implausible):
         sentences += [*_what_shifted(adjustment, report.class_names), _cost(report, adjustment)]
     if shifts := adjustment.set_aside:
         names, factor = [shift.name for shift in shifts], shifts[0].factor
@@ -66,7 +67,7 @@ def shift_text(report: "Report") -> str | None:
             f"{listed(names)} {subject} in the labelled rows, so our models were given a typical "
             "value instead."
         )
-        if any(shift.outside > 0.5 and not shift.factor for shift in shifts):
+        if any(shift.outside > _MOSTLY and not shift.factor for shift in shifts):
             sentences.append("If that is a later period, label a few of its rows to be sure.")
     return " ".join(sentences) or None
 
@@ -135,9 +136,9 @@ def _on_batch(report: "Report") -> Iterator[Caution]:
             f"prediction time: {listed(names)}. The models were fitted on the other columns.",
             grave=True,
         )
-    if report.batch is None:
+    if report.table.batch is None:
         return
-    adjustment = report.batch.adjustment
+    adjustment = report.table.batch.adjustment
     if report.shift:
         yield Caution(report.shift, grave=adjustment.is_shifted)
     if adjustment.is_too_small and not adjustment.is_shifted:
@@ -148,7 +149,7 @@ def _on_batch(report: "Report") -> Iterator[Caution]:
 
 
 def _on_new_labels(report: "Report") -> Iterator[Caution]:
-    if report.outcome and (breach := report.outcome.breach):
+    if report.new_performance and (breach := report.new_performance.breach):
         held = int((report.reasons == Reason.BROKEN_RATE).sum())
         rest = f" That sends {counted(held, 'row')} without a label to review." * bool(held)
         yield Caution(
@@ -156,7 +157,7 @@ def _on_new_labels(report: "Report") -> Iterator[Caution]:
             "with these labels before you rely on any decision.",
             grave=True,
         )
-    if report.new and (names := report.new.unknown_classes):
+    if report.table.new and (names := report.table.new.unknown_classes):
         yield Caution(
             f"Only the new table has the class{'es' * (len(names) > 1)} {listed(names)}. Such "
             "rows cannot be predicted, and count as errors. If they have no label yet, "
@@ -166,15 +167,15 @@ def _on_new_labels(report: "Report") -> Iterator[Caution]:
 
 
 def _on_external_model(report: "Report") -> Iterator[Caution]:
-    if not report.given:
+    if not report.table.external:
         return
-    evidence, counts = report.evidence, report.training.table.labels.counts
+    performance, counts = report.performance, report.training.table.labels.counts
     if names := [name for name, n in zip(report.class_names, counts, strict=True) if not n]:
         yield Caution(
             f"Your model knows {listed(names)}, which no labelled row has. Nothing vouches for "
             "such a prediction, so its risk is high."
         )
-    if found := report.scorer.implausible:
+    if found := report.fitted.evidence.implausible:
         yield Caution(
             f"Your model is wrong in {share_text(found.their_error)} of the labelled rows and "
             f"ours, held out, in {share_text(found.our_error)}. It beats ours by so much that "
@@ -184,12 +185,12 @@ def _on_external_model(report: "Report") -> Iterator[Caution]:
             grave=True,
         )
         return
-    if evidence.accuracy < evidence.largest_class_share:
+    if performance.accuracy < performance.largest_class_share:
         yield Caution(
-            f"Your model is right in {share_text(evidence.accuracy)} of the labelled rows, less "
+            f"Your model is right in {share_text(performance.accuracy)} of the labelled rows, less "
             "than always guessing the largest class. Check its classes, and that its columns are "
             "the ones, in the order, that it was fitted on.",
-            grave=evidence.accuracy < evidence.largest_class_share / 2,
+            grave=performance.accuracy < performance.largest_class_share / 2,
         )
     yield Caution(
         "The risks are honest only if your model did not train on the labelled rows. Mild "
@@ -204,20 +205,20 @@ def _on_labelled_rows(report: "Report") -> Iterator[Caution]:
             f"The labelled rows drift along {quoted(training.time)}, so only the latest count as "
             "evidence for the rows to come."
         )
-    if names := report.evidence.classes_with(Protection.NONE):
+    if names := report.performance.classes_with(Protection.NONE):
         rows = "of the latest rows" if training.timeline else "labelled rows"
         yield Caution(
             f"Unprotected, with under ten {rows}: {listed(names, 100)}. The rows that "
             "look most like them go to review, but others may be accepted under a wrong label."
         )
-    if names := report.evidence.classes_with(Protection.OBSERVED):
+    if names := report.performance.classes_with(Protection.OBSERVED):
         yield Caution(
             f"Too small for 90% confidence, and held to the observed share: {listed(names, 10)}."
         )
 
 
 def _on_files(report: "Report") -> Iterator[Caution]:
-    if text := report.training.frame.attrs.get("assumed_encoding"):
+    if text := report.training.source.frame.attrs.get("assumed_encoding"):
         yield Caution(text)
-    if report.new and (text := report.frame.attrs.get("assumed_encoding")):
+    if report.table.new and (text := report.table.source.frame.attrs.get("assumed_encoding")):
         yield Caution(f"New table: {text}")

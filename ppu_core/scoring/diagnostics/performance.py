@@ -16,11 +16,8 @@ from ppu_core.measures.evaluation.risk_coverage import (
     risk_coverage,
 )
 from ppu_core.scoring.decisions.outcomes import Outcomes
-from ppu_core.scoring.decisions.threshold import (
-    MIN_PROTECTED,
-    min_rows_for_confidence,
-    missed_by_class,
-)
+from ppu_core.scoring.decisions.threshold import min_rows_for_confidence, missed_by_class
+from ppu_core.scoring.model.small_classes import MIN_PROTECTED
 
 _CURVE_POINTS = 200
 _FALSE_ALARM = 0.05
@@ -48,7 +45,24 @@ def share(flags: Bools) -> float:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Breach:
+    """A measured `rate` above the limit: of a class that is missed, or else of accepted rows."""
+
+    rate: float
+    class_name: str | None = None
+
+    def __str__(self) -> str:
+        if self.class_name is None:
+            return f"{share_text(self.rate)} of accepted rows are wrong"
+        return (
+            f"{share_text(self.rate)} of {quoted(self.class_name)} is accepted under a wrong label"
+        )
+
+
+@dataclass(frozen=True)
+class Performance:
+    """How labelled rows fare when those with a risk up to `threshold` are accepted."""
+
     outcomes: Outcomes
     threshold: float
     max_error: float
@@ -79,7 +93,7 @@ class Evidence:
 
     def curve(self) -> pd.DataFrame:
         """As the threshold rises: the share accepted, its error, and the worst class's misses."""
-        eligible = self.outcomes[~self.outcomes.far]
+        eligible = self.outcomes[~self.outcomes.barred]
         ranked = eligible[np.argsort(eligible.risk, kind="stable")]
         last = np.unique(np.linspace(0, len(ranked), _CURVE_POINTS + 1).astype(int))[1:] - 1
         return pd.DataFrame(
@@ -98,21 +112,21 @@ class Evidence:
         """Per range of stated risk: its mean, and the observed error with a 90% interval."""
         bins = np.digitize(self.outcomes.risk, _RISK_BINS[1:-1])
         rows = []
-        for own in (self.outcomes[bins == number] for number in np.unique(bins)):
+        for part in (self.outcomes[bins == number] for number in np.unique(bins)):
             low, high = clopper_pearson_interval(
-                np.array(share(own.wrong)), np.array(own.effective_size)
+                np.array(share(part.wrong)), np.array(part.effective_size)
             )
-            rows.append((own.risk.mean(), share(own.wrong), float(low), float(high), len(own)))
+            rows.append((part.risk.mean(), share(part.wrong), float(low), float(high), len(part)))
         return pd.DataFrame(rows, columns=["stated", "observed", "low", "high", "rows"])
 
     def classes(self) -> pd.DataFrame:
         """Per true class. `missed` is the share of it that is accepted under a wrong label."""
         rows = []
         for label, name in enumerate(self.class_names):
-            own = self.outcomes[self.outcomes.truth == label]
-            accepted = own.accepted(self.threshold)
-            rates = share(accepted), share(own.wrong[accepted]), share(own.wrong & accepted)
-            rows.append((name, len(own), *rates, str(self._protection(own))))
+            part = self.outcomes[self.outcomes.truth == label]
+            accepted = part.accepted(self.threshold)
+            rates = share(accepted), share(part.wrong[accepted]), share(part.wrong & accepted)
+            rows.append((name, len(part), *rates, str(self._protection(part))))
         return pd.DataFrame(
             rows, columns=["class", "rows", "accepted", "error", "missed", "protection"]
         )
@@ -122,21 +136,20 @@ class Evidence:
         return classes["class"][classes.protection.isin(protections)].tolist()
 
     @cached_property
-    def breach(self) -> str | None:
-        """In words, a limit that these rows pass by more than chance explains, if there is one."""
+    def breach(self) -> Breach | None:
+        """A limit that these rows pass by more than chance explains, if there is one."""
         accepted, rate = self.outcomes[self.accepted], self.max_error
         if rate_lower_bound(accepted, accepted.wrong, _FALSE_ALARM) > rate:
-            return f"{share_text(self.accepted_error)} of accepted rows are wrong"
+            return Breach(self.accepted_error)
         for label, name in enumerate(self.class_names):
-            own = self.outcomes[self.outcomes.truth == label]
-            missed = own.wrong & own.accepted(self.threshold)
-            if rate_lower_bound(own, missed, _FALSE_ALARM / len(self.class_names)) > rate:
-                lost = share_text(share(missed))
-                return f"{lost} of {quoted(name)} is accepted under a wrong label"
+            part = self.outcomes[self.outcomes.truth == label]
+            missed = part.wrong & part.accepted(self.threshold)
+            if rate_lower_bound(part, missed, _FALSE_ALARM / len(self.class_names)) > rate:
+                return Breach(share(missed), name)
         return None
 
-    def _protection(self, own: Outcomes) -> Protection:
-        if len(own) < MIN_PROTECTED:
+    def _protection(self, part: Outcomes) -> Protection:
+        if len(part) < MIN_PROTECTED:
             return Protection.NONE
-        proven = own.effective_size >= min_rows_for_confidence(self.max_error)
+        proven = part.effective_size >= min_rows_for_confidence(self.max_error)
         return Protection.CONFIDENT if proven else Protection.OBSERVED

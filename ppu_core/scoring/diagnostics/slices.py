@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -11,11 +10,11 @@ import pandas as pd
 from ppu_core.base.arrays import Ints
 from ppu_core.measures.evaluation.risk_coverage import clopper_pearson_upper
 from ppu_core.scoring.decisions.threshold import DELTA
-from ppu_core.scoring.diagnostics.performance import Evidence, rate_lower_bound
+from ppu_core.scoring.diagnostics.performance import Performance, rate_lower_bound
 from ppu_core.scoring.diagnostics.queue import Estimate
-from ppu_core.tables.names import match_names, named_columns, require_name
-from ppu_core.tables.parse.columns import Column, Features
-from ppu_core.tables.parse.parsing import parse_columns
+from ppu_core.tables.names import match_names, require_name
+from ppu_core.tables.parse.columns import Column
+from ppu_core.tables.parse.table import ParsedTable
 
 MAX_GROUPS = 12
 
@@ -24,17 +23,14 @@ _RANGES = 5
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
-    """Evidence about the rows of `frame`, of whose columns the `features` are parsed already."""
+    """The performance on rows of `table`, by any of its columns."""
 
-    evidence: Evidence
-    frame: pd.DataFrame
-    features: Features
+    performance: Performance
+    table: ParsedTable
 
     def by_column(self, name: Hashable) -> pd.DataFrame:
-        cells = named_columns(self.frame)
-        name = require_name(name, list(cells), "to break the evidence down by")
-        groups = grouping(self._parsed(name, cells[name]), cells[name], self.evidence.outcomes.rows)
-        return slice_table(self.evidence, *groups, len(cells))
+        name = require_name(name, self.table.names, "to break the evidence down by")
+        return slice_table(self.performance, *self._grouping(name), len(self.table.names))
 
     def weak_groups(self, outcomes: Sequence[str]) -> pd.DataFrame:
         """The groups whose accepted rows break the rate, in any column but the `outcomes`.
@@ -42,28 +38,23 @@ class Breakdown:
         A measurement's range near the boundary always holds the riskiest accepted rows, so a
         range is listed only if it does worse than its risks said.
         """
-        columns = named_columns(self.frame)
+        columns = self.table.columns
         found: dict[str, pd.DataFrame] = {}
         skipped = match_names(outcomes, list(columns)).values()
-        for name, cells in columns.items():
+        for name, column in columns.items():
             if name in skipped:
                 continue
-            column = self._parsed(name, cells)
-            groups, name_of = grouping(column, cells, self.evidence.outcomes.rows)
+            groups, name_of = self._grouping(name)
             # The first column is kept, to give an empty result its shape.
-            if not found or may_break(self.evidence, groups, len(columns)):
-                table = slice_table(self.evidence, groups, name_of, len(columns))
+            if not found or may_break(self.performance, groups, len(columns)):
+                table = slice_table(self.performance, groups, name_of, len(columns))
                 found[name] = table[table.surprising if has_ranges(column) else table.breaks]
         weak = pd.concat(found, names=["column", None]).reset_index(level=0)
         return weak.sort_values("accepted_error_low", ascending=False)
 
-    def _parsed(self, name: str, cells: pd.Series) -> Column:
-        separator = self.frame.attrs.get("separator")
-        return self._features.get(name) or parse_columns({name: cells}, separator)[0][name]
-
-    @cached_property
-    def _features(self) -> dict[str, Column]:
-        return {column.name: column for column in self.features}
+    def _grouping(self, name: str) -> tuple[Ints, Callable[[int], str]]:
+        rows = self.performance.outcomes.rows
+        return grouping(self.table.columns[name], self.table.cells[name], rows)
 
 
 def has_ranges(column: Column) -> bool:
@@ -102,34 +93,34 @@ def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, Callab
     return groups, name
 
 
-def may_break(evidence: Evidence, groups: Ints, n_columns: int) -> bool:
+def may_break(performance: Performance, groups: Ints, n_columns: int) -> bool:
     """A quick screen: would any group break the rate if all its rows were independent?"""
-    accepted = evidence.accepted
+    accepted = performance.accepted
     counts = np.bincount(groups[accepted]).astype(np.float64)
-    right = np.bincount(groups[accepted], ~evidence.outcomes.wrong[accepted]) / counts.clip(1)
+    right = np.bincount(groups[accepted], ~performance.outcomes.wrong[accepted]) / counts.clip(1)
     return bool(
-        (1 - clopper_pearson_upper(right, counts, DELTA / n_columns) > evidence.max_error).any()
+        (1 - clopper_pearson_upper(right, counts, DELTA / n_columns) > performance.max_error).any()
     )
 
 
 def slice_table(
-    evidence: Evidence, groups: Ints, name_of: Callable[[int], str], n_columns: int
+    performance: Performance, groups: Ints, name_of: Callable[[int], str], n_columns: int
 ) -> pd.DataFrame:
     """A row per group, with 90% intervals.
 
     `breaks` marks a group whose accepted rows are wrong more often than the chosen rate, beyond
     what chance explains when every group of all `n_columns` is looked at. `surprising` marks
-    one where they are also wrong more often than their own risks said.
+    one where they are also wrong more often than their risks said.
     """
     present, rows = np.unique(groups), []
     for group in present:
-        own = evidence.outcomes[groups == group]
-        flags = own.accepted(evidence.threshold)
-        accepted = own[flags]
-        row = {"group": name_of(group), "rows": len(own)}
+        in_group = performance.outcomes[groups == group]
+        flags = in_group.accepted(performance.threshold)
+        accepted = in_group[flags]
+        row = {"group": name_of(group), "rows": len(in_group)}
         for name, estimate in (
-            ("error", Estimate.of(own, own.wrong)),
-            ("accepted", Estimate.of(own, flags)),
+            ("error", Estimate.of(in_group, in_group.wrong)),
+            ("accepted", Estimate.of(in_group, flags)),
             ("accepted_error", Estimate.of(accepted, accepted.wrong)),
         ):
             row |= {
@@ -137,8 +128,8 @@ def slice_table(
                 f"{name}_low": estimate.low,
                 f"{name}_high": estimate.high,
             }
-        least = rate_lower_bound(accepted, accepted.wrong, DELTA / n_columns / len(present))
-        breaks = least > evidence.max_error
+        lowest = rate_lower_bound(accepted, accepted.wrong, DELTA / n_columns / len(present))
+        breaks = lowest > performance.max_error
         likely = rate_lower_bound(accepted, accepted.wrong, DELTA / n_columns)
         surprising = breaks and likely > accepted.risk.mean()
         rows.append(row | {"breaks": breaks, "surprising": surprising})

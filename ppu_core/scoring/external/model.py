@@ -15,8 +15,9 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.wording import listed, quoted
 from ppu_core.scoring.job import Job
 from ppu_core.tables.cells import MISSING_WORDS, Cells, as_text, matches
-from ppu_core.tables.names import match_names, named_columns, require_name
-from ppu_core.tables.parse.parsing import parse_columns
+from ppu_core.tables.names import match_names, require_name
+from ppu_core.tables.parse.columns import Column
+from ppu_core.tables.parse.table import ParsedTable
 from ppu_core.tables.schema.labels import spelling_key
 
 _TRUTH_WORDS = frozenset({"true", "false"})
@@ -37,7 +38,7 @@ class ExternalModel:
     categories: Mapping[str, Any]
 
     @classmethod
-    def of(cls, estimator: Any, frame: pd.DataFrame, job: Job) -> "ExternalModel":
+    def of(cls, estimator: Any, names: list[str], job: Job) -> "ExternalModel":
         """A model that was fitted on an array gets the labelled table's columns, in its order."""
         if job.external_columns:
             raise InputError("Give either a model or columns with its predictions, not both.")
@@ -45,7 +46,6 @@ class ExternalModel:
             raise InputError("model must be a fitted scikit-learn classifier.")
         columns = getattr(estimator, "feature_names_in_", None)
         if columns is None:
-            names = list(named_columns(frame))
             roles = (
                 n for n in (job.target, job.group, job.time, *job.ignore) if isinstance(n, str)
             )
@@ -53,17 +53,15 @@ class ExternalModel:
             columns = [name for name in names if name not in skipped and name[:4] != "ppu_"]
         return cls(estimator, tuple(columns), dict(_encoded_columns(estimator, list(columns))))
 
-    def predict(self, frame: pd.DataFrame) -> tuple[Any, Floats | None]:
+    def predict(self, table: ParsedTable) -> tuple[Any, Floats | None]:
         """Its labels, and its probabilities if it has any. Columns are found by name."""
-        series = named_columns(frame)
-        cells = {
-            name: series[require_name(name, list(series), "for your model")].reset_index(drop=True)
-            for name in self.columns
-        }
+        found = {name: require_name(name, table.names, "for your model") for name in self.columns}
+        cells = {name: table.cells[there].reset_index(drop=True) for name, there in found.items()}
         inputs = pd.DataFrame(cells)
         readings: dict[str, pd.Series] = {}
-        if "separator" in frame.attrs:  # Straight from read_table, so every cell is still text.
-            inputs, readings = _typed(inputs, frame.attrs["separator"])
+        if table.separator is not None:  # Straight from read_table, so every cell is still text.
+            columns = {name: table.columns[there] for name, there in found.items()}
+            inputs, readings = _typed(inputs, columns)
         for name, categories in self.categories.items():
             inputs[name] = _as_categories(cells[name], inputs[name], categories)
         doubtful = {name: text for name, text in readings.items() if name not in self.categories}
@@ -107,13 +105,16 @@ class ExternalModel:
         return labels if proba is None else proba.round(6)
 
 
-def _typed(text: pd.DataFrame, separator: str) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+def _typed(
+    text: pd.DataFrame, columns: Mapping[str, Column]
+) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
     """The types that pandas would read, and the text of columns that may have been text instead."""
-    columns, _ = parse_columns(dict(text.items()), separator)
     typed, doubtful = text.mask(text.isin(_MISSING_TO_PANDAS)), {}
     for name, column in columns.items():
         written = typed[name]
-        if column.kind in ("number", "empty"):
+        if column.missing().all():
+            typed[name] = np.nan
+        elif column.kind == "number":
             whole = (np.abs(column.values) < 2**53).all() and not (column.values % 1).any()
             typed[name] = column.values.astype(np.int64) if whole else column.values
             if matches(as_text(written), r"^\s*0\d+\s*$").any():

@@ -26,15 +26,15 @@ class Implausible:
 
 
 def implausible(
-    given: ExternalPredictions, members: Floats, y: Ints, groups: Ints
+    external: ExternalPredictions, members: Floats, y: Ints, groups: Ints
 ) -> Implausible | None:
     """Compare with held-out `members`, (members, rows, classes), by errors and by Brier score."""
     proba, independent = members.mean(axis=0), effective_size(groups)
-    ours, theirs = proba.argmax(axis=1) != y, given.predicted != y
+    ours, theirs = proba.argmax(axis=1) != y, external.predicted != y
     gains = [ours.astype(np.float64) - theirs]
-    if given.proba is not None:
+    if external.proba is not None:
         truth = np.eye(proba.shape[1])[y]
-        gains.append(((proba - truth) ** 2 - (given.proba - truth) ** 2).sum(axis=1))
+        gains.append(((proba - truth) ** 2 - (external.proba - truth) ** 2).sum(axis=1))
     plausible = _PLAUSIBLE_VARIANCES * members.var(axis=0, ddof=1).sum(axis=1).mean()
     too_good = any(
         gain.mean() - _STANDARD_ERRORS * gain.std() / np.sqrt(independent) > plausible

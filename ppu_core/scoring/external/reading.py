@@ -17,33 +17,27 @@ from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.job import Job
 from ppu_core.tables.limits import MAX_CLASSES
 from ppu_core.tables.names import named_columns, require_name
-from ppu_core.tables.parse.parsing import parse_columns
+from ppu_core.tables.parse.table import ParsedTable
 from ppu_core.tables.schema.labels import NO_LABEL, UNSEEN_LABEL, Labels
 
 _ROUNDING_PER_CLASS = 0.011  # Probabilities are often saved with two decimals.
-_PURPOSE = "with your model's predictions"
+PURPOSE = "with your model's predictions"
 _MAX_CHECKED_ROWS = 20_000
 _PLAINLY_HIGHER = 3  # Standard errors.
 
 
 def external_predictions(
-    frame: pd.DataFrame, job: Job, labels: Labels, model: ExternalModel | None
+    table: ParsedTable, job: Job, labels: Labels, model: ExternalModel | None
 ) -> ExternalPredictions | None:
+    """For every row of the table, or None if the job judges no other model."""
     if model is not None:
-        return _ask_model(model, frame, labels)
+        return _ask_model(model, table, labels)
     if not job.external_columns:
         return None
-    series = named_columns(frame)
-    found = {
-        name: series[require_name(name, list(series), _PURPOSE)] for name in job.external_columns
-    }
-    proba = None
-    if job.probabilities:
-        proba = _probabilities(found, job.probabilities, labels, frame.attrs.get("separator"))
+    proba = _probabilities(table, job.probabilities, labels) if job.probabilities else None
     if job.prediction:
-        return ExternalPredictions(
-            class_codes(found[job.prediction], labels, quoted(job.prediction)), proba
-        )
+        cells = table.cells[require_name(job.prediction, table.names, PURPOSE)]
+        return ExternalPredictions(class_codes(cells, labels, quoted(job.prediction)), proba)
     assert proba is not None
     return ExternalPredictions(proba.argmax(axis=1), proba)
 
@@ -63,7 +57,7 @@ def with_its_classes(
             labels = labels.including(values)
     if job.prediction:
         series = named_columns(frame)
-        values = series[require_name(job.prediction, list(series), _PURPOSE)]
+        values = series[require_name(job.prediction, list(series), PURPOSE)]
         if (labels.match(values) >= 0).mean() > 0.5 and values.nunique() <= MAX_CLASSES:
             labels = labels.including(values)
     return labels
@@ -83,25 +77,23 @@ def class_codes(values: Any, labels: Labels, source: str) -> Ints:
     return codes
 
 
-def _probabilities(
-    series: Mapping[str, pd.Series], by_class: Mapping[str, str], labels: Labels, separator: Any
-) -> Floats:
+def _probabilities(table: ParsedTable, by_class: Mapping[str, str], labels: Labels) -> Floats:
+    names = [require_name(name, table.names, PURPOSE) for name in by_class.values()]
     codes = class_codes(list(by_class), labels, "probabilities")
     n_classes = len(labels.classes)
     if len(set(codes)) < max(len(codes), n_classes - 1):
         raise InputError(
             f"Give one probability column for each of the {n_classes} classes, or for all but one."
         )
-    columns, _ = parse_columns({name: series[name] for name in by_class.values()}, separator)
-    proba = np.zeros((len(next(iter(series.values()))), n_classes))
-    for code, name in zip(codes, by_class.values(), strict=True):
-        column = columns[name]
+    proba = np.zeros((len(table.frame), n_classes))
+    for code, name in zip(codes, names, strict=True):
+        column = table.columns[name]
         values = column.values / (100 if column.style.unit == "%" else 1)
         unfit = ~((values >= -ROUNDING) & (values <= 1 + ROUNDING)) | (column.kind != "number")
         if unfit.any():
             row = int(unfit.argmax())
             raise InputError(
-                f"{quoted(name)} has {quoted(series[name].iloc[row])} in row {row + 1:,}. "
+                f"{quoted(name)} has {quoted(table.cells[name].iloc[row])} in row {row + 1:,}. "
                 "Give every row a probability from 0 to 1, or a percentage with its sign."
             )
         proba[:, code] = values.clip(0, 1)
@@ -117,23 +109,25 @@ def _probabilities(
     return proba
 
 
-def _ask_model(model: ExternalModel, frame: pd.DataFrame, labels: Labels) -> ExternalPredictions:
-    predicted, stated = model.predict(frame)
+def _ask_model(model: ExternalModel, table: ParsedTable, labels: Labels) -> ExternalPredictions:
+    predicted, stated = model.predict(table)
     proba = None
     if stated is not None:
-        proba = np.zeros((len(frame), len(labels.classes)))
+        proba = np.zeros((len(table.frame), len(labels.classes)))
         proba[:, class_codes(model.estimator.classes_, labels, "The model")] = stated
     return ExternalPredictions(class_codes(predicted, labels, "The model"), proba)
 
 
-def check_classes(given: ExternalPredictions, labels: Labels, by_class: Mapping[str, str]) -> None:
+def check_classes(
+    external: ExternalPredictions, labels: Labels, by_class: Mapping[str, str]
+) -> None:
     """Refuse a probability column that plainly belongs to another class than it was given for."""
-    assert given.proba is not None
+    assert external.proba is not None
     rows = np.flatnonzero(labels.labelled)[:: 1 + labels.counts.sum() // _MAX_CHECKED_ROWS]
     member = labels.codes[rows, None] == np.arange(len(labels.classes))
     counts = member.sum(axis=0)
     # Mann and Whitney's z: how much higher column k is in the rows of class c than in the others.
-    ranks = rankdata(given.proba[rows], axis=0) - (len(rows) + 1) / 2
+    ranks = rankdata(external.proba[rows], axis=0) - (len(rows) + 1) / 2
     z = ranks.T @ member / np.sqrt((counts * (len(rows) - counts)).clip(1) * len(rows) / 12)
     best = linear_sum_assignment(z, maximize=True)[1]
     codes = class_codes(list(by_class), labels, "probabilities")

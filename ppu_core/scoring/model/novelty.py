@@ -19,6 +19,7 @@ FAR_PERCENTILE = 99
 NO_COLUMN = -1
 
 _NUMBERS_PER_CHUNK = 2**20
+_ROWS_PER_CHUNK = (1024, 16_384)
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class NoveltyScores:
 
 
 class Novelty:
-    """The data gap as a percentile of labelled rows' gaps, each measured outside its own unit.
+    """The data gap as a percentile of labelled rows' gaps, each measured outside its group.
 
     Dates and the time column add no distance, since new rows are expected to differ in them.
     Nor do the columns named in `without`.
@@ -70,7 +71,7 @@ class Novelty:
     def measure(
         self, features: Features, rows: Ints, held_out: bool, progress: Progress
     ) -> NoveltyScores:
-        """With `held_out`, the rows are labelled ones, and are not compared with their own unit."""
+        """With `held_out`, the rows are labelled ones, and are not compared with their group."""
         gaps, columns = np.empty(len(rows)), np.empty(len(rows), np.int32)
         known = np.isin(rows, self._sample) & held_out
         places = np.searchsorted(self._sample, rows[known])
@@ -102,7 +103,7 @@ class Novelty:
         self, features: Features, rows: Ints, held_out: bool, progress: Progress
     ) -> tuple[Floats, Ints]:
         gaps, columns = np.empty(len(rows)), np.empty(len(rows), np.int32)
-        size = int(np.clip(_NUMBERS_PER_CHUNK // self._X.shape[1], 1024, 16_384))
+        size = int(np.clip(_NUMBERS_PER_CHUNK // self._X.shape[1], *_ROWS_PER_CHUNK))
         for part in chunks(len(rows), size, progress, "Finding each row's neighbours"):
             X = self._encoder.dense(features, rows[part])
             distances, found = self._nearest(X, rows[part], held_out)

@@ -1,18 +1,24 @@
-"""What the models say about each row of a table, before anything is decided."""
+"""What a table model says about each row, before anything is decided."""
 
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 
 from ppu_core.base.arrays import Bools, Floats, Ints
-from ppu_core.scoring.decisions.outcomes import Outcomes
-from ppu_core.scoring.model.training_data import TrainingData
+from ppu_core.measures.methods import uncertainty
+from ppu_core.measures.trust import disagreement
+from ppu_core.measures.variance import flip
+from ppu_core.models.stacked.cross_validation import N_FOLDS, N_MEMBERS
+from ppu_core.scoring.external.predictions import ExternalPredictions
+from ppu_core.scoring.job import Job
+from ppu_core.scoring.model.calibration import Calibration
 
 
 @dataclass
 class Scores:
-    """One entry per row of a table. `proba` is the blend's, whoever made the predictions."""
+    """One entry per row of a table. `proba` is our models', whoever made the predictions."""
 
     proba: Floats
     predicted: Ints
@@ -21,30 +27,46 @@ class Scores:
     disagree: Bools
     novelty: Floats
     far: Bools
-    odd_column: Ints
+    unusual_column: Ints
     may_be_small_class: Bools
     methods: dict[str, Floats]
 
     @classmethod
-    def empty(cls, n_rows: int, training: TrainingData) -> "Scores":
+    def empty(cls, n_rows: int, n_classes: int, methods: Iterable[str]) -> "Scores":
         return cls(
-            proba=np.empty((n_rows, training.n_classes), order="F"),
+            proba=np.empty((n_rows, n_classes), order="F"),
             predicted=np.empty(n_rows, np.int32),
             risk=np.empty(n_rows),
             flip=np.empty(n_rows),
             disagree=np.empty(n_rows, bool),
             novelty=np.empty(n_rows),
             far=np.empty(n_rows, bool),
-            odd_column=np.empty(n_rows, np.int32),
+            unusual_column=np.empty(n_rows, np.int32),
             may_be_small_class=np.empty(n_rows, bool),
-            methods={name: np.empty(n_rows) for name in training.job.methods},
+            methods={name: np.empty(n_rows) for name in methods},
         )
 
-    def outcomes(self, rows: Ints, truth: Ints, groups: Ints) -> Outcomes:
-        barred = self.far[rows] | self.may_be_small_class[rows]
-        return Outcomes(
-            rows, truth[rows], self.predicted[rows], self.risk[rows], barred, groups[rows]
-        )
+    def record(
+        self,
+        rows: Ints,
+        base_proba: Floats,
+        calibration: Calibration,
+        external: ExternalPredictions | None,
+        job: Job,
+    ) -> None:
+        """Fill in what follows for these rows from (base models, members, rows, classes)."""
+        result = calibration.predict(base_proba.mean(axis=1), external and external[rows])
+        self.proba[rows], self.predicted[rows], self.risk[rows] = result
+        members = calibration.stacker.proba(base_proba)
+        self.flip[rows] = flip(members)
+        if external is None:
+            self.disagree[rows] = disagreement(members, self.flip[rows])
+        else:  # These members say nothing about how stable another model is.
+            self.disagree[rows] = self.proba[rows].argmax(axis=1) != self.predicted[rows]
+        if job.percentiles and len(members) == N_MEMBERS:
+            members = members[::N_FOLDS]  # As many as scored the rows that it is ranked among.
+        for name, options in job.methods.items():
+            self.methods[name][rows] = uncertainty(name, members, **options)
 
     def with_rows(
         self, rows: Ints, others: "Scores", theirs: Ints | slice = slice(None)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppu_core.base.arrays import Bools, Floats, Ints
-from ppu_core.scoring.decisions.threshold import MIN_PROTECTED
 
+MIN_PROTECTED = 10  # The labelled rows that a class needs for a bound of its own.
 _MIN_LIFT = 2.0
 _FLAGGED_PER_ROW, _USUAL_SHARE, _MAX_SHARE = 5, 0.02, 0.15
 _MIN_RECOGNISED = 3

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.stats import norm, rankdata
 
 from ppu_core.base.arrays import Floats, Ints
@@ -13,9 +12,9 @@ from ppu_core.base.groups import first_of_each
 from ppu_core.base.wording import quoted
 from ppu_core.models.classical.trees import proba_from_margins, train_booster
 from ppu_core.tables.encoding import Encoder
-from ppu_core.tables.names import named_columns, require_name
+from ppu_core.tables.names import require_name
 from ppu_core.tables.parse.columns import Column, Features
-from ppu_core.tables.parse.parsing import parse_columns
+from ppu_core.tables.parse.table import ParsedTable
 from ppu_core.tables.schema.labels import Labels
 from ppu_core.tables.schema.preparing import LabelledTable
 
@@ -26,6 +25,7 @@ _MIN_DRIFT_ROWS, _MAX_DRIFT_ROWS = 100, 6000
 _MAX_DRIFT_COLUMNS, _MAX_DRIFT_CLASSES = 100, 3
 _FALSE_ALARM = 0.01
 _LARGE_SHARE = 0.1
+_MAX_DEVIATIONS = 3
 _BOOSTING, _ROUNDS = {"max_depth": 4, "eta": 0.3, "max_bin": 32}, 20
 # The label depends on such a date through age, and next week's rows have no later ones.
 _NAMES_A_BIRTH = re.compile(r"birth|born|\bdob\b|geb(urt|oort)|naissance|nac?s?cim|nascita", re.I)
@@ -44,10 +44,9 @@ class Timeline:
         return bool((times <= self.cut).sum() > len(times) / 2)
 
 
-def chosen_timeline(frame: pd.DataFrame, name: str, table: LabelledTable, groups: Ints) -> Timeline:
+def chosen_timeline(source: ParsedTable, name: str, table: LabelledTable, groups: Ints) -> Timeline:
     """Along the column that the user named."""
-    columns, _ = parse_columns(named_columns(frame), frame.attrs.get("separator"))
-    column = columns[require_name(name, list(columns), "to use as time")]
+    column = source.columns[require_name(name, source.names, "to use as time")]
     if column.kind not in ("date", "number"):
         raise InputError(f"{quoted(name)} holds no dates or numbers. Name a date column as time.")
     if timeline := _split(column, np.flatnonzero(table.labels.labelled), groups):
@@ -105,7 +104,9 @@ def _residual_terms(features: Features, y: Ints) -> Floats:
         margins = booster.inplace_predict(X[~fitted], predict_type="margin")
         proba[~fitted] = proba_from_margins(margins).T
     residuals = (truth - proba)[:, :-1]
-    factors = np.column_stack([np.ones(len(y)), proba - proba.mean(axis=0), X.clip(-3, 3)])
+    factors = np.column_stack(
+        [np.ones(len(y)), proba - proba.mean(axis=0), X.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)]
+    )
     return (residuals[:, :, None] * factors[:, None]).reshape(len(y), -1)
 
 

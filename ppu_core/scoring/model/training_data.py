@@ -11,11 +11,17 @@ from ppu_core.base.digests import digest
 from ppu_core.base.errors import InputError
 from ppu_core.scoring.external.model import ExternalModel
 from ppu_core.scoring.external.predictions import ExternalPredictions
-from ppu_core.scoring.external.reading import check_classes, external_predictions, with_its_classes
+from ppu_core.scoring.external.reading import (
+    PURPOSE,
+    check_classes,
+    external_predictions,
+    with_its_classes,
+)
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.timeline import Timeline, chosen_timeline, drifting_timeline
-from ppu_core.tables.names import match_names, named_columns, require_name
+from ppu_core.tables.names import match_names, require_name
 from ppu_core.tables.parse.columns import Features
+from ppu_core.tables.parse.table import ParsedTable
 from ppu_core.tables.schema.groups import training_groups
 from ppu_core.tables.schema.near_copies import Link
 from ppu_core.tables.schema.preparing import LabelledTable, prepare_labelled, unfilled_features
@@ -26,23 +32,41 @@ _MIN_GROUPS = 3
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    """`groups` has an id per row, shared by a group's rows and by copies of a row.
+    """Everything that is settled before the fit.
 
-    `link` is what makes rows near copies, if any are. `unfilled` names the features that were
-    dropped because the rows to score do not have them yet. `drift` is a timeline that was found
-    rather than named, and `timeline` is the one in use.
+    `groups` has an id per row, shared by rows that are not independent. `link` is what makes rows
+    near copies, if any are. `external` holds another model's predictions, if the job judges one.
+    `unfilled` names the features that were dropped because the rows to score do not have them yet.
+    `drift` is a timeline that was found rather than named, and `timeline` is the one in use.
     """
 
-    frame: pd.DataFrame
+    source: ParsedTable
     job: Job
     table: LabelledTable
     groups: Ints
     link: Link | None
-    timeline: Timeline | None
-    model: ExternalModel | None
-    given: ExternalPredictions | None
-    unfilled: tuple[str, ...] = ()
+    external_model: ExternalModel | None
+    external: ExternalPredictions | None
+    timeline: Timeline | None = None
     drift: Timeline | None = None
+    unfilled: tuple[str, ...] = ()
+
+    @property
+    def features(self) -> Features:
+        return self.table.features
+
+    @property
+    def y(self) -> Ints:
+        """Each row's class code, which is negative if it has no label."""
+        return self.table.labels.codes
+
+    @property
+    def evaluation_rows(self) -> Ints:
+        """The rows whose held-out predictions are the evidence: with a timeline, the latest."""
+        return self.timeline.latest if self.timeline else self.labelled
+
+    def external_at(self, rows: Ints) -> ExternalPredictions | None:
+        return self.external and self.external[rows]
 
     @property
     def labelled(self) -> Ints:
@@ -64,28 +88,37 @@ class TrainingData:
         return next((entry.name for entry in self.table.profile if entry.role == role), None)
 
 
-def prepare_training_data(frame: pd.DataFrame, job: Job, model: Any = None) -> TrainingData:
-    """Everything that is settled before the fit. Mistakes in the input are refused here."""
-    table = prepare_table(frame, job)
+def prepare_training_data(source: ParsedTable, job: Job, estimator: Any = None) -> TrainingData:
+    """Mistakes in the input are refused here. `estimator` is a fitted model to judge."""
+    table = _prepare_table(source, job)
     job = replace(job, target=table.target)
     groups, link = _groups(table, job)
-    external = None if model is None else ExternalModel.of(model, frame, job)
-    table = replace(table, labels=with_its_classes(table.labels, frame, job, external))
-    given = external_predictions(frame, job, table.labels, external)
-    if given and job.methods:
+    model = None if estimator is None else ExternalModel.of(estimator, source.names, job)
+    table = replace(table, labels=with_its_classes(table.labels, source.frame, job, model))
+    external = external_predictions(source, job, table.labels, model)
+    if external and job.methods:
         raise InputError("Methods need retrained members, so they cannot judge another model.")
-    if given and job.probabilities:
-        check_classes(given, table.labels, job.probabilities)
-    training = TrainingData(frame.copy(deep=False), job, table, groups, link, None, external, given)
+    if external and job.probabilities:
+        check_classes(external, table.labels, job.probabilities)
+    training = TrainingData(source, job, table, groups, link, model, external)
     return _with_timeline(_as_its_unlabelled_rows_are(training))
 
 
-def without_unfilled(
-    training: TrainingData, names: list[str], example: pd.DataFrame
-) -> TrainingData:
-    """Without features that the rows to score, of which `example` is one, do not have yet.
+def with_classes_of(training: TrainingData, new: pd.DataFrame) -> TrainingData:
+    """With any class that another model predicts in the new rows, and no labelled row has."""
+    labels = with_its_classes(training.table.labels, new, training.job, None)
+    if labels is training.table.labels:
+        return training
+    external = external_predictions(training.source, training.job, labels, None)
+    return replace(training, table=replace(training.table, labels=labels), external=external)
 
-    The job stays as it was given. Another model is asked again, with these as in the example.
+
+def without_unfilled(
+    training: TrainingData, names: list[str], scored: ParsedTable, row: int
+) -> TrainingData:
+    """Without features that the rows to score, such as this `row`, do not have yet.
+
+    The job stays as it was given. Another model is asked again, with these as in that row.
     """
     table = replace(training.table, features=training.table.features.without(names))
     if not table.features.names:
@@ -94,15 +127,11 @@ def without_unfilled(
     groups, link = _groups(table, training.job)
     unfilled = (*training.unfilled, *names)
     training = replace(training, table=table, groups=groups, link=link, unfilled=unfilled)
-    if training.model is None:
+    if training.external_model is None:
         return training
-    cells, masked = named_columns(example), pd.DataFrame(named_columns(training.frame))
-    for name, theirs in match_names(unfilled, list(cells)).items():
-        masked[name] = cells[theirs].array.repeat(len(masked))
-    masked.attrs = training.frame.attrs
-    return replace(
-        training, given=external_predictions(masked, training.job, table.labels, training.model)
-    )
+    masked = training.source.filled_from(scored, row, match_names(unfilled, scored.names))
+    external = external_predictions(masked, training.job, table.labels, training.external_model)
+    return replace(training, external=external)
 
 
 def _as_its_unlabelled_rows_are(training: TrainingData) -> TrainingData:
@@ -113,7 +142,7 @@ def _as_its_unlabelled_rows_are(training: TrainingData) -> TrainingData:
     names = unfilled_features(training.table, features.take(rows)) if len(rows) else []
     if not 0 < len(names) < len(features.names):
         return training
-    return without_unfilled(training, names, training.frame.iloc[rows[:1]])
+    return without_unfilled(training, names, training.source, rows[0])
 
 
 def timed_for(training: TrainingData, batch: Features) -> TrainingData:
@@ -140,7 +169,7 @@ def timed_for(training: TrainingData, batch: Features) -> TrainingData:
 def _with_timeline(training: TrainingData) -> TrainingData:
     time, table = training.job.time, training.table
     if isinstance(time, str):
-        timeline = chosen_timeline(training.frame, time, table, training.groups)
+        timeline = chosen_timeline(training.source, time, table, training.groups)
         table = _with_role(table, [timeline.name], "time", "the latest rows are the evidence")
         return replace(training, table=table, timeline=timeline)
     drift = None if time is False else drifting_timeline(table, training.groups)
@@ -165,20 +194,19 @@ def _groups(table: LabelledTable, job: Job) -> tuple[Ints, Link | None]:
     return groups, link
 
 
-def prepare_table(frame: pd.DataFrame, job: Job) -> LabelledTable:
-    """Parse the table, and give the job's prediction columns their own role."""
-    names = list(named_columns(frame))
-    given = [require_name(n, names, "with your model's predictions") for n in job.external_columns]
+def _prepare_table(source: ParsedTable, job: Job) -> LabelledTable:
+    """Give the columns their roles, where another model's predictions are no features."""
+    external = [require_name(n, source.names, PURPOSE) for n in job.external_columns]
 
     def prepare(keep: tuple[str, ...]) -> LabelledTable:
-        ignore = (*job.ignore, *(name for name in given if name not in keep))
-        return prepare_labelled(frame, job.target, ignore=ignore, keep=keep, group=job.group)
+        ignore = (*job.ignore, *(name for name in external if name not in keep))
+        return prepare_labelled(source, job.target, ignore=ignore, keep=keep, group=job.group)
 
     try:
         table = prepare(job.keep)
     except NoFeaturesError:
-        table = prepare((*job.keep, *given))  # Predictions and labels alone are enough to judge.
-    table = _with_role(table, given, "prediction", "your model's")
+        table = prepare((*job.keep, *external))  # Predictions and labels alone are enough to judge.
+    table = _with_role(table, external, "prediction", "your model's")
     # Ordered by content, so that neither the columns' order nor their names change a result.
     columns = sorted(table.features, key=lambda column: digest(np.nan_to_num(column.values)))
     return replace(table, features=replace(table.features, columns=tuple(columns)))

@@ -12,13 +12,15 @@ _RARE_SHARE = 0.02
 _RARE_LEVELS_SHARE = 0.05  # Where all levels are rare, none is unusual.
 _NEARBY = 0.25  # Standard deviations.
 _MIN_AMOUNTS = 50
+_LOW_AMOUNTS = 20  # The lowest one in so many shows how far down amounts trail off.
+_FAR_SMALLER = 3
 _MAX_KEPT_VALUES = 20_000
 
 
 class UsualValues:
     """`typical` is the median or the commonest level.
 
-    With `held_out`, a method judges labelled rows, and their own unit does not vouch for them.
+    With `held_out`, a method judges labelled rows, and their group does not vouch for them.
     """
 
     def __init__(self, column: Column, labelled: Ints, groups: Ints, is_time: bool) -> None:
@@ -71,30 +73,30 @@ class _Numbers:
 
     def __init__(self, values: Floats, open_ended: bool) -> None:
         known = np.sort(values.clip(-1e150, 1e150)) if len(values) else np.zeros(1)
-        self._least, self._greatest = known[0], known[-1]
+        self._min, self._max = known[0], known[-1]
         margin = np.inf if np.isinf(values).any() else _BEYOND_RANGE * np.ptp(known)
         self._low, self._high = known[0] - margin, np.inf if open_ended else known[-1] + margin
-        self._least_size = _least_size(known)
+        self._min_size = _min_size(known)
         self._sorted = known[:: 1 + len(known) // _MAX_KEPT_VALUES].copy()
         self._nearby = _NEARBY * self._sorted.std()
         self.typical = float(known[len(known) // 2])
 
     def outside(self, values: Floats, held_out: bool) -> Bools:
-        tiny = (values > 0) & (values < self._least_size)
+        tiny = (values > 0) & (values < self._min_size)
         return tiny | (values < self._low) | (values > self._high)
 
     def rare(self, values: Floats) -> Bools:
         first = np.searchsorted(self._sorted, values - self._nearby, side="left")
         nearby = np.searchsorted(self._sorted, values + self._nearby, side="right") - first
         few = nearby <= max(1, _RARE_SHARE * len(self._sorted))
-        return few | (values < self._least) | (values > self._greatest)
+        return few | (values < self._min) | (values > self._max)
 
 
-def _least_size(known: Floats) -> float:
+def _min_size(known: Floats) -> float:
     """Below this, an amount is out of range on a logarithmic scale, as after a change of unit."""
     amounts = known[known > 0]
     if known[0] < 0 or len(amounts) < _MIN_AMOUNTS:
         return 0.0
     # A smallest value that repeats is a floor. Otherwise smaller ones will come, as they have.
-    reach = 1 if amounts[0] == amounts[1] else amounts[0] / amounts[len(amounts) // 20]
-    return float(amounts[0] * reach / 3)
+    reach = 1 if amounts[0] == amounts[1] else amounts[0] / amounts[len(amounts) // _LOW_AMOUNTS]
+    return float(amounts[0] * reach / _FAR_SMALLER)

@@ -34,8 +34,8 @@ def typed_cells(column: pd.Series, decimal: str | None, was_typed: bool) -> list
     text, exact = encoded.dictionary, was_typed or column.dtype.kind in "mM"
     cells = text.to_numpy(zero_copy_only=False)
     numeric = np.flatnonzero(matches(text, _LIKE_A_NUMBER))
-    mark = "." if is_numeric(column) or was_typed else decimal or "."
-    numbers = _numbers(cells[numeric], mark, was_typed)
+    point = "." if is_numeric(column) or was_typed else decimal or "."
+    numbers = _numbers(cells[numeric], point, was_typed)
     is_long = matches(text, rf"^-?\d{{{MAX_EXACT_DIGITS + 1}}}").any()
     if not is_long and (was_typed or str not in map(type, numbers)):
         cells[numeric] = np.array(numbers, object)
@@ -45,9 +45,9 @@ def typed_cells(column: pd.Series, decimal: str | None, was_typed: bool) -> list
     return cells[np.asarray(encoded.indices)].tolist()
 
 
-def _numbers(cells: np.ndarray, mark: str, was_typed: bool) -> list[float | str]:
+def _numbers(cells: np.ndarray, point: str, was_typed: bool) -> list[float | str]:
     pointed = pa.array(
-        [cell.translate({ord(mark): ".", ord(".,".replace(mark, "")): "?"}) for cell in cells],
+        [cell.translate({ord(point): ".", ord(".,".replace(point, "")): "?"}) for cell in cells],
         pa.string(),
     )
     numbers: list[float | str] = []

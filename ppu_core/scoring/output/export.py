@@ -20,8 +20,9 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.base.wording import counted
 from ppu_core.scoring.output.formulas import guarded
-from ppu_core.scoring.output.sheet import WRITING, Summary, decimal_marks, to_xlsx
+from ppu_core.scoring.output.sheet import WRITING, Summary, decimal_separators, to_xlsx
 from ppu_core.tables.cells import as_text, is_numeric
+from ppu_core.tables.parse.table import ParsedTable
 
 _CHUNK_CELLS, _MIN_CHUNK_ROWS = 500_000, 4000
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
@@ -31,9 +32,9 @@ FilePath = str | os.PathLike[str]
 
 
 def to_csv(
-    rows: pd.DataFrame, *, like: pd.DataFrame | None = None, progress: Progress = silent
+    rows: pd.DataFrame, *, like: ParsedTable | None = None, progress: Progress = silent
 ) -> bytes:
-    """UTF-8 with a mark. Uses the semicolons and decimal commas of `like`, if it has them."""
+    """UTF-8 with a byte-order mark, and any semicolons and decimal commas of `like`."""
     file = io.BytesIO()
     _write_csv(rows, file, like, progress)
     return file.getvalue()
@@ -70,7 +71,7 @@ def write_rows(
     path: FilePath,
     *,
     inputs: Iterable[FilePath] = (),
-    like: pd.DataFrame | None = None,
+    like: ParsedTable | None = None,
     summary: Summary = (),
     progress: Progress = silent,
 ) -> None:
@@ -110,11 +111,13 @@ def write_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:
 
 
 def _write_csv(
-    rows: pd.DataFrame, file: IO[bytes], like: pd.DataFrame | None, progress: Progress
+    rows: pd.DataFrame, file: IO[bytes], like: ParsedTable | None, progress: Progress
 ) -> None:
     separator = _separator(like)
     decimal = (
-        "," if like is not None and separator == ";" and "." not in decimal_marks(like) else "."
+        ","
+        if like is not None and separator == ";" and "." not in decimal_separators(like)
+        else "."
     )
     options = arrow_csv.WriteOptions(include_header=False, delimiter=separator)
 
@@ -128,8 +131,8 @@ def _write_csv(
         write([_csv_cells(column, separator, decimal) for _, column in rows.iloc[part].items()])
 
 
-def _separator(like: pd.DataFrame | None) -> str:
-    return ";" if like is not None and like.attrs.get("separator") == ";" else ","
+def _separator(like: ParsedTable | None) -> str:
+    return ";" if like is not None and like.separator == ";" else ","
 
 
 def _csv_cells(column: pd.Series, separator: str, decimal: str) -> pa.Array:
@@ -139,7 +142,7 @@ def _csv_cells(column: pd.Series, separator: str, decimal: str) -> pa.Array:
     return numbers if decimal == "." else pc.replace_substring(numbers.cast(pa.string()), ".", ",")
 
 
-def guard_note(rows: pd.DataFrame, like: pd.DataFrame | None = None) -> str | None:
+def guard_note(rows: pd.DataFrame, like: ParsedTable | None = None) -> str | None:
     """A sentence on the cells and names that get an apostrophe in the CSV, if any does."""
     count, example = 0, ""
     texts = (as_text(column) for _, column in rows.items() if not is_numeric(column))

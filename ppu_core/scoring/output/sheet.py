@@ -15,7 +15,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, silent
 from ppu_core.scoring.output.cell_types import typed_cells
 from ppu_core.tables.cells import as_text, is_numeric
-from ppu_core.tables.parse.parsing import parse_columns
+from ppu_core.tables.parse.table import ParsedTable
 
 MAX_SHEET_ROWS = 1_048_575
 MAX_SHEET_CELLS = 5_000_000  # A workbook is built in memory, so that no upload touches the disk.
@@ -59,18 +59,20 @@ def _longest(text: pa.Array) -> int:
 def to_xlsx(
     rows: pd.DataFrame,
     *,
-    like: pd.DataFrame | None = None,
+    like: ParsedTable | None = None,
     summary: Summary = (),
     progress: Progress = silent,
 ) -> bytes:
-    """The rows, each cell as it was in the table `like`, which `read_table` gave.
+    """The rows, each cell as it was in the table `like`.
 
     A `summary` of (kind, sentence) pairs goes on a second sheet.
     """
     if why_not := unfit_for_a_sheet(rows):
         raise InputError(why_not)
-    file, marks = io.BytesIO(), decimal_marks(rows)
-    source = (rows if like is None else like).attrs
+    file, source = io.BytesIO(), (like.frame if like else rows).attrs
+    # The results come after the table's columns, and follow its dialect.
+    decimals = decimal_separators(like) if like else []
+    decimals += [like.dialect.decimal if like else None] * rows.shape[1]
     was_typed, only_text = source.get("separator") == "", set(source.get("text_columns", ()))
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet("Scored rows"), book.add_format({"bold": True})
@@ -96,7 +98,7 @@ def to_xlsx(
             cells = (
                 as_text(column).to_pylist()
                 if name in only_text
-                else typed_cells(column, marks[at], was_typed)
+                else typed_cells(column, decimals[at], was_typed)
             )
             for row, cell in enumerate(cells, 1):
                 if cell != "":
@@ -116,7 +118,6 @@ def _write_summary(book: xlsxwriter.Workbook, summary: Summary) -> None:
             sheet.write_string(row, column, text)
 
 
-def decimal_marks(rows: pd.DataFrame) -> list[str | None]:
-    head = {str(at): rows.iloc[:1000, at] for at in range(rows.shape[1]) if len(rows)}
-    columns, _ = parse_columns(head, rows.attrs.get("separator"))
-    return [column.style.decimal for column in columns.values()] or [None] * rows.shape[1]
+def decimal_separators(table: ParsedTable) -> list[str | None]:
+    """How each column writes its fractions, where that is known."""
+    return [column.style.decimal for column in table.columns.values()]

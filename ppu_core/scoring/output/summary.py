@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING
 
 from ppu_core.base.wording import counted, listed, percent, quoted, share_text
-from ppu_core.scoring.diagnostics.performance import Evidence, Protection
+from ppu_core.scoring.diagnostics.performance import Performance, Protection
 
 if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
 
 
 def headline(report: "Report") -> str:
-    accepted, total = int(report.accepted.sum()), len(report.frame)
-    if report.outcome and (breach := report.outcome.breach):
+    accepted, total = int(report.accepted.sum()), len(report.table.source.frame)
+    if report.new_performance and (breach := report.new_performance.breach):
         return f"Your {percent(report.job.max_error)} rate is broken: {breach}."
     return (
         f"At {percent(report.job.max_error)} error, accept {accepted:,} of {counted(total, 'row')} "
@@ -21,19 +21,19 @@ def headline(report: "Report") -> str:
 
 def promise(report: "Report") -> str:
     """What holds for the accepted rows, or why none is. Empty if new labels refute it."""
-    if report.outcome and report.outcome.breach:
+    if report.new_performance and report.new_performance.breach:
         return ""
     if not report.accepted.any():
         return _why_nothing(report)
     rate, group = percent(report.job.max_error), report.training.column_with("group")
     claim = f"under {rate} of accepted rows are wrong"
-    small = report.evidence.classes_with(Protection.NONE, Protection.OBSERVED)
+    small = report.performance.classes_with(Protection.NONE, Protection.OBSERVED)
     if len(small) < len(report.class_names):
         claim += f", and under {rate} of each class is accepted under a wrong label"
         claim += f" (except {listed(small, 3)}: too small to be covered)" * bool(small)
     else:
         claim += " (the classes are too small for a bound on each)"
-    if report.batch and report.batch.adjustment.is_shifted and report.threshold >= 0:
+    if report.table.batch and report.table.batch.adjustment.is_shifted and report.threshold >= 0:
         basis = "By an estimate that allows for the shift"
         condition = "the columns mean what they did and no class is new"
     else:
@@ -47,53 +47,60 @@ def promise(report: "Report") -> str:
 
 def _why_nothing(report: "Report") -> str:
     rate = percent(report.job.max_error)
-    if report.scorer.implausible:
+    if report.fitted.evidence.implausible:
         return "Nothing is promised, since your model's predictions do not look held out."
     if report.threshold >= 0:
         return "No row is accepted, so nothing is promised."
-    adjustment = report.batch.adjustment if report.batch else None
-    if adjustment and (adjustment.stop or (adjustment.evidence and report.evidence.threshold >= 0)):
+    adjustment = report.table.batch.adjustment if report.table.batch else None
+    if adjustment and (
+        adjustment.stop or (adjustment.evidence and report.performance.threshold >= 0)
+    ):
         return f"After the shift, the labelled rows cannot prove an error under {rate}."
-    advice = "improve your model" if report.given else "add labelled rows or better columns"
+    advice = (
+        "improve your model" if report.table.external else "add labelled rows or better columns"
+    )
     return (
         f"The held-out rows cannot prove an error under {rate} for any share of the rows. "
         f"Allow a higher rate, or {advice}."
     )
 
 
-def performance(evidence: Evidence, rows: str) -> str:
+def _performance_text(performance: Performance, rows: str) -> str:
     text = (
-        f"On {len(evidence.outcomes):,} {rows}, accuracy is {share_text(evidence.accuracy)}; "
-        f"always guessing the largest class gets {evidence.largest_class_share:.1%}."
+        f"On {len(performance.outcomes):,} {rows}, accuracy is {share_text(performance.accuracy)}; "
+        f"always guessing the largest class gets {performance.largest_class_share:.1%}."
     )
-    if evidence.accepted.any():
-        text += f" {share_text(evidence.share_accepted, 0)} are accepted"
-        text += f", with {share_text(evidence.accepted_error)} error."
+    if performance.accepted.any():
+        text += f" {share_text(performance.share_accepted, 0)} are accepted"
+        text += f", with {share_text(performance.accepted_error)} error."
     return text
 
 
 def findings(report: "Report") -> list[str]:
     """What the held-out rows showed, and the new table's labels if it has any."""
     rows = "latest rows" if report.training.timeline else "held-out rows"
-    if report.scorer.implausible:
+    if report.fitted.evidence.implausible:
         rows = "labelled rows"
-    elif report.training.timeline and not report.given:
+    elif report.training.timeline and not report.table.external:
         rows += ", scored by members trained on earlier ones"
-    found = [performance(report.evidence, rows)]
-    if outcome := report.outcome:
-        found.append(performance(outcome, "labelled rows of the new table"))
-        if outcome.accepted_error > outcome.max_error and not outcome.breach:
+    found = [_performance_text(report.performance, rows)]
+    if new_performance := report.new_performance:
+        found.append(_performance_text(new_performance, "labelled rows of the new table"))
+        if (
+            new_performance.accepted_error > new_performance.max_error
+            and not new_performance.breach
+        ):
             found.append("That is above your rate, by no more than chance explains in so few rows.")
     return found
 
 
 def breakdown_rows(report: "Report") -> str:
     """Which rows `by_column` and `weak_groups` describe."""
-    return "The new table's labelled rows" if report.outcome else "Held-out rows"
+    return "The new table's labelled rows" if report.new_performance else "Held-out rows"
 
 
 def weak_spots(report: "Report", most: int = 3) -> list[str]:
-    rows = "accepted new rows" if report.outcome else "accepted rows"
+    rows = "accepted new rows" if report.new_performance else "accepted rows"
     return [
         f"Where {quoted(weak.column)} is {quoted(weak.group)}, {weak.accepted_error:.0%} of "
         f"{rows} are wrong, above the {percent(report.job.max_error)} allowed overall."
@@ -104,9 +111,9 @@ def weak_spots(report: "Report", most: int = 3) -> list[str]:
 def notes(report: "Report") -> list[str]:
     """What was skipped or assumed while reading."""
     training = report.training
-    found = [*training.frame.attrs.get("notes", ()), *training.table.features.notes]
+    found = [*training.source.frame.attrs.get("notes", ()), *training.table.features.notes]
     if unlabelled := len(training.unlabelled):
-        use = "not trained on" if report.new else "scored, but not trained on"
+        use = "not trained on" if report.table.new else "scored, but not trained on"
         found.append(f"{counted(unlabelled, 'row')} without a label: {use}.")
     if training.link:
         alike = [entry.name for entry in report.columns if entry.name in training.link.columns]
@@ -115,9 +122,12 @@ def notes(report: "Report") -> list[str]:
             f"would, so they were held out together: {len(training.labelled):,} labelled rows "
             f"count as {len(set(training.groups[training.labelled])):,} records."
         )
-    if report.new:
-        own = [*report.frame.attrs.get("notes", ()), *report.new.features.notes]
-        found += [f"New table: {note}" for note in own]
+    if report.table.new:
+        on_new = [
+            *report.table.source.frame.attrs.get("notes", ()),
+            *report.table.new.features.notes,
+        ]
+        found += [f"New table: {note}" for note in on_new]
     return found
 
 

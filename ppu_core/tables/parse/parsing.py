@@ -1,7 +1,7 @@
 """Text or typed columns to parsed ones, settling what is ambiguous from the rest of the table."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -34,6 +34,9 @@ from ppu_core.tables.parse.written_units import check_units
 
 _Choice = TypeVar("_Choice")
 _NO_NUMBER = MISSING_WORDS | {"none", "missing"}
+_MANY_VALUES, _MAX_PLACEHOLDERS = 10, 2  # Distinct values.
+_MAX_SLIP_SHARE, _MIN_READ = 0.05, 4  # Cells.
+_MIN_TEXT_CELLS = 5  # Fewer in a column of numbers may just be slips.
 _TRUTH_LEVELS = pd.Index(["false", "true"], dtype="str")
 
 
@@ -57,11 +60,7 @@ def parse_columns(
     drafts = {
         name: _parse(name, cells, like.get(name), notes[name]) for name, cells in columns.items()
     }
-    styles = [draft.style for draft in drafts.values() if isinstance(draft, Column)]
-    table = Style(
-        _commonest([style.decimal for style in styles]),
-        _commonest([style.day_first for style in styles]),
-    )
+    table = common_style(draft for draft in drafts.values() if isinstance(draft, Column))
     parsed = {}
     for name, draft in drafts.items():
         known = like[name].style if name in like else Style()
@@ -76,6 +75,15 @@ def parse_columns(
             notes[name].append(note)
         parsed[name] = draft
     return parsed, notes
+
+
+def common_style(columns: Iterable[Column]) -> Style:
+    """The decimal separator and the order of dates, where most columns that have one agree."""
+    styles = [column.style for column in columns]
+    return Style(
+        _commonest([style.decimal for style in styles]),
+        _commonest([style.day_first for style in styles]),
+    )
 
 
 def _commonest(choices: list[_Choice | None]) -> _Choice | None:
@@ -171,9 +179,9 @@ def _mostly(readable: Mask, present: Mask, cells: Cells) -> bool:
     n_read, n_stray = counts[readable].sum(), counts[stray].sum()
     if not n_stray or not n_read:
         return bool(n_read)
-    if readable.sum() > 10 and stray.sum() <= 2:
+    if readable.sum() > _MANY_VALUES and stray.sum() <= _MAX_PLACEHOLDERS:
         return True
-    return bool(n_stray <= 0.05 * n_read or (n_stray == 1 and n_read >= 4))
+    return bool(n_stray <= _MAX_SLIP_SHARE * n_read or (n_stray == 1 and n_read >= _MIN_READ))
 
 
 def _report_unread(
@@ -184,7 +192,7 @@ def _report_unread(
         return
     row = int(stray.argmax())
     example = f"such as {quoted(cells.text[cells.codes[row]].as_py())} in row {row + 1:,}"
-    if stray.sum() >= 5 and not readable.any():
+    if stray.sum() >= _MIN_TEXT_CELLS and not readable.any():
         raise InputError(
             f"The column {quoted(name)} holds {kind}s in the training table, but in the new one "
             f"it holds text, {example}. Write it the same way in both, or ignore the column."
@@ -209,12 +217,12 @@ def _numbers(name: str, cells: Cells, numerals: Numerals, is_typed: bool) -> Col
             name, "number", values, style=replace(style, unit=numerals.unit), clash=numerals.clash
         )
 
-    mark = "." if is_typed else numerals.decimal_mark()
-    example = None if mark else numerals.ambiguous()
+    decimal = "." if is_typed else numerals.decimal_mark()
+    example = None if decimal else numerals.ambiguous()
     if example:
         grouped = numerals.grouped_example()
         return _Undecided(grouped or example, settle_thousands if grouped else settle_mark, read)
-    return read(Style(decimal=mark))
+    return read(Style(decimal=decimal))
 
 
 def _dates(name: str, cells: Cells, dates: Dates) -> Column | _Undecided:

@@ -1,4 +1,4 @@
-"""Units: sets of rows that are not independent, and so must stay on one side of any split."""
+"""Which rows of a table form a group, and so must stay on one side of any split."""
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,11 @@ from ppu_core.tables.schema.preparing import LabelledTable
 # Duplicates coincide if independent columns would give this share of them, or if they make up
 # this share of the table.
 _BY_CHANCE, _COMMONPLACE = 0.05, 0.05
+_MIN_COMMONPLACE_ROWS = 30
 
 
 def training_groups(table: LabelledTable, near_copies: bool = True) -> tuple[Ints, Link | None]:
-    """A unit id per row, and the link between near copies if the labelled rows have any."""
+    """A group id per row, and the link between near copies if the labelled rows have any."""
     groups = group_ids(table.features, table.column_groups, None)
     rows = first_of_each(groups, np.flatnonzero(table.labels.labelled))
     features = table.features if len(rows) == len(groups) else table.features.take(rows)
@@ -24,7 +25,7 @@ def training_groups(table: LabelledTable, near_copies: bool = True) -> tuple[Int
 
 
 def group_ids(features: Features, column_groups: Ints | None, link: Link | None) -> Ints:
-    """An id per row, shared by a group's rows, by duplicates and by near copies."""
+    """An id per row, shared by rows with one value in the group column, and by copies."""
     groups = _copy_ids(features)
     for more in (column_groups, link.groups(features) if link else None):
         groups = groups if more is None else join_groups(more, groups)
@@ -46,5 +47,7 @@ def _copy_ids(features: Features) -> Ints:
         codes = column.codes() + 1
         log_chance += np.log(np.bincount(codes)[codes] / n_rows)
     by_chance = n_rows * np.exp(log_chance)
-    coincide = (by_chance >= _BY_CHANCE * sizes) | (sizes > max(30, _COMMONPLACE * n_rows))
+    coincide = (by_chance >= _BY_CHANCE * sizes) | (
+        sizes > max(_MIN_COMMONPLACE_ROWS, _COMMONPLACE * n_rows)
+    )
     return pd.factorize(np.where(coincide, -1 - np.arange(n_rows), ids))[0]

@@ -1,4 +1,4 @@
-"""A target column to class codes, and back to the target's own spelling."""
+"""A target column to class codes, and back to the target's spelling."""
 
 import re
 from dataclasses import dataclass, replace
@@ -12,11 +12,15 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted, quoted
 from ppu_core.tables.cells import MISSING_WORDS, NO_VALUE, TRUTH, Cells, Codes, Mask, as_text
 from ppu_core.tables.limits import MAX_CLASSES, MIN_LABELLED_ROWS
-from ppu_core.tables.parse.codes import section_example
+from ppu_core.tables.parse.codes import MAX_EXACT_DIGITS, section_example
 from ppu_core.tables.parse.numbers import Numerals
 
 NO_LABEL = -1
 UNSEEN_LABEL = -2
+_MOSTLY_NUMERIC = 0.9
+_MAX_SPELLINGS = 50  # Per class.
+_MAX_FRACTIONAL_CLASSES = 20
+_MAX_CLASSES_PER_ROW = 0.8
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?")
 _SUBSECTION = re.compile(r"\.[1-9]")
 
@@ -40,6 +44,10 @@ class Labels:
     @property
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.codes[self.labelled], minlength=len(self.classes))
+
+    def distinct(self) -> "Labels":
+        """With one row for each label, which is all that `match` and `spell` need."""
+        return replace(self, codes=np.unique(self.codes))
 
     def spell(self, codes: NDArray[Any]) -> Any:
         """Class codes as a pandas array in the target's spelling and type."""
@@ -86,8 +94,8 @@ def parse_labels(column: pd.Series, name: str) -> Labels:
     coded = (numeric | cells.among(frozenset({"true", "false"})))[words].all()
     present = words if coded else ~cells.among(NO_VALUE)
     n_labelled = int(cells.counts()[present].sum())
-    is_numeric = bool(present.any() and numeric[present].mean() > 0.9)
-    if present.sum() > 50 * MAX_CLASSES:  # Too many to be spellings of a few classes.
+    is_numeric = bool(present.any() and numeric[present].mean() > _MOSTLY_NUMERIC)
+    if present.sum() > _MAX_SPELLINGS * MAX_CLASSES:  # Too many to be spellings of a few classes.
         _check(name, [""] * int(present.sum()), n_labelled, is_numeric)
 
     sections = section_example(cells.text.filter(present)) is not None
@@ -102,7 +110,11 @@ def parse_labels(column: pd.Series, name: str) -> Labels:
 
 def spelling_key(text: str, is_section: bool = False) -> str:
     """The same for all spellings of one value, given in lower case: `01`, `1` and `1.0`."""
-    if not _NUMBER.fullmatch(text) or len(text) > 15 or (is_section and _SUBSECTION.search(text)):
+    if (
+        not _NUMBER.fullmatch(text)
+        or len(text) > MAX_EXACT_DIGITS
+        or (is_section and _SUBSECTION.search(text))
+    ):
         return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
     return f"{float(text.replace(',', '.')) + 0:.15g}"
 
@@ -142,7 +154,9 @@ def _check(name: str, classes: list[str], n_labelled: int, is_numeric: bool) -> 
         )
     fractional = any("." in key for key in classes)
     if is_numeric and (
-        count > MAX_CLASSES or (count > 20 and fractional) or count > n_labelled / 2
+        count > MAX_CLASSES
+        or (count > _MAX_FRACTIONAL_CLASSES and fractional)
+        or count > n_labelled / 2
     ):
         raise InputError(
             f"{target} looks continuous: it has {count:,} different numbers. Group them into a few "
@@ -153,7 +167,7 @@ def _check(name: str, classes: list[str], n_labelled: int, is_numeric: bool) -> 
             f"{target} has {count:,} classes and the limit is {MAX_CLASSES}. "
             "Merge the rare ones, or pick another column."
         )
-    if count > 0.8 * n_labelled:
+    if count > _MAX_CLASSES_PER_ROW * n_labelled:
         raise InputError(
             f"{target} has {count:,} classes in {n_labelled:,} rows, so hardly any repeats. "
             "Merge them into a few classes, or pick another column."

@@ -18,6 +18,7 @@ Role = Literal["target", "feature", "group", "time", "prediction", "left out"]
 Names = Iterable[Hashable] | Hashable
 
 _MAX_LEAKAGE_WARNINGS = 3
+_FEW, _SEVERAL = 3, 10  # Distinct values.
 _NAMES_A_TARGET = re.compile(
     r"target|label|class(es)?|y|outcome|result|churn(ed)?|survived|default|fraud|diagnosis|species",
     re.IGNORECASE,
@@ -105,8 +106,8 @@ def _chosen_roles(
     ]
     roles: dict[str, tuple[Role, str]] = {}
     purposes: dict[str, str] = {}
-    for given, role, purpose, reason in choices:
-        for wanted in _as_list(given):
+    for chosen, role, purpose, reason in choices:
+        for wanted in as_names(chosen):
             name = require_name(wanted, names, purpose)
             if purposes.setdefault(name, purpose) != purpose:
                 raise InputError(
@@ -115,16 +116,17 @@ def _chosen_roles(
             if role == "feature" and _is_result(name):
                 raise InputError(
                     f"{quoted(name)} is a result of an earlier scoring, so it cannot be a feature. "
-                    "Leave it out, or rename it if it is your own."
+                    "Leave it out, or rename it if it is not."
                 )
             roles[name] = role, reason
     return roles
 
 
-def _as_list(given: Names) -> list[Hashable]:
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None else [given]
+def as_names(chosen: Names) -> list[Hashable]:
+    """A list, from one name, several or None."""
+    if isinstance(chosen, Iterable) and not isinstance(chosen, str):
+        return list(chosen)
+    return [] if chosen is None else [chosen]
 
 
 def likely_target(columns: Mapping[str, Column]) -> str:
@@ -136,6 +138,11 @@ def likely_target(columns: Mapping[str, Column]) -> str:
         count = len(np.unique(codes[codes >= 0]))
         usable = 2 <= count <= min(MAX_CLASSES, len(codes) / 2) and not _is_result(name)
         is_last = name == names[-1]
-        return usable, bool(_NAMES_A_TARGET.fullmatch(name)), is_last and count <= 10, count <= 3
+        return (
+            usable,
+            bool(_NAMES_A_TARGET.fullmatch(name)),
+            is_last and count <= _SEVERAL,
+            count <= _FEW,
+        )
 
     return max(reversed(names), key=rank)

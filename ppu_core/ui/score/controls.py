@@ -7,10 +7,16 @@ from typing import Any
 import streamlit as st
 
 from ppu_core.base.errors import InputError
-from ppu_core.models.stacked.base_models import TABLE_CLASSIFIER
-from ppu_core.scoring.decisions.threshold import MAX_ERROR
 from ppu_core.scoring.external.reading import class_codes
-from ppu_core.scoring.job import HELD_OUT, MEMBER_METHODS, PERCENTILES, SEED, Job
+from ppu_core.scoring.job import (
+    HELD_OUT,
+    MAX_ERROR,
+    MEMBER_METHODS,
+    PERCENTILES,
+    SEED,
+    TABLE_CLASSIFIER,
+    Job,
+)
 from ppu_core.tables.names import require_name
 from ppu_core.tables.schema.labels import Labels, parse_labels
 from ppu_core.tables.schema.preparing import guess_target
@@ -33,9 +39,9 @@ class JobControls:
         self._prefix = f"score:{table.key}:{saved.file_id if saved else ''}"
         self.missing: str | None = None
         if saved:
-            self.start = self._with_own_names(Job.from_json(saved.getvalue()))
+            self.start = self._with_table_names(Job.from_json(saved.getvalue()))
         else:
-            self.start = Job(remember("target", table.key, lambda: guess_target(table.frame)))
+            self.start = Job(remember("target", table.key, lambda: guess_target(table.parsed)))
 
     def key(self, name: str) -> str:
         return f"{self._prefix}:{name}"
@@ -128,11 +134,11 @@ class JobControls:
             )
             for code, name in enumerate(labels.classes)
         }
-        given = {name: column for name, column in picked.items() if column}
-        if len(given) < len(picked) - 1:
+        columns = {name: column for name, column in picked.items() if column}
+        if len(columns) < len(picked) - 1:
             self.missing = "Under Model, choose a probability column for all classes but one."
             return {}
-        return given
+        return columns
 
     def _methods(self) -> dict[str, dict[str, Any]]:
         names = self._pick_several(
@@ -171,10 +177,10 @@ class JobControls:
         known = [option for option in first if option in options]
         return st.multiselect(label, options, known, key=self.key(name), **look)
 
-    def _with_own_names(self, job: Job) -> Job:
+    def _with_table_names(self, job: Job) -> Job:
         """The saved names as this table spells them."""
 
-        def own(name: Any) -> Any:
+        def spelled(name: Any) -> Any:
             if not isinstance(name, str):
                 return name
             try:
@@ -182,7 +188,9 @@ class JobControls:
             except InputError as error:
                 raise InputError(f"The settings file does not fit. {error}") from None
 
-        single = {key: own(getattr(job, key)) for key in ("target", "group", "time", "prediction")}
-        probabilities = {label: own(name) for label, name in job.probabilities.items()}
-        ignore, keep = tuple(map(own, job.ignore)), tuple(map(own, job.keep))
+        single = {
+            key: spelled(getattr(job, key)) for key in ("target", "group", "time", "prediction")
+        }
+        probabilities = {label: spelled(name) for label, name in job.probabilities.items()}
+        ignore, keep = tuple(map(spelled, job.ignore)), tuple(map(spelled, job.keep))
         return replace(job, **single, ignore=ignore, keep=keep, probabilities=probabilities)

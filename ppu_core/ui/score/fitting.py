@@ -6,7 +6,7 @@ from ppu_core.base.progress import Progress
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.training_data import prepare_training_data
-from ppu_core.scoring.report import Report
+from ppu_core.scoring.report import Report, make_report
 from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.uploads import Upload, forget, remember, sample_table
 
@@ -37,7 +37,7 @@ def report_for(table: Upload, new: Upload | None, job: Job, progress: Progress) 
 def fit_sample(progress: Progress) -> Report:
     """The report that the page opens on."""
     table = sample_table()
-    return _fit(table, Job(guess_target(table.frame)), progress)
+    return _fit(table, Job(guess_target(table.parsed)), progress)
 
 
 def _key(table: Upload, job: Job) -> Hashable:
@@ -47,6 +47,6 @@ def _key(table: Upload, job: Job) -> Hashable:
 def _fit(table: Upload, job: Job, progress: Progress) -> Report:
     def fit() -> Report:
         progress(0, "Reading the columns")
-        return Report.fit(prepare_training_data(table.frame, job), progress=progress)
+        return make_report(prepare_training_data(table.parsed, job), progress=progress)
 
     return _SAMPLE_FITS.get(_key(table, job), fit, progress) if table is sample_table() else fit()

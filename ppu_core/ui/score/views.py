@@ -17,7 +17,7 @@ from ppu_core.figures.score import (
     score_histograms,
     slice_chart,
 )
-from ppu_core.scoring.diagnostics.performance import Evidence
+from ppu_core.scoring.diagnostics.performance import Performance
 from ppu_core.scoring.diagnostics.queue import Queue
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.export import guard_note, to_csv
@@ -57,7 +57,7 @@ def downloads(
     report: Report, rows: pd.DataFrame, name: str, what: str, key: Hashable = None
 ) -> None:
     """Buttons for the rows, which are the same as long as the report and `key` are."""
-    like = report.frame
+    like = report.table.source
     guarded, why_not = remember(
         f"download:{what}",
         (weakref.ref(report), key),
@@ -77,8 +77,8 @@ def downloads(
 def rows_view(report: Report, key: str) -> None:
     chart, table = st.columns([3, 5])
     with chart:
-        show(coverage_chart(report.evidence, height=310), "coverage")
-        shifted = report.batch and report.batch.adjustment.is_shifted
+        show(coverage_chart(report.performance, height=310), "coverage")
+        shifted = report.table.batch and report.table.batch.adjustment.is_shifted
         reading_note(
             f"On held-out rows{', before the shift' if shifted else ''}. Accepting stops before "
             "either curve could pass your rate."
@@ -91,9 +91,13 @@ def rows_view(report: Report, key: str) -> None:
             required=True,
             label_visibility="collapsed",
         )
-        wanted = np.full(len(report.frame), True) if which == "All rows" else report.accepted
+        wanted = (
+            np.full(len(report.table.source.frame), True)
+            if which == "All rows"
+            else report.accepted
+        )
         places = np.flatnonzero(~wanted if which == "To review" else wanted)
-        shown = places[: _MAX_CELLS_SHOWN // (report.frame.shape[1] + 10)]
+        shown = places[: _MAX_CELLS_SHOWN // (report.table.source.frame.shape[1] + 10)]
         row = _selectable(report.some_rows(shown), shown, f"{key}:{which}:{report.threshold}")
         first = f"The first {len(shown):,} of {len(places):,} are shown. " * (
             len(shown) < len(places)
@@ -106,12 +110,12 @@ def rows_view(report: Report, key: str) -> None:
 def evidence_view(report: Report) -> None:
     left, right = st.columns(2)
     with left:
-        show(calibration_chart(report.evidence), "calibration")
+        show(calibration_chart(report.performance), "calibration")
         reading_note("Dots on the diagonal mean that a stated risk comes true that often.")
     with right:
-        _class_table(report.evidence, "By true class, on held-out rows")
-        if report.outcome:
-            _class_table(report.outcome, "By true class, in the new table")
+        _class_table(report.performance, "By true class, on held-out rows")
+        if report.new_performance:
+            _class_table(report.new_performance, "By true class, in the new table")
         reading_note(
             "Missed is the share of the class that is accepted under a wrong label. "
             "That is what stays under your rate."
@@ -119,12 +123,14 @@ def evidence_view(report: Report) -> None:
     show(score_histograms(report), "histograms")
     reading_note(
         "Novelty is flat for rows like the labelled ones, and piles up near 100 for others."
-        if report.new
+        if report.table.new
         else "Rows to the left are the safest."
     )
-    if len(report.blend_weights) > 1:
-        weights = ", ".join(f"{name} {weight:.2f}" for name, weight in report.blend_weights.items())
-        st.caption(f"Weights in the blend: {weights}.")
+    if len(report.stacking_weights) > 1:
+        weights = ", ".join(
+            f"{name} {weight:.2f}" for name, weight in report.stacking_weights.items()
+        )
+        st.caption(f"Stacking weights: {weights}.")
 
 
 def queue_view(report: Report, queue: Queue, name: str, key: str) -> None:
@@ -140,7 +146,13 @@ def queue_view(report: Report, queue: Queue, name: str, key: str) -> None:
 
 def failures_view(report: Report, key: str) -> None:
     names, weak = (
-        list((report.frame if report.outcome else report.training.frame).columns),
+        list(
+            (
+                report.table.source.frame
+                if report.new_performance
+                else report.training.source.frame
+            ).columns
+        ),
         report.weak_groups,
     )
     features = (c.name for c in report.columns if c.role == "feature" and c.name in names)
@@ -172,11 +184,11 @@ def columns_view(
     st.dataframe(frame.head(20), hide_index=True)
 
 
-def _class_table(evidence: Evidence, heading: str) -> None:
+def _class_table(performance: Performance, heading: str) -> None:
     st.markdown(f"**{heading}**")
     shares = dict.fromkeys(("accepted", "missed"), _PERCENT)
     # Streamlit cuts digits off, and a class's error among its accepted rows is not promised.
-    table = evidence.classes().drop(columns="error").round(3)
+    table = performance.classes().drop(columns="error").round(3)
     st.dataframe(table, hide_index=True, column_config=shares)
 
 
@@ -214,7 +226,7 @@ def _row_detail(report: Report, row: int) -> None:
         verdict += f"{result.ppu_decision}{why}."
         st.markdown(f"**Row {row + 1:,}**: {plain(verdict)}")
         show(member_strips(report.members(row), report.class_names, height=170), "members")
-        if report.given:
+        if report.table.external:
             st.caption("These members are our second opinion, not your model.")
     with neighbours:
         st.markdown("**Its nearest labelled rows**")

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 from ppu_core.base.arrays import Bools, Ints
 from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.models.parallel import single_threaded_blas
+from ppu_core.scoring.decisions.evidence import Reference
 from ppu_core.scoring.decisions.shift.adjustment import Adjustment
 from ppu_core.scoring.decisions.shift.columns import compare_columns, later_dates
 from ppu_core.scoring.decisions.shift.comparison import Comparison, ScoredRows
-from ppu_core.scoring.decisions.shift.relevance import set_aside
+from ppu_core.scoring.decisions.shift.relevance import Ablation, set_aside
 from ppu_core.scoring.decisions.shift.reweighting import Reweighted
 from ppu_core.scoring.decisions.shift.samples import Sample, draw_sample
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.model.novelty import Novelty
 from ppu_core.scoring.model.scores import Scores
-from ppu_core.scoring.model.table_model import Scorer
+from ppu_core.scoring.model.table_model import TableModel
+from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.tables.parse.columns import Features
 
 _CHECKING = "Comparing with the labelled rows"
@@ -34,49 +36,52 @@ class Batch:
 
 @single_threaded_blas
 def score_batch(
-    scorer: Scorer,
+    model: TableModel,
+    training: TrainingData,
+    reference: Reference,
     features: Features,
     groups: Ints,
-    given: ExternalPredictions | None,
+    external: ExternalPredictions | None,
     progress: Progress,
 ) -> Batch:
-    """Set aside what moved and hardly matters, score the rows, and settle their adjustment."""
+    """Set aside what moved and hardly matters, score the rows, and find their adjustment."""
     progress(0, _CHECKING)
-    training, reference, novelty = scorer.training, scorer.reference, scorer.novelty
-    rows = reference.outcomes.rows
+    rows, novelty, held_out = reference.outcomes.rows, model.novelty, model.held_out.scores
+    theirs = training.external_at(rows)
     old = Sample(rows, training.table.features.take(rows), training.groups[rows])
     new = draw_sample(features, groups, training.job.random_state)
     later = [name for name in later_dates(old, new) if name != training.time]
     compared = [name for name in features.names if name not in (training.time, *later)]
     shifts = compare_columns(old, new, novelty.usual, compared)
-    aside, without = set_aside(scorer, old, new, shifts, later)
+    aside, without = set_aside(Ablation(model, reference, old, theirs), new, shifts, later)
     unimportant = tuple(shift for shift in shifts if shift.name in aside)
     # The labelled rows got the same treatment, so that they remain evidence for these.
     features, reference = features.with_constants(aside), without or reference
     rescored = Reweighted.unweighted(without.outcomes) if without else None
 
-    old_novelty = scorer.scores.novelty[rows]
+    old_novelty = held_out.novelty[rows]
     if unimportant:  # Dates never count toward novelty anyway.
         novelty = Novelty(training, portion(progress, 0, 0.1), without=aside)
         old_novelty = novelty.measure(training.table.features, rows, True, silent).percentile
-    scores = scorer.score(features, given, novelty, portion(progress, 0.1, 0.95))
+    scores = replace(model, novelty=novelty).predict(
+        features, external, portion(progress, 0.1, 0.95)
+    )
 
     progress(0.95, _CHECKING)
-    theirs = training.given and training.given[rows]
     comparison = Comparison(
         old,
         new,
         ScoredRows(
             old.features,
             old_novelty,
-            scorer.scores.far[rows],
+            held_out.far[rows],
             reference.risk,
             reference.proba,
             theirs,
         ),
-        ScoredRows(features, scores.novelty, scores.far, scores.risk, scores.proba, given),
+        ScoredRows(features, scores.novelty, scores.far, scores.risk, scores.proba, external),
         [shift for shift in shifts if shift.name not in aside],
     )
-    adjustment, no_counterpart = comparison.settle(reference.outcomes)
+    adjustment, no_counterpart = comparison.adjust(reference.outcomes)
     adjustment = replace(adjustment, set_aside=unimportant, rescored=rescored)
     return Batch(features, groups, novelty, scores, adjustment, no_counterpart)

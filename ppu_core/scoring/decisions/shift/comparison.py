@@ -40,7 +40,7 @@ class ScoredRows:
     far: Bools
     risk: Floats
     proba: Floats
-    given: ExternalPredictions | None
+    external: ExternalPredictions | None
 
     def matrix(self, codings: dict[str, Coding], rows: Ints | slice) -> Floats:
         """The coded columns, the novelty, and then what the models make of the rows."""
@@ -49,8 +49,8 @@ class ScoredRows:
         ]
         columns += [self.novelty[rows], np.digitize(self.risk[rows], _RISK_BINS)]
         columns.append(self.proba[rows].argmax(axis=1))
-        if self.given and self.given.proba is not None:
-            columns.append(self.given.proba[rows].max(axis=1).round(2))
+        if self.external and self.external.proba is not None:
+            columns.append(self.external.proba[rows].max(axis=1).round(2))
         return np.column_stack([column.astype(np.float32) for column in columns])
 
 
@@ -67,7 +67,7 @@ class Comparison:
     now: ScoredRows
     shifts: list[ColumnShift]
 
-    def settle(self, evidence: Outcomes) -> tuple[Adjustment, Bools]:
+    def adjust(self, evidence: Outcomes) -> tuple[Adjustment, Bools]:
         """The adjustment, and which new rows have no counterpart among the old."""
         moved = tuple(shift for shift in self.shifts if shift.moved)
         found, no_counterpart = Adjustment(self.new.size, moved), np.zeros(len(self.now.risk), bool)
@@ -100,13 +100,13 @@ class Comparison:
     def _lie_farther(self) -> bool:
         """Whether new rows lack the close neighbours that labelled ones have, as near copies do.
 
-        Then all the held-out scores flatter, and no weights can mend that. It counts only if no
+        Then all the held-out scores flatter, and no weights can fix that. It counts only if no
         column has moved far enough to explain it.
         """
         before, now = self.before.novelty, self.now.novelty[self.new.rows]
         explained = _BEYOND_COLUMNS * max((s.gap for s in self.shifts if s.moved), default=0)
-        least = max(_MIN_NOVELTY_GAP, chance_gap(self.old.size, self.new.size, 2), explained)
-        return bool(now.mean() > before.mean() and gap(before, now) >= least)
+        smallest = max(_MIN_NOVELTY_GAP, chance_gap(self.old.size, self.new.size, 2), explained)
+        return bool(now.mean() > before.mean() and gap(before, now) >= smallest)
 
     def _too_many_far(self) -> bool:
         """In a small batch, many unfamiliar rows cast doubt on the others."""

@@ -1,14 +1,17 @@
 """Which of the columns that have moved hardly matter, and can be set aside."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.groups import effective_size
+from ppu_core.scoring.decisions.evidence import Reference
 from ppu_core.scoring.decisions.shift.columns import ColumnShift
 from ppu_core.scoring.decisions.shift.samples import Sample
-from ppu_core.scoring.model.table_model import Reference, Scorer
+from ppu_core.scoring.external.predictions import ExternalPredictions
+from ppu_core.scoring.model.table_model import TableModel
 from ppu_core.scoring.model.timeline import trend
 from ppu_core.tables.parse.columns import Column
 
@@ -23,29 +26,91 @@ _STANDARD_ERRORS, _TREND_ERRORS = 2, 2.8
 _MIN_DOUBT = 0.05
 
 
+@dataclass(frozen=True, eq=False)
+class Ablation:
+    """Scores the reference rows again with some columns changed. `old` holds those rows."""
+
+    model: TableModel
+    reference: Reference
+    old: Sample
+    external: ExternalPredictions | None
+
+    def typical(self, name: str) -> float:
+        return self.model.novelty.usual[name].typical
+
+    def without(self, names: list[str]) -> tuple[dict[str, float], Reference]:
+        """The columns' typical values, and the reference as scored with those."""
+        typical = {name: self.typical(name) for name in names}
+        altered = self.old.features.with_constants(typical)
+        proba, predicted, risk = self.model.predict_held_out(altered, self.old.rows, self.external)
+        evaluated = risk
+        if self.model.ensembles.backtest:
+            _, predicted, evaluated = self.model.predict_backtest(altered, self.external)
+        outcomes = replace(self.reference.outcomes, predicted=predicted, risk=evaluated)
+        return typical, Reference(outcomes, proba, risk)
+
+    def altered_proba(self, new: Sample, names: list[str]) -> list[tuple[Floats, Floats]]:
+        """Per column, reference rows at its typical value and at the new ones. In one batch."""
+        old = self.old
+        every, few = (np.arange(min(count, len(old.rows))) for count in (_N_ROWS, _N_MOVED_ROWS))
+        blocks = [every, few] * len(names)
+        places, ends = np.concatenate(blocks), np.cumsum([0, *map(len, blocks)])
+        features = old.features.take(places)
+        for at, name in enumerate(names):
+            values, typical = features[name].values, self.typical(name)
+            start, middle, stop = ends[2 * at : 2 * at + 3]
+            values[start:middle] = typical
+            moved = _drawn_in(new.features[name], old.features[name], typical)
+            values[middle:stop] = np.resize(moved, len(few))
+        external = self.external and self.external[places]
+        proba, _, _ = self.model.predict_held_out(features, old.rows[places], external)
+        parts = np.split(proba, ends[1:-1])
+        return list(zip(parts[::2], parts[1::2], strict=True))
+
+    def effect(self, proba: Floats) -> float:
+        """How much `proba` changes the first reference rows; infinite if it is plainly worse."""
+        count, reference = len(proba), self.reference
+        base, truth = (
+            reference.proba[:count],
+            np.eye(proba.shape[1])[reference.outcomes.truth[:count]],
+        )
+        harm = ((proba - truth) ** 2 - (base - truth) ** 2).sum(axis=1)
+        error = harm.std() / np.sqrt(effective_size(self.old.groups[:count]))
+        change = self.relative_size(proba - base)
+        return np.inf if harm.mean() > _STANDARD_ERRORS * error and change > _NEGLIGIBLE else change
+
+    def relative_size(self, differences: Floats) -> float:
+        """Their mean square, as a share of the probabilities' variance between rows."""
+        variance = max(self.reference.proba.var(axis=0).sum(), 1e-12)
+        return float((differences**2).sum(axis=1).mean() / variance)
+
+    def errors_follow(self, name: str) -> bool:
+        """Whether predictions get better or worse along a column, as along a campaign's number."""
+        proba, truth, old = self.reference.proba, self.reference.outcomes.truth, self.old
+        doubt = 1 - proba.max(axis=1)
+        # An error tells most where none was expected.
+        surprise = ((proba.argmax(axis=1) != truth) - doubt) / np.sqrt(doubt + _MIN_DOUBT)
+        z = trend(old.features[name].values.astype(np.float64), surprise[:, None])
+        return bool(z * np.sqrt(old.size / len(old.rows)) > _TREND_ERRORS)
+
+
 def set_aside(
-    scorer: Scorer, old: Sample, new: Sample, shifts: Sequence[ColumnShift], later: Sequence[str]
+    ablation: Ablation, new: Sample, shifts: Sequence[ColumnShift], later: Sequence[str]
 ) -> tuple[dict[str, float], Reference | None]:
     """The columns to set aside with their typical values, and the reference as scored with those.
 
     The `later` dates are tried together with the rest, since nearly every table has some.
     """
-    irrelevant = _irrelevant_columns(scorer, old, new, shifts)
-    dates = [name for name in later if not _errors_follow(scorer, old, name)]
-
-    def without(names: list[str]) -> tuple[dict[str, float], Reference]:
-        typical = {name: scorer.novelty.usual[name].typical for name in names}
-        return typical, scorer.reference_for(old.features.with_constants(typical))
-
-    if dates:
-        typical, reference = without([*irrelevant, *dates])
-        if _effect(scorer, old, reference.proba) <= _MAX_TOTAL_EFFECT:
+    irrelevant = _irrelevant_columns(ablation, new, shifts)
+    if dates := [name for name in later if not ablation.errors_follow(name)]:
+        typical, reference = ablation.without([*irrelevant, *dates])
+        if ablation.effect(reference.proba) <= _MAX_TOTAL_EFFECT:
             return typical, reference
-    return without(irrelevant) if irrelevant else ({}, None)
+    return ablation.without(irrelevant) if irrelevant else ({}, None)
 
 
 def _irrelevant_columns(
-    scorer: Scorer, old: Sample, new: Sample, shifts: Sequence[ColumnShift]
+    ablation: Ablation, new: Sample, shifts: Sequence[ColumnShift]
 ) -> list[str]:
     """Of the columns that moved most, those without which labelled rows are predicted as well.
 
@@ -57,61 +122,17 @@ def _irrelevant_columns(
         if shift.factor
         or (shift.moved and (shift.gap >= _MIN_GAP or shift.outside >= _MIN_OUTSIDE))
     ]
-    names = [name for name in names[:_MAX_CANDIDATES] if not _errors_follow(scorer, old, name)]
+    names = [name for name in names[:_MAX_CANDIDATES] if not ablation.errors_follow(name)]
     if not names:
         return []
     irrelevant, total = [], 0.0
-    for name, (typical, moved) in zip(names, _altered_proba(scorer, old, new, names), strict=True):
-        effect = _effect(scorer, old, typical)
-        moved_effect = _change(scorer, moved - typical[: len(moved)])
+    for name, (typical, moved) in zip(names, ablation.altered_proba(new, names), strict=True):
+        effect = ablation.effect(typical)
+        moved_effect = ablation.relative_size(moved - typical[: len(moved)])
         if total + effect <= _MAX_TOTAL_EFFECT and moved_effect <= _MAX_MOVED_EFFECT:
             irrelevant.append(name)
             total += effect
     return irrelevant
-
-
-def _effect(scorer: Scorer, old: Sample, proba: Floats) -> float:
-    """How much `proba` changes the first reference rows; infinite if it is plainly worse."""
-    count, reference = len(proba), scorer.reference
-    base, truth = reference.proba[:count], np.eye(proba.shape[1])[reference.outcomes.truth[:count]]
-    harm = ((proba - truth) ** 2 - (base - truth) ** 2).sum(axis=1)
-    error = harm.std() / np.sqrt(effective_size(old.groups[:count]))
-    change = _change(scorer, proba - base)
-    return np.inf if harm.mean() > _STANDARD_ERRORS * error and change > _NEGLIGIBLE else change
-
-
-def _change(scorer: Scorer, differences: Floats) -> float:
-    variance = max(scorer.reference.proba.var(axis=0).sum(), 1e-12)
-    return float((differences**2).sum(axis=1).mean() / variance)
-
-
-def _errors_follow(scorer: Scorer, old: Sample, name: str) -> bool:
-    """Whether predictions get better or worse along the column, as along a campaign's number."""
-    proba, truth = scorer.reference.proba, scorer.reference.outcomes.truth
-    doubt = 1 - proba.max(axis=1)
-    # An error tells most where none was expected.
-    surprise = ((proba.argmax(axis=1) != truth) - doubt) / np.sqrt(doubt + _MIN_DOUBT)
-    z = trend(old.features[name].values.astype(np.float64), surprise[:, None])
-    return bool(z * np.sqrt(old.size / len(old.rows)) > _TREND_ERRORS)
-
-
-def _altered_proba(
-    scorer: Scorer, old: Sample, new: Sample, names: list[str]
-) -> list[tuple[Floats, Floats]]:
-    """Per column, reference rows at its typical value and at the new ones. In one batch."""
-    every, few = (np.arange(min(count, len(old.rows))) for count in (_N_ROWS, _N_MOVED_ROWS))
-    blocks = [every, few] * len(names)
-    places, ends = np.concatenate(blocks), np.cumsum([0, *map(len, blocks)])
-    features = old.features.take(places)
-    for at, name in enumerate(names):
-        values, typical = features[name].values, scorer.novelty.usual[name].typical
-        start, middle, stop = ends[2 * at : 2 * at + 3]
-        values[start:middle] = typical
-        values[middle:stop] = np.resize(
-            _drawn_in(new.features[name], old.features[name], typical), len(few)
-        )
-    parts = np.split(scorer.held_out_proba(features, old.rows[places]), ends[1:-1])
-    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 def _drawn_in(new: Column, old: Column, typical: float) -> Floats:

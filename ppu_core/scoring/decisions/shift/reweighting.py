@@ -24,30 +24,30 @@ class Reweighted:
 
     def __init__(self, outcomes: Outcomes, wrong: Floats, right: Floats) -> None:
         self.outcomes, self._thresholds = outcomes, Thresholds(outcomes)
-        eligible = np.flatnonzero(~outcomes.far)
+        eligible = np.flatnonzero(~outcomes.barred)
         order = eligible[np.argsort(outcomes.risk[eligible], kind="stable")]
         last = np.searchsorted(outcomes.risk[order], self._thresholds.risks, side="right") - 1
         self._expected = np.cumsum(wrong[order])[last] / np.cumsum((wrong + right)[order])[last]
 
     @classmethod
-    def unweighted(cls, judged: Outcomes) -> "Reweighted":
+    def unweighted(cls, held_out: Outcomes) -> "Reweighted":
         """For rows like these. With no weights to doubt, the bound alone decides."""
-        return cls(judged, np.zeros(len(judged)), np.ones(len(judged)))
+        return cls(held_out, np.zeros(len(held_out)), np.ones(len(held_out)))
 
     @classmethod
-    def by_density(cls, judged: Outcomes, ratios: Floats) -> "Reweighted":
+    def by_density(cls, held_out: Outcomes, ratios: Floats) -> "Reweighted":
         """For rows whose features have moved, while they mean what they did."""
-        weights, barred = ratios.clip(max=MAX_RATIO), judged.far | (ratios > MAX_RATIO)
-        outcomes = replace(judged, far=barred, weights=weights)
-        return cls(outcomes, weights * judged.risk, weights * (1 - judged.risk))
+        weights, barred = ratios.clip(max=MAX_RATIO), held_out.barred | (ratios > MAX_RATIO)
+        outcomes = replace(held_out, barred=barred, weights=weights)
+        return cls(outcomes, weights * held_out.risk, weights * (1 - held_out.risk))
 
     @classmethod
-    def by_class(cls, judged: Outcomes, proba: Floats, weights: Floats) -> "Reweighted":
+    def by_class(cls, held_out: Outcomes, proba: Floats, weights: Floats) -> "Reweighted":
         """For rows whose classes are in other shares, while each class looks as it did."""
-        others = (proba + 1e-12) * (np.arange(len(weights)) != judged.predicted[:, None])
-        wrong = judged.risk * (others @ weights) / others.sum(axis=1)
-        right = (1 - judged.risk) * weights[judged.predicted]
-        return cls(replace(judged, weights=weights[judged.truth]), wrong, right)
+        others = (proba + 1e-12) * (np.arange(len(weights)) != held_out.predicted[:, None])
+        wrong = held_out.risk * (others @ weights) / others.sum(axis=1)
+        right = (1 - held_out.risk) * weights[held_out.predicted]
+        return cls(replace(held_out, weights=weights[held_out.truth]), wrong, right)
 
     def threshold(self, max_error: float) -> float:
         """The highest risk that can be accepted, or `NOTHING`."""

@@ -17,7 +17,7 @@ _MAX_LEVELS = 31
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Some `rows` of a table, in random order, with their features and their units."""
+    """Some `rows` of a table, in random order, with their features and their groups."""
 
     rows: Ints
     features: Features

@@ -1,0 +1,65 @@
+"""`auto` as an ordinary classifier, for an array of numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.progress import Progress, portion
+from ppu_core.models.resamples import Resamples
+from ppu_core.models.stacked.base_models import fit_base_models
+from ppu_core.models.stacked.cross_validation import N_FOLDS, CrossValidatedEnsemble
+from ppu_core.models.stacked.encoded import EncodedEnsemble, TrainingSet
+from ppu_core.models.stacked.stacking import Stacker
+from ppu_core.tables.parse.columns import Column, Features
+
+_MAX_STACKING_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class StackedMembers:
+    members: EncodedEnsemble
+    stacker: Stacker
+
+    def proba(self, points: Floats) -> Floats:
+        # In a fixed order, since float32 products round by where a row lies.
+        rows = np.lexsort(points.T)
+        proba = self.stacker.proba(self.members.base_proba(_as_features(points), rows))
+        return proba[:, rows.argsort()]
+
+
+def fit_stacked(resamples: Resamples, progress: Progress) -> StackedMembers:
+    """Base models per member, under one set of weights cross-validated on the first sample."""
+    features, y = _as_features(resamples.X), resamples.y
+    midway = N_FOLDS / (N_FOLDS + resamples.n_members)
+    stacker = _fit_stacker(resamples, features, portion(progress, 0, midway))
+    sets = [
+        TrainingSet.of(features, y, np.random.default_rng(seed).permutation(rows), int(seed))
+        for rows, seed in zip(resamples.rows, resamples.seeds, strict=True)
+    ]
+    progress = portion(progress, midway, 1)
+    members = EncodedEnsemble.fit(fit_base_models, sets, resamples.n_classes, progress)
+    return StackedMembers(members, stacker)
+
+
+def _fit_stacker(resamples: Resamples, features: Features, progress: Progress) -> Stacker:
+    seed = int(resamples.seeds[0])
+    rng, size = np.random.default_rng(seed), min(resamples.n_rows, _MAX_STACKING_ROWS)
+    is_weighted = resamples.chances is not None
+    rows = rng.choice(resamples.n_rows, size, replace=is_weighted, p=resamples.chances)
+    folds = CrossValidatedEnsemble.fit(
+        fit_base_models,
+        features,
+        resamples.y,
+        n_classes=resamples.n_classes,
+        rows=rows,
+        groups=np.arange(features.n_rows),
+        seed=seed,
+        n_repeats=1,
+        progress=progress,
+    )
+    return Stacker.fit(folds.held_out_base_proba(features, rows)[:, 0], resamples.y[rows])
+
+
+def _as_features(X: Floats) -> Features:
+    return Features(tuple(Column(str(at), "number", x) for at, x in enumerate(X.T)), len(X))

@@ -1,0 +1,137 @@
+"""From training data to a model, its evidence and a decision rule, and from those to scores."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.progress import Progress, portion, silent
+from ppu_core.scoring.decisions.evidence import Evidence
+from ppu_core.scoring.decisions.rule import DecisionRule
+from ppu_core.scoring.decisions.shift.batch import Batch, score_batch
+from ppu_core.scoring.external.predictions import ExternalPredictions
+from ppu_core.scoring.external.reading import external_predictions
+from ppu_core.scoring.model.table_model import TableModel
+from ppu_core.scoring.model.training_data import (
+    TrainingData,
+    timed_for,
+    with_classes_of,
+    without_unfilled,
+)
+from ppu_core.scoring.scored_table import ScoredTable
+from ppu_core.tables.parse.columns import Features
+from ppu_core.tables.schema.groups import group_ids
+from ppu_core.tables.schema.new_tables import Schema
+from ppu_core.tables.schema.preparing import unfilled_features
+
+_FIT_COST = 5  # Fitting on a row takes about as long as scoring this many.
+
+
+@dataclass(frozen=True, eq=False)
+class FittedJob:
+    """A model, the data that it was fitted on, the evidence about it and the rule that follows."""
+
+    training: TrainingData
+    model: TableModel
+    evidence: Evidence
+    rule: DecisionRule
+
+    @classmethod
+    def fit(
+        cls, training: TrainingData, progress: Progress = silent, like: "FittedJob | None" = None
+    ) -> "FittedJob":
+        """`like` lends its members, if its training data differs only in the timeline."""
+        model = TableModel.fit(training, progress, like.model if like else None)
+        evidence = Evidence.of(model, training)
+        return cls(training, model, evidence, DecisionRule(evidence))
+
+    @cached_property
+    def for_earlier_rows(self) -> "FittedJob":
+        """The latest rows say nothing about earlier ones, which all the labelled rows stand for."""
+        return FittedJob.fit(replace(self.training, timeline=None), like=self)
+
+    def score_batch(
+        self,
+        features: Features,
+        groups: Ints,
+        external: ExternalPredictions | None,
+        progress: Progress,
+    ) -> Batch:
+        """Score rows that no member trained on, and compare them with the labelled ones."""
+        reference = self.evidence.reference
+        return score_batch(
+            self.model, self.training, reference, features, groups, external, progress
+        )
+
+    def decide(self, table: ScoredTable, max_error: float) -> Ints:
+        """A `Reason` for each row of a table that this fit scored."""
+        reasons, training = self.rule.decide(table.scores, max_error), self.training
+        if table.new is None and training.timeline and not self.evidence.implausible:
+            earlier = np.setdiff1d(training.labelled, training.evaluation_rows)
+            reasons[earlier] = self.for_earlier_rows.rule.decide(table.scores, max_error)[earlier]
+        if table.batch:
+            reasons[table.batch_rows] = self.rule.decide_batch(table.batch, max_error)
+        return reasons
+
+    def member_proba(self, table: ScoredTable, row: int) -> Floats:
+        """The probabilities, (members, classes), behind a row of a table that this fit scored."""
+        if table.batch and (place := table.place_in_batch(row)) is not None:
+            return self.model.member_proba(table.batch.features, np.array([place]))[:, 0]
+        fit = self if row in self.training.evaluation_rows else self.for_earlier_rows
+        return fit.model.held_out_member_proba(self.training.features, row)
+
+    def neighbours(self, table: ScoredTable, row: int) -> tuple[Floats, Ints]:
+        """A row's distances to the nearest labelled rows, and their places in their table."""
+        if table.batch and (place := table.place_in_batch(row)) is not None:
+            return table.batch.novelty.neighbours(table.batch.features, place, held_out=False)
+        return self.model.novelty.neighbours(self.training.features, row, held_out=True)
+
+
+def score_labelled_table(
+    training: TrainingData, progress: Progress
+) -> tuple[FittedJob, ScoredTable]:
+    """Labelled rows get their held-out scores, and any others are scored as a batch."""
+    rows, batch = training.unlabelled, None
+    fitted, progress = _fit_first(training, len(rows), progress)
+    scores = fitted.model.held_out.scores
+    if training.timeline:
+        latest = training.timeline.latest
+        scores = fitted.for_earlier_rows.model.held_out.scores.with_rows(latest, scores, latest)
+    if len(rows):
+        features, external = training.features.take(rows), training.external_at(rows)
+        batch = fitted.score_batch(features, training.groups[rows], external, progress)
+        scores = scores.with_rows(rows, batch.scores)
+    return fitted, ScoredTable(training.source, scores, training.external, batch, rows)
+
+
+def score_new_table(
+    training: TrainingData, frame: pd.DataFrame, progress: Progress, fitted: FittedJob | None = None
+) -> tuple[FittedJob, ScoredTable]:
+    """An earlier fit of `training` is kept, unless the rows need other classes or columns."""
+    adapted = with_classes_of(training, frame)
+    new = Schema.of(adapted.table).parse(frame)
+    labels, model = adapted.table.labels, adapted.external_model
+    external = external_predictions(new.source, adapted.job, labels, model)
+    if unfilled := unfilled_features(adapted.table, new.features):
+        adapted = without_unfilled(adapted, unfilled, new.source, 0)
+        new = replace(new, features=new.features.without(unfilled))
+    fitted = fitted if adapted is training else None
+    adapted = timed_for(adapted, new.features)
+    if fitted is None or adapted is not training:
+        fitted, progress = _fit_first(adapted, len(frame), progress, fitted)
+    groups = group_ids(new.features, new.column_groups, adapted.link)
+    batch = fitted.score_batch(new.features, groups, external, progress)
+    return fitted, ScoredTable(
+        new.source, batch.scores, external, batch, np.arange(len(frame)), new
+    )
+
+
+def _fit_first(
+    training: TrainingData, n_scored: int, progress: Progress, like: FittedJob | None = None
+) -> tuple[FittedJob, Progress]:
+    """The fit, and the progress that is left for scoring."""
+    fitting = _FIT_COST * len(training.labelled)
+    midway = fitting / (fitting + n_scored)
+    return FittedJob.fit(training, portion(progress, 0, midway), like), portion(progress, midway, 1)
