@@ -15,5 +15,9 @@ class Stream(IntEnum):
     MASKED_COLUMN = 5
     SHIFTED_COLUMNS = 6
     RANDOM_SCORES = 7
+    FOURIER_FEATURES = 8
+    DROPOUT = 9
+    POSTERIOR_DRAWS = 10
+    VALIDATION_ROWS = 11
     # Drawn from a job's seed and never from a member's, so the two cannot meet.
     CALIBRATION_FOLDS = MEMBER_ROWS

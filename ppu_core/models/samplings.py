@@ -1,5 +1,6 @@
 """The declared sources of members: the ways in which an ensemble's members come to differ."""
 
+from ppu_core.models.classical.posterior_draws import draw_from_posterior
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -56,6 +57,12 @@ SAMPLINGS = by_name(
         name="seed",
         label="Seed only",
         explanation="All members train on the same rows, each from its own random seed.",
+    ),
+    Sampling(
+        name="posterior",
+        label="Gaussian process posterior",
+        explanation="One Gaussian process is fitted, and each member is a function drawn from it.",
+        fits={"gaussian_process": draw_from_posterior},
     ),
 )
 SAMPLING = menu("sampling", "Members differ by", BOOTSTRAP.name, SAMPLINGS)

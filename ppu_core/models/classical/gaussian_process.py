@@ -30,7 +30,7 @@ _SLOPES = np.array([0.90793, 0.57779, 0.36404])
 
 
 @dataclass(frozen=True)
-class _Basis:
+class Basis:
     """Features whose inner products approximate the unit RBF kernel."""
 
     anchors: Floats
@@ -59,10 +59,10 @@ class _Basis:
 
 
 @dataclass(frozen=True)
-class _Posteriors:
+class Posteriors:
     """Per member and task: the coefficients' mean, and a square root of their covariance."""
 
-    basis: _Basis
+    basis: Basis
     amplitude: float
     means: Floats
     roots: Floats
@@ -94,7 +94,7 @@ def fit_gaussian_processes(
     kernel = choose_kernel(samples[0], resamples.n_classes, length_scale, amplitude)
     return Joined(
         [
-            _fit(sample, resamples.n_classes, *kernel, nth_of(progress, index, len(samples)))
+            fit_posteriors(sample, resamples.n_classes, *kernel, nth_of(progress, index, len(samples)))
             for index, sample in enumerate(samples)
         ]
     )
@@ -113,7 +113,7 @@ def choose_kernel(
     ridge = np.repeat(amplitudes**-2, len(tasks))[:, None]
     evidence = np.full((len(lengths), len(amplitudes)), -np.inf)
     for index, length in enumerate(lengths):
-        features = _Basis.spanning(X, length, amplitudes.max())(X)
+        features = Basis.spanning(X, length, amplitudes.max())(X)
         optimum = logistic_newton(features, targets, np.ones(1), ridge)
         complexity = np.linalg.slogdet(optimum.hessian / ridge[:, :, None])[1] / 2
         evidence[index] = -(optimum.loss + complexity).reshape(len(amplitudes), -1).sum(axis=1)
@@ -123,10 +123,10 @@ def choose_kernel(
     return float(lengths[best[0]]), float(amplitudes[best[1]])
 
 
-def _fit(
+def fit_posteriors(
     sample: Sample, n_classes: int, length_scale: float, amplitude: float, progress: Progress
-) -> Members:
-    basis = _Basis.spanning(sample.X, length_scale, amplitude)
+) -> Posteriors:
+    basis = Basis.spanning(sample.X, length_scale, amplitude)
     features, ridge = basis(sample.X), amplitude**-2
     tasks = one_against_rest(sample.y, n_classes).astype(np.float64)
     # Every member's optimum lies near that of the whole sample.
@@ -139,4 +139,4 @@ def _fit(
             optimum = logistic_newton(features, targets, counts, ridge, start)
             means[part, task] = optimum.coefficients
             roots[part, task] = np.linalg.inv(np.linalg.cholesky(optimum.hessian))
-    return _Posteriors(basis, amplitude, means, roots)
+    return Posteriors(basis, amplitude, means, roots)
