@@ -1,20 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: run test bench
+.PHONY: run lint quick test bench
 
 run: .venv/installed
 	$(BIN)/ppu app
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+
+quick: lint
+	$(PYTEST) -m 'not slow' --ignore tests/app --ignore tests/browser
+
+test: lint
+	$(PYTEST)
 
 bench: .venv/installed-dev
-	for name in library measures browser classroom tables checks scaling; do \
+	for name in library measures alternatives browser classroom tables checks scaling; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 
@@ -25,6 +31,6 @@ $(BIN)/pip:
 	$(BIN)/pip install -e .
 	touch $@
 
-.venv/installed-dev: pyproject.toml requirements.txt requirements-dev.txt | $(BIN)/pip
-	$(BIN)/pip install -e '.[dev]'
+.venv/installed-dev: pyproject.toml requirements.txt requirements-dev.txt constraints-dev.txt | $(BIN)/pip
+	$(BIN)/pip install -c constraints-dev.txt -e '.[dev]'
 	touch .venv/installed $@

@@ -10,6 +10,8 @@ from ppu_core import InputError, read_table, score_table
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.export import to_csv, to_xlsx
 
+pytestmark = pytest.mark.slow
+
 KINDS = [
     lambda rng, n: rng.normal(size=n) * 10.0 ** rng.integers(-30, 300),
     lambda rng, n: rng.choice([np.inf, -np.inf, np.nan, 0, 1e308], n),

@@ -6,10 +6,13 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from ppu_core import read_table, score_table
 from ppu_core.scoring.output.export import guard_note, to_csv, to_xlsx
 from ppu_core.tables.parse.table import parse_table
+
+pytestmark = pytest.mark.slow
 
 N_TABLES, N_ROWS = 24, 40
 WORDS = {

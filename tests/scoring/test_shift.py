@@ -19,6 +19,8 @@ from ppu_core.scoring.decisions.shift.samples import Sample
 from ppu_core.scoring.output import summary
 from tests.support import mistakes, simulated
 
+pytestmark = pytest.mark.slow
+
 
 def blind(report, new):
     """Scored without its labels."""
