@@ -1,4 +1,4 @@
-"""What the SVM and the Gaussian process share: the RBF kernel and one class against the rest."""
+"""The RBF kernel, and the binary tasks into which a kernel classifier splits its classes."""
 
 import numpy as np
 from scipy.spatial.distance import cdist

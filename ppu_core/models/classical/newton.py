@@ -1,14 +1,15 @@
-"""Many ridge logistic regressions on the same features, solved together by Newton's method."""
+"""Ridge logistic regressions, binary and multinomial, solved by Newton's method."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.progress import chunks
 
-_MAX_STEPS, _MAX_HALVINGS, _SETTLED_NATS = 50, 30, 1e-4
+_MAX_STEPS, _MAX_HALVINGS = 50, 30
+_TOLERANCE_NATS = 1e-4  # A fit has converged when a step promises to gain less than this.
 _CACHED_NUMBERS = 2**20
 
 
@@ -54,10 +55,10 @@ def logistic_newton(
         hessian[moving] += ridges[moving, :, None] * np.eye(width)
         step = np.zeros_like(coefficients)
         step[moving] = np.linalg.solve(hessian[moving], gradient[:, :, None])[:, :, 0]
-        moving = moving[(gradient * step[moving]).sum(axis=1) > _SETTLED_NATS]
+        moving = moving[(gradient * step[moving]).sum(axis=1) > _TOLERANCE_NATS]
         for _ in range(_MAX_HALVINGS):
             trial = loss_at(coefficients - step)
-            overshot = trial > loss + _SETTLED_NATS
+            overshot = trial > loss + _TOLERANCE_NATS
             if not overshot.any():
                 break
             step[overshot] /= 2
@@ -65,6 +66,52 @@ def logistic_newton(
         if not len(moving):
             break
     return Optimum(coefficients, hessian, loss)
+
+
+def softmax_newton(
+    features: Floats, targets: Floats, weights: Floats, ridge: Floats, prior: Floats
+) -> Floats:
+    """Minimise Σ weight · cross-entropy + Σ ridge · (parameter − prior)² / 2.
+
+    A class's logit is its `features`, (rows, classes, width), times coefficients that all classes
+    share, plus its intercept. `targets` is (rows, classes). The result, `ridge` and `prior` list
+    the coefficients and then the intercepts.
+    """
+    width = features.shape[2]
+
+    def evaluate(parameters: Floats) -> tuple[Floats, float]:
+        log_proba = log_softmax(features @ parameters[:width] + parameters[width:], axis=1)
+        penalty = ridge @ (parameters - prior) ** 2 / 2
+        return np.exp(log_proba), penalty - weights @ (targets * log_proba).sum(axis=1)
+
+    parameters = prior
+    proba, loss = evaluate(parameters)
+    for _ in range(_MAX_STEPS):
+        gradient, hessian = _softmax_derivatives(features, targets, weights, proba)
+        gradient += ridge * (parameters - prior)
+        step = np.linalg.solve(hessian + np.diag(ridge), gradient)
+        if gradient @ step <= _TOLERANCE_NATS:
+            return parameters - step
+        for _ in range(_MAX_HALVINGS):
+            proba, trial = evaluate(parameters - step)
+            if trial <= loss:
+                break
+            step /= 2
+        parameters, loss = parameters - step, trial
+    return parameters
+
+
+def _softmax_derivatives(
+    features: Floats, targets: Floats, weights: Floats, proba: Floats
+) -> tuple[Floats, Floats]:
+    """The gradient and Hessian of the weighted cross-entropy, in `softmax_newton`'s layout."""
+    residual, mass = weights[:, None] * (proba - targets), weights[:, None] * proba
+    centred = features - proba[:, None] @ features
+    weighted = mass[:, :, None] * centred
+    gradient = np.concatenate([np.tensordot(residual, centred, 2), residual.sum(axis=0)])
+    shared, mixed = np.tensordot(weighted, centred, ([0, 1], [0, 1])), weighted.sum(axis=0)
+    intercepts = np.diag(mass.sum(axis=0)) - mass.T @ proba
+    return gradient, np.block([[shared, mixed.T], [mixed, intercepts]])
 
 
 def _gram(features: Floats, weights: Floats) -> Floats:
