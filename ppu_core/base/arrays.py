@@ -1,5 +1,6 @@
 """Array types, and the checks and scaling that several layers share."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,6 +65,17 @@ def _finite(array: Floats, name: str) -> Floats:
     if not np.isfinite(array).all():
         raise InputError(f"{name} holds NaN or infinity. Fill or drop those rows.")
     return array
+
+
+def as_generator(random_state: Any) -> np.random.Generator:
+    """NumPy's generator for a seed, None or a generator. True and False are not seeds."""
+    if not isinstance(random_state, bool | np.bool_):
+        with suppress(TypeError, ValueError):
+            return np.random.default_rng(random_state)
+    raise InputError(
+        "random_state must be a whole number of at least 0, a NumPy generator or None, "
+        f"not {random_state!r}."
+    )
 
 
 @dataclass(frozen=True, eq=False)

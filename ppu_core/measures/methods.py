@@ -1,6 +1,6 @@
 """The declared methods: each gives one number per point, and higher means less trust."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,14 +11,19 @@ from ppu_core.base.declarations import Declaration, by_name, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.measures.credal import CREDAL_LOSS, CREDAL_PART, SHANNON_PARTS, credal_score
 from ppu_core.measures.data_gap import N_NEIGHBORS, data_gap
-from ppu_core.measures.follow_up import TRACIN_PARAMETERS
 from ppu_core.measures.gradnorm import GRADNORM_PARAMETERS, gradnorm
 from ppu_core.measures.losses import LOSS, LOSSES
 from ppu_core.measures.second_order import PART, second_order, wasserstein
-from ppu_core.measures.tracin import choose_follow_up, tracin
+from ppu_core.measures.tracin import TRACIN_PARAMETERS, choose_follow_up, tracin
 from ppu_core.measures.variance import ALPHA, THRESHOLD, bregman, dirichlet, flip
 
 Need = Literal["proba", "network", "X", "y", "points", "progress"]
+
+_SHANNON_NAMES = {
+    "total": "Predictive entropy",
+    "aleatoric": "Expected entropy",
+    "epistemic": "Mutual information",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +31,7 @@ class Method(Declaration):
     """`score` takes what the method `needs`, by name, and its options.
 
     It may give a score per label, (points, classes), whose mean is then the point's score.
+    `part_title(**options)` names the score, for a method whose options choose between several.
     `ceiling` gives the highest possible score from the number of classes, if there is one.
     `floor(members, classes, **options)` is the lowest, if that is not zero.
     `tune(network, X, y, progress, **options)` picks options itself, when `automatic` is on.
@@ -38,24 +44,42 @@ class Method(Declaration):
     needs: tuple[Need, ...] = ("proba",)
     per_label: bool = False
     binary_label: str = ""
+    part_title: Callable[..., str] | None = None
     ceiling: Callable[[int], float] | None = None
     floor: Callable[..., float] | None = None
     tune: Callable[..., dict[str, Any]] | None = None
     seconds: Callable[..., float] = lambda points, rows, size, **options: 1e-5 * points
 
     def title(self, n_classes: int) -> str:
+        """The method's name, for a menu."""
         return self.binary_label if n_classes == 2 and self.binary_label else self.label
 
+    def score_title(self, n_classes: int, options: Mapping[str, Any]) -> str:
+        """The name of the score that these options give, for a chart or a column."""
+        if self.part_title is None:
+            return self.title(n_classes)
+        return self.part_title(**self.options(options))
 
-def _even_split(n_classes: int) -> float:
+
+def _entropy_title(loss: str, part: str) -> str:
+    """Only the epistemic part under log loss is mutual information."""
+    if loss == "log":
+        return f"{_SHANNON_NAMES[part]} ({part})"
+    return f"{PART.show(part)} uncertainty ({LOSSES[loss].label} loss)"
+
+
+def _error_of_guessing(n_classes: int) -> float:
     return 1 - 1 / n_classes
 
 
 def _tracin_seconds(points: int, rows: int, size: int, automatic: bool, **options: Any) -> float:
+    seconds_per_weight_and_row, overhead_rows = 1e-10, 20
     steps, batch = options["iterations"], options["batch_fraction"] * rows
     if automatic:
-        points, steps, batch = points + 5000, 7, min(rows / 3, 150)
-    return 1e-10 * points * size * steps * (20 + batch)
+        # The search costs about as much as this many points, and picks a setting like this one.
+        search_points, steps, batch = 5000, 7, min(rows / 3, 150)
+        points += search_points
+    return seconds_per_weight_and_row * points * size * steps * (overhead_rows + batch)
 
 
 METHODS = by_name(
@@ -81,7 +105,7 @@ METHODS = by_name(
         floor=lambda members, classes, alpha, **options: (
             (classes - 1) * alpha / (classes * alpha + members)
         ),
-        ceiling=_even_split,
+        ceiling=_error_of_guessing,
     ),
     Method(
         name="gradnorm",
@@ -119,11 +143,12 @@ METHODS = by_name(
         r"d_m = p_{m,\text{leader}} - \max_{c \ne \text{leader}} p_{m,c}",
         unit="probability",
         score=flip,
-        ceiling=_even_split,
+        ceiling=_error_of_guessing,
     ),
     Method(
         name="second_order",
-        label="Entropy split",
+        label="Mutual information",
+        part_title=_entropy_title,
         explanation="Total is the entropy of the members' mean and aleatoric their mean entropy. "
         "The gap is epistemic: under log loss, mutual information.",
         formula=r"\underbrace{G(\bar p)}_{\text{total}} = "
@@ -134,7 +159,8 @@ METHODS = by_name(
     ),
     Method(
         name="wasserstein",
-        label="Distance split",
+        label="Wasserstein",
+        part_title=lambda part: f"Wasserstein: {PART.show(part)}",
         explanation="How far the members must move to be sure (aleatoric), to agree (epistemic), "
         "or both (total).",
         formula=r"\text{total} = 1 - \max_c \bar p_c,\quad \text{aleatoric} = 1 - \tfrac1M \sum_m "
@@ -146,6 +172,7 @@ METHODS = by_name(
     Method(
         name="credal",
         label="Credal set",
+        part_title=lambda part, loss: f"Credal set: {CREDAL_PART.show(part)}",
         explanation="Treats every mixture of the members as possible. Its upper entropy is the "
         "worst case, and its size is epistemic.",
         formula=r"\text{upper} = \max_{p \in Q} G(p),\quad \text{lower} = \min_{p \in Q} G(p),"
@@ -171,10 +198,34 @@ METHODS = by_name(
 
 
 def uncertainty(method: str, proba: ArrayLike, **options: Any) -> Floats:
-    """One score per point, from members' probabilities of shape (members, points, classes).
+    """Score the members' probabilities by a method's name.
 
-    >>> uncertainty("dirichlet", [[[0.9, 0.1]], [[0.2, 0.8]]], alpha=1)
+    Parameters
+    ----------
+    method : {"bregman", "dirichlet", "flip", "second_order", "wasserstein", "credal"}
+        The method. The function of the same name gives its formula.
+    proba : array-like of shape (n_members, n_points, n_classes)
+        Each member's class probabilities, as `Ensemble.member_proba` returns them.
+    **options
+        "dirichlet" takes `alpha` and `threshold`, and "second_order" and "credal" take `loss`.
+        `part` chooses the result, and is "epistemic" by default. For "second_order" and
+        "wasserstein" it may also be "total" or "aleatoric". For "credal" it may be "lower",
+        "upper", "total_lower", "total_upper", "hartley", "conflict" (upper − Hartley) or "gap"
+        (upper − lower); the last three always use log loss.
+
+    Returns
+    -------
+    ndarray of shape (n_points,)
+        The scores. A higher score means less trust.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> proba = [[[0.9, 0.1]], [[0.2, 0.8]]]
+    >>> ppu.uncertainty("dirichlet", proba, alpha=1)
     array([0.5])
+    >>> ppu.uncertainty("wasserstein", proba, part="aleatoric")
+    array([0.15])
     """
     declared = look_up("method", method, METHODS)
     if declared.needs != ("proba",):

@@ -11,7 +11,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from ppu_core.base.arrays import Floats, Ints
-from ppu_core.measures.follow_up import fine_tuning_batches
+from ppu_core.measures.tracin import fine_tuning_batches
 
 
 def literal_tracin(
@@ -35,14 +35,14 @@ def literal_tracin(
         before = module(point)[0].detach().double().log_softmax(0)
         for label in range(len(before)):
             network = copy.deepcopy(module)
-            stepper = make(network.parameters(), lr=learning_rate)
+            torch_optimizer = make(network.parameters(), lr=learning_rate)
             for batch in batches:
                 rows = torch.cat([point, inputs[batch]])
-                wanted = torch.cat([torch.tensor([label]), labels[batch]])
-                losses = cross_entropy(network(rows), wanted, reduction="none")
-                stepper.zero_grad()
+                targets = torch.cat([torch.tensor([label]), labels[batch]])
+                losses = cross_entropy(network(rows), targets, reduction="none")
+                torch_optimizer.zero_grad()
                 ((weight * losses[0] + losses[1:].sum()) / (weight + len(batch))).backward()
-                stepper.step()
+                torch_optimizer.step()
             after = network(point)[0].detach().double().log_softmax(0)
             entropy_drop = after.exp() @ after - before.exp() @ before
             gains.append(float(after[label] - before[label] if gain == "loss" else entropy_drop))

@@ -12,7 +12,7 @@ from ppu_core.base.progress import Progress, nth_of, silent
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.experiments.engine.landscapes import ScoreMap, score_map
 from ppu_core.experiments.engine.pipeline import Pipeline
-from ppu_core.measures.follow_up import FineTuning
+from ppu_core.measures.tracin import FineTuning
 
 HIGHEST_TRAINING_SCORES = 20
 
