@@ -1,4 +1,4 @@
-"""The library against a plain loop over the usual estimator: 64 members, 10,000 points.
+"""The library against a plain loop over the standard estimator: 64 members, 10,000 points.
 
 python -m benchmarks.library [--case NAME ...] [WORK ...]
 """
@@ -76,7 +76,7 @@ def given_kernel(case: Case) -> GaussianProcessClassifier:
     return GaussianProcessClassifier(amplitude**2 * RBF(length), optimizer=None)
 
 
-USUAL: dict[str, Callable[[Case], Any]] = {
+REFERENCES: dict[str, Callable[[Case], Any]] = {
     "neural_net": lambda case: MLPClassifier((32, 32), learning_rate_init=0.01),
     "gaussian_process": given_kernel,
     "knn": lambda case: KNeighborsClassifier(),
@@ -105,7 +105,7 @@ def compare_classifier(name: str, case: Case) -> list[str]:
         ensemble.member_proba(case.points)
         return ensemble
 
-    model, drawn = USUAL[name](case), member_rows(case)
+    model, drawn = REFERENCES[name](case), member_rows(case)
 
     def one_member(index: int) -> None:
         # The loop is not charged for drawing its rows, though ours is.
@@ -121,8 +121,8 @@ def compare_classifier(name: str, case: Case) -> list[str]:
             model.set_params(random_state=len(theirs))
         spent += timed(partial(one_member, len(theirs)))[0]
         theirs.append(model.predict_proba(case.test[0]))
-    own = ensemble.member_proba(case.test[0])[: len(theirs)]
-    change = log_loss(own, case.test[1]) / log_loss(np.array(theirs), case.test[1]) - 1
+    our_proba = ensemble.member_proba(case.test[0])[: len(theirs)]
+    change = log_loss(our_proba, case.test[1]) / log_loss(np.array(theirs), case.test[1]) - 1
     return [*times(seconds, spent, len(theirs) / MEMBERS), f"{change:+.1%}"]
 
 
@@ -162,7 +162,7 @@ def times(ours: float, loop: float, share_run: float) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", nargs="*", default=[*USUAL, "tracin", "gradnorm"])
+    parser.add_argument("work", nargs="*", default=[*REFERENCES, "tracin", "gradnorm"])
     parser.add_argument("--case", action="append", choices=list(CASES))
     options = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -170,8 +170,8 @@ def main() -> None:
     for label in options.case or CASES:
         case = CASES[label]()
         for name in options.work:
-            compare = compare_classifier if name in USUAL else compare_network_method
-            if name in USUAL or not case.fresh_from:
+            compare = compare_classifier if name in REFERENCES else compare_network_method
+            if name in REFERENCES or not case.fresh_from:
                 print_row([label, name, *compare(name, case)])
 
 

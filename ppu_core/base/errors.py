@@ -2,11 +2,33 @@
 
 
 class InputError(ValueError):
-    """Input that a user can fix. The message names the cause and the fix."""
+    """Raised for input that the caller can correct.
+
+    The message names the cause and the fix. It is a `ValueError`, so code that catches
+    scikit-learn's input errors catches this one too.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> try:
+    ...     ppu.percentile([1.0], reference=[])
+    ... except ppu.InputError as error:
+    ...     print(error)
+    reference is empty. Give the scores of some reference rows.
+    """
 
 
 class ScoringWarning(UserWarning):
-    """A finding that changed a table's decisions, or that puts them in doubt.
+    """Warns of a finding that changed a scored table's decisions, or that puts them in doubt.
 
-    Its message is also among the report's `cautions`.
+    `score_table` issues it. The same message is among the report's `cautions`, so nothing is
+    lost by silencing the warning.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> import ppu_core as ppu
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("ignore", ppu.ScoringWarning)
+    ...     warnings.warn("This is not shown.", ppu.ScoringWarning)
     """

@@ -12,7 +12,8 @@ from scipy.special import i0e, logsumexp
 from ppu_core.base.arrays import Floats
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
-_NEGLIGIBLE_NATS = 30
+_NEGLIGIBLE_NATS = 30  # The quadrature skips angles whose density is this far below the peak.
+_TINY = 1e-300  # Stands in for zero in a divisor or under a logarithm.
 
 
 class Shape(Protocol):
@@ -66,23 +67,27 @@ class HalfCircle:
     def log_density(self, points: Floats, noise: float) -> Floats:
         x, y = (self.side * (points - self.centre)).T
         distance = np.hypot(x, y)
-        sharpness = np.maximum(distance / noise**2, 1e-300)
+        concentration = np.maximum(distance / noise**2, _TINY)
         # Seen from the point, the arc is two runs of angles over which the density only falls.
         beyond = np.abs(np.arctan2(x, y)) - np.pi / 2
-        first = _log_falling_integral(sharpness, beyond.clip(0), (beyond + np.pi).clip(0, np.pi))
+        first = _log_falling_integral(
+            concentration, beyond.clip(0), (beyond + np.pi).clip(0, np.pi)
+        )
         second = _log_falling_integral(
-            sharpness, np.where(beyond > 0, np.pi - beyond, 0), np.where(beyond > 0, np.pi, -beyond)
+            concentration,
+            np.where(beyond > 0, np.pi - beyond, 0),
+            np.where(beyond > 0, np.pi, -beyond),
         )
         return np.logaddexp(first, second) - np.log(np.pi) - (distance - 1) ** 2 / (2 * noise**2)
 
 
-def _log_falling_integral(sharpness: Floats, start: Floats, stop: Floats) -> Floats:
-    """log ∫ exp(sharpness · (cos u − 1)) du, for 0 ≤ start ≤ stop ≤ π.
+def _log_falling_integral(concentration: Floats, start: Floats, stop: Floats) -> Floats:
+    """log ∫ exp(concentration · (cos u − 1)) du, for 0 ≤ start ≤ stop ≤ π.
 
     The nodes cover only the part that matters, so a needle-thin peak is resolved too.
     """
-    faded = np.arccos((np.cos(start) - _NEGLIGIBLE_NATS / sharpness).clip(-1, 1))
-    half_width = ((np.minimum(stop, faded) - start) / 2).clip(1e-300)
+    faded = np.arccos((np.cos(start) - _NEGLIGIBLE_NATS / concentration).clip(-1, 1))
+    half_width = ((np.minimum(stop, faded) - start) / 2).clip(_TINY)
     angles = start + half_width * (_NODES[:, None] + 1)
-    fall = np.exp((sharpness * (np.cos(angles) - np.cos(start))).clip(max=0))
-    return np.log(half_width * (_WEIGHTS @ fall)) + sharpness * (np.cos(start) - 1)
+    fall = np.exp((concentration * (np.cos(angles) - np.cos(start))).clip(max=0))
+    return np.log(half_width * (_WEIGHTS @ fall)) + concentration * (np.cos(start) - 1)

@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from ppu_core.base.arrays import Floats, Ints, as_points
+from ppu_core.base.arrays import Floats, Ints, as_generator, as_points
 from ppu_core.base.declarations import Choice, Declaration, Number, Parameter, by_name, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.data.shapes import Centres, Circle, HalfCircle, Shape, on_circle
 
 _MIN_SURVIVAL = 0.01
-_SURVIVAL_DRAWS = 20_000
+_SURVIVAL_DRAWS, _SURVIVAL_SEED = 20_000, 0
+_MIN_NOISE = 1e-6  # With less, rounding would spoil the densities.
+_MAX_LENGTH = 1e12  # Keeps squared distances, in units of the noise, finite.
+_OUTLINE_POINTS, _MARGIN_IN_SIGMAS = 120, 3
 _SAMPLE_SIZE = Number("n_samples", "Sample size", 500, 1, 10_000)
 
 
@@ -46,16 +49,18 @@ def _ring_blobs(separation: float, n_classes: int) -> list[Shape]:
 
 
 def _geometry(
-    separation: float, widest: float, noise: float, noisiest: float, largest_zone: float
+    separation: float, max_separation: float, noise: float, max_noise: float, max_dead_zone: float
 ) -> tuple[Parameter, ...]:
+    """The options that all problems share, from their defaults and their sliders' ends."""
     return (
         Number(
             "separation",
             "Separation",
             separation,
             0.0,
-            widest,
+            max_separation,
             step=0.1,
+            maximum=_MAX_LENGTH,
             help="How far apart the classes' clean shapes lie.",
         ),
         Number(
@@ -63,9 +68,10 @@ def _geometry(
             "Variance (noise σ)",
             noise,
             0.01,
-            noisiest,
+            max_noise,
             step=0.01,
-            minimum=1e-6,
+            minimum=_MIN_NOISE,
+            maximum=_MAX_LENGTH,
             help="The standard deviation of the Gaussian noise around each shape.",
         ),
         Number(
@@ -73,7 +79,7 @@ def _geometry(
             "Dead zone",
             0.0,
             0.0,
-            largest_zone,
+            max_dead_zone,
             step=0.05,
             help="The half-width of a square around the origin in which no point is ever drawn.",
         ),
@@ -116,13 +122,42 @@ PROBLEMS = by_name(
 
 
 class Toy:
-    """A clean shape per class plus Gaussian noise; the classes are equally likely.
+    """A two-dimensional classification problem whose true class probabilities are known.
 
-    Options are `separation`, `noise` (a standard deviation), `dead_zone` and, for `ring_blobs`,
-    `n_classes`. Those left out take the problem's defaults.
+    Each class is a clean shape plus Gaussian noise, and the classes are equally likely (Zhang,
+    2025, section 1.3.1).
 
-    >>> Toy("blobs").posterior([[0, 0]])
-    array([[0.5, 0.5]])
+    Parameters
+    ----------
+    name : {"blobs", "moons", "circular", "ring_blobs"}, default="circular"
+        The shapes: two centres, two half-circles, a centre inside a circle, or six centres on a
+        circle whose classes take turns.
+    separation : float, optional
+        How far apart the shapes lie. The four problems' defaults are 1, 0, 1 and 5.6.
+    noise : float, optional
+        The noise's standard deviation, at least 1e-6. The defaults are 0.5, 0.25, 0.25 and 1.4.
+    dead_zone : float, default=0.0
+        The half-width of a square around the origin in which no point is drawn. At least 1% of
+        the draws must fall outside it.
+    **options
+        "ring_blobs" takes `n_classes`, which is 2 (the default) or 3.
+
+    Attributes
+    ----------
+    name : str
+        The problem's name.
+    separation, noise, dead_zone : float
+        The values in use, with defaults filled in.
+    n_classes : int
+        The number of classes.
+    options : dict
+        The value of every option, by name.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> ppu.Toy("moons", noise=0.1)
+    Toy('moons', separation=0.0, noise=0.1, dead_zone=0.0)
     """
 
     def __init__(
@@ -135,13 +170,12 @@ class Toy:
     ) -> None:
         problem = look_up("problem", name, PROBLEMS)
         given = {"separation": separation, "noise": noise, "dead_zone": dead_zone, **options}
-        self.name = name
+        self.name = problem.name
         self.options = problem.options({k: v for k, v in given.items() if v is not None})
-        geometry = dict(self.options)
-        self.separation: float = geometry["separation"]
-        self.noise: float = geometry["noise"]
-        self.dead_zone: float = geometry["dead_zone"]
-        self._shapes = problem.shapes_at(geometry)
+        self.separation: float = self.options["separation"]
+        self.noise: float = self.options["noise"]
+        self.dead_zone: float = self.options["dead_zone"]
+        self._shapes = problem.shapes_at(self.options)
         self.n_classes = len(self._shapes)
         self._survival = self._measure_survival() if self.dead_zone else 1.0
 
@@ -150,11 +184,31 @@ class Toy:
         return f"Toy({self.name!r}, {options})"
 
     def sample(self, n_samples: int, random_state: Any = None) -> tuple[Floats, Ints]:
-        """Points (n_samples, 2) and their labels. A larger sample extends a smaller one."""
+        """Draw labelled points.
+
+        Parameters
+        ----------
+        n_samples : int
+            How many points to return, all of them outside the dead zone.
+        random_state : int, numpy.random.Generator or None, default=None
+            The seed. With the same seed, a larger sample starts with the smaller one.
+
+        Returns
+        -------
+        X : ndarray of shape (n_samples, 2)
+            The points.
+        y : ndarray of shape (n_samples,)
+            Their labels, from 0 to n_classes − 1.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> X, y = ppu.Toy("moons").sample(100, random_state=0)
+        >>> X.shape, y.shape
+        ((100, 2), (100,))
+        """
         n_samples = _SAMPLE_SIZE.check(n_samples)
-        streams = np.random.default_rng(np.random.default_rng(random_state).integers(2**63)).spawn(
-            2
-        )
+        streams = np.random.default_rng(as_generator(random_state).integers(2**63)).spawn(2)
         X, y = np.empty((0, 2)), np.empty(0, dtype=np.int64)
         while len(y) < n_samples:
             more_X, more_y = self._draw(int((n_samples - len(y)) / self._survival) + 1, *streams)
@@ -162,16 +216,46 @@ class Toy:
         return X[:n_samples], y[:n_samples]
 
     def posterior(self, points: ArrayLike) -> Floats:
-        """The true class probabilities, (points, classes). A dead zone does not change them."""
+        """Compute the true class probabilities. A dead zone does not change them.
+
+        Parameters
+        ----------
+        points : array-like of shape (n_points, 2)
+            Any points in the plane.
+
+        Returns
+        -------
+        ndarray of shape (n_points, n_classes)
+            The probability of each class at each point.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> ppu.Toy("blobs").posterior([[0, 0]])
+        array([[0.5, 0.5]])
+        """
         points = as_points(points, 2)
         log_density = [shape.log_density(points, self.noise) for shape in self._shapes]
         return np.ascontiguousarray(softmax(log_density, axis=0).T)
 
     def bounds(self) -> tuple[Floats, Floats]:
-        """Two opposite corners of a box that holds nearly every draw."""
-        positions = np.linspace(0, 1, 120, endpoint=False)
+        """Return a box that holds the shapes with a margin of three times the noise.
+
+        Returns
+        -------
+        low, high : ndarray of shape (2,)
+            The box's lower left and upper right corners.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> ppu.Toy("blobs").bounds()
+        (array([-2., -2.]), array([2., 2.]))
+        """
+        positions = np.linspace(0, 1, _OUTLINE_POINTS, endpoint=False)
         outline = np.concatenate([shape.place(positions) for shape in self._shapes])
-        return outline.min(axis=0) - 3 * self.noise, outline.max(axis=0) + 3 * self.noise
+        margin = _MARGIN_IN_SIGMAS * self.noise
+        return outline.min(axis=0) - margin, outline.max(axis=0) + margin
 
     def _draw(
         self, count: int, placing: np.random.Generator, jitter: np.random.Generator
@@ -182,14 +266,14 @@ class Toy:
         X = jitter.normal(scale=self.noise, size=(count, 2))
         for label, shape in enumerate(self._shapes):
             X[y == label] += shape.place(position[y == label])
-        alive = np.abs(X).max(axis=1) >= self.dead_zone
-        return X[alive], y[alive]
+        outside = np.abs(X).max(axis=1) >= self.dead_zone
+        return X[outside], y[outside]
 
     def _measure_survival(self) -> float:
-        _, survivors = self._draw(_SURVIVAL_DRAWS, *np.random.default_rng(0).spawn(2))
+        _, survivors = self._draw(_SURVIVAL_DRAWS, *np.random.default_rng(_SURVIVAL_SEED).spawn(2))
         if len(survivors) < _MIN_SURVIVAL * _SURVIVAL_DRAWS:
             raise InputError(
-                f"A dead zone of {self.dead_zone:g} swallows over 99% of the points. "
-                "Lower it, or raise the separation or the noise."
+                f"A dead zone of {self.dead_zone:g} swallows over {1 - _MIN_SURVIVAL:.0%} of the "
+                "points. Lower it, or raise the separation or the noise."
             )
         return len(survivors) / _SURVIVAL_DRAWS

@@ -13,7 +13,7 @@ from ppu_core.base.declarations import Choice
 from ppu_core.base.errors import InputError
 from ppu_core.measures import hull
 from ppu_core.measures.losses import LOSS, LOSSES, entropy
-from ppu_core.measures.probabilities import as_members, floored, per_point, settled
+from ppu_core.measures.probabilities import as_members, floored, per_point, zero_if_negligible
 from ppu_core.measures.second_order import Parts
 
 MAX_HARTLEY_CLASSES = 12
@@ -35,34 +35,69 @@ CREDAL_PART = Choice(
 )
 CREDAL_LOSS = replace(LOSS, applies=lambda context: context["part"] not in SHANNON_PARTS)
 
-_TIE = 1e-9
+_TIE = 1e-9  # Wider than rounding, since the simplex method's error builds up over its pivots.
+_PAIRWISE_CHUNK_FACTOR = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Credal:
-    """Each quantity is (points,), and is computed from `members` when it is first read."""
+    """The uncertainty measures of a credal set, as `credal` returns them.
+
+    Each measure is computed when it is first read.
+
+    Attributes
+    ----------
+    members : ndarray of shape (n_members, n_points, n_classes)
+        The probabilities whose convex hull is the set.
+    loss : str
+        The loss that defines the entropy and the divergence.
+    lower, upper : ndarray of shape (n_points,)
+        The minimum and maximum entropy in the set, which bound the aleatoric uncertainty.
+    epistemic : ndarray of shape (n_points,)
+        The largest divergence between two distributions in the set.
+    total_lower, total_upper : ndarray of shape (n_points,)
+        Bounds on the total uncertainty: `lower` and `upper`, each plus `epistemic`.
+    hartley : ndarray of shape (n_points,)
+        The generalised Hartley measure of the set's size, in nats, for at most 12 classes.
+    by_hartley : Parts
+        The upper Shannon entropy, with `hartley` as its epistemic part, whatever the loss.
+    by_entropy : Parts
+        The upper Shannon entropy, with the lower one as its aleatoric part, whatever the loss.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> found = ppu.credal([[[1, 0]], [[0, 1]]])
+    >>> found.hartley.round(3), found.by_hartley.aleatoric
+    (array([0.693]), array([0.]))
+    """
 
     members: np.ndarray
     loss: str
 
     @cached_property
     def lower(self) -> Floats:
-        """The least entropy in the set. Entropy is concave, so a member has it."""
-        return settled(per_point(lambda p: entropy(p, self.loss).min(axis=0), self.members))
+        """The minimum entropy in the set. Entropy is concave, so a member has it."""
+        return zero_if_negligible(
+            per_point(lambda p: entropy(p, self.loss).min(axis=0), self.members)
+        )
 
     @cached_property
     def upper(self) -> Floats:
-        """The greatest entropy in the set."""
-        return settled(per_point(lambda p: _upper_entropy(p, self.loss), self.members))
+        """The maximum entropy in the set."""
+        return zero_if_negligible(per_point(lambda p: _upper_entropy(p, self.loss), self.members))
 
     @cached_property
     def epistemic(self) -> Floats:
         """The largest divergence between two distributions in the set."""
         n_members, _, n_classes = self.members.shape
         if self.loss == "zero_one":
-            return settled(per_point(_largest_regret, self.members))
-        cost = max(1, n_members // n_classes // 4)
-        return settled(per_point(lambda p: _largest_divergence(p, self.loss), self.members, cost))
+            return zero_if_negligible(per_point(_largest_regret, self.members))
+        # Every pair of members is compared, so the chunks shrink as the members grow.
+        cost = max(1, n_members // n_classes // _PAIRWISE_CHUNK_FACTOR)
+        return zero_if_negligible(
+            per_point(lambda p: _largest_divergence(p, self.loss), self.members, cost)
+        )
 
     @cached_property
     def hartley(self) -> Floats:
@@ -75,27 +110,31 @@ class Credal:
             )
         subsets, weights = _hartley_terms(n_classes)
         cost = len(weights) // n_classes
-        return settled(per_point(lambda p: (p @ subsets).min(axis=0) @ weights, self.members, cost))
+        return zero_if_negligible(
+            per_point(lambda p: (p @ subsets).min(axis=0) @ weights, self.members, cost)
+        )
 
     @property
     def total_lower(self) -> Floats:
+        """The lower bound on the total uncertainty: `lower` + `epistemic`."""
         return self.lower + self.epistemic
 
     @property
     def total_upper(self) -> Floats:
+        """The upper bound on the total uncertainty: `upper` + `epistemic`."""
         return self.upper + self.epistemic
 
     @property
     def by_hartley(self) -> Parts:
         """Upper Shannon entropy as (upper − Hartley) + Hartley."""
         hartley, upper = self.hartley, self._shannon.upper
-        return Parts(upper, settled(upper - hartley), hartley)
+        return Parts(upper, zero_if_negligible(upper - hartley), hartley)
 
     @property
     def by_entropy(self) -> Parts:
         """Upper Shannon entropy as lower + (upper − lower)."""
         lower, upper = self._shannon.lower, self._shannon.upper
-        return Parts(upper, lower, settled(upper - lower))
+        return Parts(upper, lower, zero_if_negligible(upper - lower))
 
     @cached_property
     def _shannon(self) -> "Credal":
@@ -103,12 +142,35 @@ class Credal:
 
 
 def credal(proba: ArrayLike, loss: str = "log") -> Credal:
-    """Measures of the members' convex hull. `proba` is not copied: leave it as it is meanwhile.
+    """Measure the uncertainty of a credal set: all mixtures of the members' probabilities.
 
-    `lower` and `upper` bound the aleatoric part, and the total lies between their sums with
-    `epistemic`. Hüllermeier, Destercke and Shaker, 2022; Hofman, Sale and Hüllermeier, 2024.
+    With Q that set, and G and D the loss's entropy and divergence (Hüllermeier, Destercke and
+    Shaker, 2022; Hofman, Sale and Hüllermeier, 2024)::
 
-    >>> found = credal([[[0.9, 0.1]], [[0.4, 0.6]]], loss="zero_one")
+        lower = min_{p in Q} G(p)
+        upper = max_{p in Q} G(p)
+        epistemic = max_{p, p′ in Q} D(p, p′)
+        hartley = Σ_A m(A) log |A|
+
+    A runs over the sets of classes, and m is the Möbius inverse of their lower probability.
+
+    Parameters
+    ----------
+    proba : array-like of shape (n_members, n_points, n_classes)
+        Each member's class probabilities, as `Ensemble.member_proba` returns them.
+        An array is not copied, so do not change it before you have read the measures.
+    loss : {"log", "brier", "spherical", "zero_one"}, default="log"
+        The loss that defines the entropy G: Shannon's, 1 − ‖p‖², 1 − ‖p‖ or 1 − max p.
+
+    Returns
+    -------
+    Credal
+        These measures and those derived from them, each computed when it is first read.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> found = ppu.credal([[[0.9, 0.1]], [[0.4, 0.6]]], loss="zero_one")
     >>> found.lower, found.upper, found.epistemic
     (array([0.1]), array([0.5]), array([0.8]))
     """
@@ -128,7 +190,7 @@ def _upper_entropy(p: Floats, loss: str) -> Floats:
     by_point = p.transpose(1, 0, 2)
     if loss == "zero_one":
         return 1 - hull.game_value(by_point)
-    # Brier and spherical entropy both peak where the norm is least.
+    # Brier and spherical entropy both peak where the norm is smallest.
     derivatives = hull.negative_entropy if loss == "log" else hull.half_squared_norm
     return entropy(hull.minimise_over_hull(by_point, derivatives), loss)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.neighbors import NearestNeighbors
 
-from ppu_core.base.arrays import Floats, Ints, Scaling, as_rows
+from ppu_core.base.arrays import Floats, Ints, Scaling, as_generator, as_rows
 from ppu_core.base.columns import column_names
 from ppu_core.base.declarations import Number
 from ppu_core.base.errors import InputError
@@ -20,8 +20,9 @@ N_NEIGHBORS = Number("n_neighbors", "Neighbours", 5, 1, 50)
 MAX_ROWS = 20_000
 
 _NUMBERS_PER_CHUNK = 2**22
-_MAX_TREE_FEATURES = 6
-_MAX_SKIPPED = 200
+_MIN_POINTS_PER_CHUNK = 1024
+_MAX_TREE_FEATURES = 6  # With more, a k-d tree is slower than brute force.
+_MAX_SKIPPED = 200  # Rows of a point's group that a search looks past.
 
 
 class TrainingRows:
@@ -50,23 +51,23 @@ class TrainingRows:
     ) -> tuple[Floats, Ints]:
         """Distances and indices into `X`, (points, neighbours).
 
-        No row is its own neighbour nor, given the points' `groups`, that of a row in its group.
+        A row that equals the point is skipped, and so are those that share its entry of `groups`.
         """
         skipped = 1
         if groups is not None and self._groups is not None:
             skipped += min(np.bincount(self._groups).max(), _MAX_SKIPPED)
-        reach = min(n_neighbors + skipped, len(self._X))
+        n_candidates = min(n_neighbors + skipped, len(self._X))
         count = int(np.clip(len(self._X) - 1, 1, n_neighbors))
         distances, rows = np.empty((len(points), count)), np.empty((len(points), count), int)
-        size = max(1024, _NUMBERS_PER_CHUNK // (reach * points.shape[1]))
+        size = max(_MIN_POINTS_PER_CHUNK, _NUMBERS_PER_CHUNK // (n_candidates * points.shape[1]))
         for part in chunks(len(points), size, progress, "Finding neighbours"):
-            found = self._search(points[part], reach)
+            found = self._search(points[part], n_candidates)
             # Measured again, since the search's shortcut gives equal rows a small distance.
             exact = np.linalg.norm(self._X[found] - points[part, None], axis=2)
-            barred = exact == 0
+            excluded = exact == 0
             if groups is not None and self._groups is not None:
-                barred |= self._groups[found] == groups[part, None]
-            kept = np.lexsort((np.where(barred, -exact, exact), barred))[:, :count]
+                excluded |= self._groups[found] == groups[part, None]
+            kept = np.lexsort((np.where(excluded, -exact, exact), excluded))[:, :count]
             distances[part] = np.take_along_axis(exact, kept, axis=1)
             rows[part] = self._rows[np.take_along_axis(found, kept, axis=1)]
         return distances, rows
@@ -80,14 +81,37 @@ def data_gap(
     random_state: Any = 0,
     progress: Progress = silent,
 ) -> Floats:
-    """Each point's mean distance to its nearest distinct rows of `X`, in standardised features.
+    """Compute each point's mean distance to its nearest training rows. It needs no model.
 
-    A training row is not its own neighbour. Past 20,000 rows, a seeded sample stands in. Data
-    frames are matched by column name, and each number of an image or a sequence is a feature.
+    Distances are Euclidean, after each feature is divided by its standard deviation in `X`.
+    Repeated rows count once, and a row that equals the point is skipped, so that training rows
+    can be scored too.
 
-    >>> data_gap([[-1.0], [1.0]], [[4.0]], n_neighbors=1)
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The training rows. A row may also be an image or a sequence, whose numbers are features.
+    points : array-like of shape (n_points, n_features)
+        The points to score, shaped like the rows. Data frames are matched by column name.
+    n_neighbors : int, default=5
+        How many of the nearest rows to average over. Fewer are used if `X` has too few.
+    random_state : int, numpy.random.Generator or None, default=0
+        Draws the 20,000 rows that are searched when `X` has more distinct rows than that.
+    progress : callable, optional
+        Called with the share of the work that is done, from 0 to 1, and the name of the step.
+
+    Returns
+    -------
+    ndarray of shape (n_points,)
+        The mean distance, in standard deviations.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> ppu.data_gap([[-1.0], [1.0]], [[4.0]], n_neighbors=1)
     array([3.])
     """
+    n_neighbors, rng = N_NEIGHBORS.check(n_neighbors), as_generator(random_state)
     X, points = as_rows(X, "X"), as_rows(points, "points", column_names(X))
     if not X.size:
         raise InputError("X is empty. Give at least one training row.")
@@ -96,6 +120,5 @@ def data_gap(
         raise InputError(f"points must have shape (rows, {shape}), not {points.shape}.")
     X, points = X.reshape(len(X), -1), points.reshape(len(points), X[0].size)
     scaling = Scaling.of(X)
-    standardised = scaling(points)
-    training = TrainingRows(scaling(X), random_state)
-    return training.nearest(standardised, N_NEIGHBORS.check(n_neighbors), progress)[0].mean(axis=1)
+    distances, _ = TrainingRows(scaling(X), rng).nearest(scaling(points), n_neighbors, progress)
+    return distances.mean(axis=1)

@@ -19,6 +19,26 @@ TERMS = ("noise", "variance", "bias")
 
 @dataclass(frozen=True)
 class Decomposition:
+    """A random member's expected loss in three terms, as `decompose` returns it.
+
+    Attributes
+    ----------
+    noise : ndarray of shape (n_points,)
+        The loss that even the true probabilities would have.
+    variance : ndarray of shape (n_points,)
+        The loss that is due to the members' disagreement.
+    bias : ndarray of shape (n_points,)
+        The loss that is due to the members' central prediction being wrong.
+    total : ndarray of shape (n_points,)
+        The sum of the three.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> ppu.decompose([[[1, 0]], [[0, 1]]], [[1, 0]], loss="brier").total
+    array([1.])
+    """
+
     noise: Floats
     variance: Floats
     bias: Floats
@@ -29,16 +49,49 @@ class Decomposition:
         return self.noise + self.variance + self.bias
 
     def terms(self) -> dict[str, Floats]:
+        """Return the three terms by name.
+
+        Returns
+        -------
+        dict of str to ndarray of shape (n_points,)
+            The noise, the variance and the bias, in that order.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> ppu.decompose([[[1, 0]]], [[0, 1]], loss="brier").terms()
+        {'noise': array([0.]), 'variance': array([0.]), 'bias': array([2.])}
+        """
         return {name: getattr(self, name) for name in TERMS}
 
 
 def decompose(proba: ArrayLike, q: ArrayLike, loss: str = "log") -> Decomposition:
-    """Per point, from members (members, points, classes) and the truth `q` (points, classes).
+    """Split the expected loss into noise, variance and bias, given the true probabilities.
 
-    Log loss: H(q) + Bregman information + KL(q ‖ the members' normalised geometric mean).
-    Brier: 1 − ‖q‖² + Σ_c Var p_c + ‖mean p − q‖². Thesis, chapters 3 and 4.
+    With H the entropy and g the members' normalised geometric mean, the three terms are (Zhang,
+    2025, chapters 3 and 4)::
 
-    >>> decompose([[[1, 0]], [[0, 1]]], [[1, 0]], loss="brier")
+        log loss:    H(q)      +  bregman(p)          +  KL(q ‖ g)
+        Brier loss:  1 − ‖q‖²  +  Σ_c Var_m p[m, c]  +  ‖mean_m p[m] − q‖²
+
+    Parameters
+    ----------
+    proba : array-like of shape (n_members, n_points, n_classes)
+        Each member's class probabilities, as `Ensemble.member_proba` returns them.
+    q : array-like of shape (n_points, n_classes)
+        The true class probabilities, such as those from `Toy.posterior`.
+    loss : {"log", "brier"}, default="log"
+        The loss to split.
+
+    Returns
+    -------
+    Decomposition
+        `noise`, `variance`, `bias` and their `total`, each of shape (n_points,).
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> ppu.decompose([[[1, 0]], [[0, 1]]], [[1, 0]], loss="brier")
     Decomposition(noise=array([0.]), variance=array([0.5]), bias=array([0.5]))
     """
     members, truth, loss = as_members(proba), as_floats(q, "q"), DECOMPOSED_LOSS.check(loss)

@@ -22,7 +22,7 @@ class Family(Declaration):
 
     def decompose(self, members: Floats, truth: float) -> Decomposition:
         A, centre, true = self.log_partition, members.mean(), self.distribution(truth)
-        # The slope of A is the distribution's mean.
+        # The gradient of A is the distribution's mean.
         bias = A(centre) - A(truth) - true.mean() * (centre - truth)
         return Decomposition(true.entropy(), A(members).mean() - A(centre), bias)
 

@@ -1,4 +1,4 @@
-"""GradNorm: how hard a point pulls on a network's weights."""
+"""GradNorm: the size of a network's gradient at a point."""
 
 from typing import Any
 
@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Choice, Number, check_options
 from ppu_core.base.progress import Progress, chunks, silent
+from ppu_core.measures.probabilities import TINY
 from ppu_core.models.neural.copies import copies_of
 
 GRADNORM_PARAMETERS = (
     Choice("layers", "Weights", "last", {"last": "Last layer", "all": "All layers"}),
-    Number("p", "Norm p", 1.0, 1.0, 4.0, step=0.5, minimum=0.01),
+    # With a lower p, the root of a sum over many weights overflows.
+    Number("p", "Norm p", 1.0, 1.0, 4.0, step=0.5, minimum=0.05),
     Number.at(
         "temperature",
         "Temperature",
@@ -25,6 +27,7 @@ GRADNORM_PARAMETERS = (
 )
 
 _NUMBERS_PER_CHUNK = 2**20
+_MAX_UNSCALED_P = 6  # A higher power of a float32 can leave the range of a float64.
 
 
 def gradnorm(
@@ -37,35 +40,73 @@ def gradnorm(
     device: str | None = None,
     progress: Progress = silent,
 ) -> Floats:
-    """The p-norm of the gradient of KL(uniform ‖ softmax(logits / T)), one number per point.
+    """Compute GradNorm: the size of the gradient that would make a prediction uniform.
 
-    Thesis, section 5.1; high means uncertain. `network` is a `NeuralNet` or a torch module that
-    returns logits, and is left unchanged. `layers` is "last" (its weights) or "all". A data frame
-    is matched by name to the columns that the network was trained on.
+    With z the logits, w the weights and T the temperature (Zhang, 2025, section 5.1)::
+
+        ‖∇_w KL(uniform ‖ softmax(z / T))‖_p
+
+    As in that thesis, and unlike in the original GradNorm, a high score is read as uncertain.
+
+    Parameters
+    ----------
+    network : NeuralNet or torch.nn.Module
+        A trained network, which is left unchanged. A module must return logits.
+    points : array-like of shape (n_points, n_features)
+        The points to score. A data frame is matched by name to the network's training columns.
+    layers : {"last", "all"}, default="last"
+        Whether w is the last layer's weights, without its biases, or all parameters.
+    p : float, default=1.0
+        The order of the norm, at least 0.05.
+    temperature : float, default=1.0
+        The positive number that the logits are divided by.
+    device : str, optional
+        The torch device. By default, a `NeuralNet`'s device, else `PPU_DEVICE`, else the CPU.
+    progress : callable, optional
+        Called with the share of the work that is done, from 0 to 1, and the name of the step.
+
+    Returns
+    -------
+    ndarray of shape (n_points,)
+        The norm of each point's gradient.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> X, y = ppu.Toy("moons").sample(100, random_state=0)
+    >>> network = ppu.NeuralNet(random_state=0).fit(X, y)
+    >>> near, far = ppu.gradnorm(network, [[0, 1], [0, 10]])
+    >>> bool(far > near)
+    True
     """
     given = {"layers": layers, "p": p, "temperature": temperature}
-    check_options("gradnorm", GRADNORM_PARAMETERS, given)
+    options = check_options("gradnorm", GRADNORM_PARAMETERS, given)
+    layers, p, temperature = (options[name] for name in given)
     copies = copies_of(network, points, device)
     inputs, n_classes = copies.inputs(points), len(copies.classes)
-
-    def norm(rows: torch.Tensor) -> torch.Tensor:
-        return torch.linalg.vector_norm(rows, p, dim=1, dtype=torch.float64)
-
     scores = np.empty(len(inputs))
     size = _NUMBERS_PER_CHUNK // copies.start.numel()
     for part in chunks(len(inputs), size, progress, "Taking gradients"):
         rows = inputs[part]
-        wanted = copies.last_layer(rows) if layers == "last" else slice(None)
-        if isinstance(wanted, slice):
+        selected = copies.last_layer(rows) if layers == "last" else slice(None)
+        if isinstance(selected, slice):
             uniform = copies.start.new_full((len(rows), n_classes, 1), 1 / n_classes)
             parameters = copies.start.expand(len(rows), -1)
             gradient = copies.gradient(
                 parameters, rows[:, None], uniform, uniform.new_ones(1), temperature
             )
-            scores[part] = norm(gradient[:, wanted]).cpu().numpy()
+            scores[part] = _norms(gradient[:, selected], p).cpu().numpy()
         else:
             # The gradient is an outer product, whose norm is the product of two norms.
-            hidden, logits = wanted
-            slope = (logits.double() / temperature).softmax(dim=1) - 1 / n_classes
-            scores[part] = (norm(hidden) * norm(slope) / temperature).cpu().numpy()
+            hidden, logits = selected
+            at_logits = (logits.double() / temperature).softmax(dim=1) - 1 / n_classes
+            scores[part] = (_norms(hidden, p) * _norms(at_logits, p) / temperature).cpu().numpy()
     return scores
+
+
+def _norms(rows: torch.Tensor, p: float) -> torch.Tensor:
+    """Each row's p-norm."""
+    if p <= _MAX_UNSCALED_P:
+        return torch.linalg.vector_norm(rows, p, dim=1, dtype=torch.float64)
+    largest = rows.abs().amax(dim=1).double().clamp(min=TINY)
+    return largest * torch.linalg.vector_norm(rows / largest[:, None], p, dim=1)

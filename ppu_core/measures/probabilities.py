@@ -9,11 +9,12 @@ from ppu_core.base.arrays import Floats, as_floats
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import chunks
 
-FLOOR = float(np.exp(-16))
+FLOOR = float(np.exp(-16))  # A probability of zero then costs 16 nats.
+TINY = 1e-300  # Stands in for zero in a divisor or under a logarithm.
 TIE = 1e-12  # Sums of the same numbers can differ by this much.
 ROUNDING = 1e-6  # How far outside 0 to 1 a computed probability may lie.
 
-_SUM_TOLERANCE = 1e-3
+_SUM_TOLERANCE = 1e-3  # Lets through probabilities that were stored in half precision.
 _NUMBERS_PER_CHUNK = 2**17
 
 
@@ -24,7 +25,7 @@ def floored(proba: Floats) -> Floats:
     return raised
 
 
-def settled(scores: Floats) -> Floats:
+def zero_if_negligible(scores: Floats) -> Floats:
     """Scores that cannot be negative, with rounding error set to zero so that it ranks nothing."""
     return np.where(scores > TIE, scores, 0.0)
 

@@ -9,8 +9,8 @@ from ppu_core.measures.probabilities import per_point
 
 UNUSUAL_PERCENTILE = 95
 
-# On the boundary any wobble flips the label, so instability needs a real spread as well.
-_LIKELY_FLIP, _REAL_SPREAD = 0.1, 0.1
+# On the boundary the smallest change flips the label, so the members must also differ visibly.
+_MIN_FLIP_RISK, _MIN_SPREAD = 0.1, 0.1
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ SAFE, NOISY, UNSTABLE, UNFAMILIAR = range(len(STATES))
 def disagreement(members: Floats, flip_risk: Floats) -> Bools:
     """Whether the members, (members, points, classes), differ enough to matter."""
     spread = per_point(lambda p: p.std(axis=0, ddof=min(1, len(p) - 1)).max(axis=1), members)
-    return (flip_risk >= _LIKELY_FLIP) & (spread >= _REAL_SPREAD)
+    return (flip_risk >= _MIN_FLIP_RISK) & (spread >= _MIN_SPREAD)
 
 
 def trust_states(risky: Bools, disagree: Bools, novelty: Floats, far: Bools) -> Ints:

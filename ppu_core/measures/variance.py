@@ -6,7 +6,7 @@ from scipy.special import stdtr
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Number
-from ppu_core.measures.probabilities import TIE, floored, per_point, settled
+from ppu_core.measures.probabilities import TIE, floored, per_point, zero_if_negligible
 
 ALPHA = Number(
     "alpha",
@@ -31,15 +31,34 @@ THRESHOLD = Number(
 
 
 def bregman(proba: ArrayLike) -> Floats:
-    """Bregman information in nats: −log Σ_c exp(mean_m log p[m, c]). Thesis, section 4.1.
+    """Compute the Bregman information: how much the members' probabilities disagree.
 
-    >>> bregman([[[0.9, 0.1]], [[0.1, 0.9]]]).round(4)
+    It is the variance term of the expected log loss (Zhang, 2025, section 4.1)::
+
+        −log Σ_c exp(mean_m log p[m, c])
+
+    Probabilities are raised to at least exp(−16) before the logarithm.
+
+    Parameters
+    ----------
+    proba : array-like of shape (n_members, n_points, n_classes)
+        Each member's class probabilities, as `Ensemble.member_proba` returns them.
+
+    Returns
+    -------
+    ndarray of shape (n_points,)
+        The score in nats. It is zero where all members agree.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> ppu.bregman([[[0.9, 0.1]], [[0.1, 0.9]]]).round(4)
     array([0.5108])
     """
 
     def formula(p: Floats) -> Floats:
         geometric_mean = np.exp(np.log(floored(p)).mean(axis=0))
-        return settled(-np.log(geometric_mean.sum(axis=1)))
+        return zero_if_negligible(-np.log(geometric_mean.sum(axis=1)))
 
     return per_point(formula, proba)
 
@@ -55,11 +74,33 @@ def votes(p: Floats, threshold: float = THRESHOLD.default) -> Floats:
 def dirichlet(
     proba: ArrayLike, *, alpha: float = ALPHA.default, threshold: float = THRESHOLD.default
 ) -> Floats:
-    """The chance that retraining changes the label: 1 − max_c (α + votes_c) / (Cα + M).
+    """Estimate the chance that retraining changes the label, from the members' votes.
 
-    Thesis, section 4.2. `threshold` counts for two classes only.
+    Each of M members votes for its most likely of C classes, and tied classes share the vote.
+    Under a Dirichlet prior, which for two classes is a Beta prior, the chance is (Zhang, 2025,
+    section 4.2)::
 
-    >>> dirichlet([[[0.9, 0.1]], [[0.8, 0.2]], [[0.3, 0.7]]])
+        1 − max_c (α + votes_c) / (Cα + M)
+
+    Parameters
+    ----------
+    proba : array-like of shape (n_members, n_points, n_classes)
+        Each member's class probabilities, as `Ensemble.member_proba` returns them.
+    alpha : float, default=0.5
+        The prior's pseudo-count α for each class, at least 0.
+    threshold : float, default=0.5
+        With two classes, a member votes for the second when its probability is above this
+        number, from 0 to 1. With more classes it is ignored.
+
+    Returns
+    -------
+    ndarray of shape (n_points,)
+        A probability, at most 1 − 1/C.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> ppu.dirichlet([[[0.9, 0.1]], [[0.8, 0.2]], [[0.3, 0.7]]])
     array([0.375])
     """
     alpha, threshold = ALPHA.check(alpha), THRESHOLD.check(threshold)
@@ -72,12 +113,30 @@ def dirichlet(
 
 
 def flip(proba: ArrayLike) -> Floats:
-    """The chance that a new member's margin for the leading class is negative.
+    """Estimate the chance that a new member predicts another label, from the members' margins.
 
-    A Student-t is fitted to the members' margins, each over its own strongest rival. Where those
-    have no spread, or are bare votes, the share of dissenting votes says all there is to know.
+    The leading class has the highest mean probability. A member's margin d is its probability of
+    that class minus its highest probability of any other. With s the margins' sample standard
+    deviation and T the distribution function of Student's t, the chance for M members is::
 
-    >>> flip([[[0.9, 0.1]], [[0.8, 0.2]], [[0.3, 0.7]]]).round(3)
+        T_{M−1}(−mean(d) / (s √(1 + 1/M)))
+
+    Where the margins are all equal, or all ±1, it is the share of dissenting votes instead.
+
+    Parameters
+    ----------
+    proba : array-like of shape (n_members, n_points, n_classes)
+        Each member's class probabilities, as `Ensemble.member_proba` returns them.
+
+    Returns
+    -------
+    ndarray of shape (n_points,)
+        A probability, at most 1 − 1 / n_classes.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> ppu.flip([[[0.9, 0.1]], [[0.8, 0.2]], [[0.3, 0.7]]]).round(3)
     array([0.349])
     """
 

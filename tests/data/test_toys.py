@@ -48,10 +48,19 @@ def test_blobs_posterior_by_hand():
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-@pytest.mark.parametrize("separation", [0, 3])
-def test_far_corners_stay_finite_at_the_least_noise(name, separation):
-    q = Toy(name, separation, noise=0.01).posterior([[1e4, -1e4], [0, 0], [-50, 3]])
+@pytest.mark.parametrize("separation", [0, 3, 1e12])
+@pytest.mark.parametrize("noise", [1e-6, 0.01, 1e12])
+def test_far_corners_stay_finite_at_the_limits(name, separation, noise):
+    q = Toy(name, separation, noise).posterior([[1e4, -1e4], [0, 0], [-50, 3]])
     assert q.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize("separation", [1, 1e12])
+def test_at_the_minimum_noise_every_label_is_certain(name, separation):
+    toy = Toy(name, separation, noise=1e-6)
+    X, y = toy.sample(500, random_state=0)
+    assert toy.posterior(X) == pytest.approx(np.eye(2)[y])
 
 
 def test_dead_zone_is_empty_and_the_sample_is_still_full():
@@ -75,7 +84,9 @@ def test_a_larger_sample_extends_a_smaller_one():
     ("arguments", "message"),
     [
         ({"name": "spiral"}, "one of blobs"),
-        ({"noise": 0}, "at least 0.01"),
+        ({"noise": 0}, "noise must be a number from 1e-06"),
+        ({"noise": True}, "noise must be a number"),
+        ({"separation": 1e200}, "separation must be a number"),
         ({"name": "blobs", "n_classes": 3}, "no option 'n_classes'"),
     ],
 )

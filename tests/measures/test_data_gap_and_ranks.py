@@ -23,7 +23,7 @@ def test_data_gap_copes_with_one_distinct_row():
 
 
 @pytest.mark.parametrize("levels", [3, 30, 10**6])
-def test_at_most_five_percent_of_ordinary_rows_rank_above_95(levels):
+def test_at_most_five_percent_of_in_distribution_rows_rank_above_95(levels):
     draws = np.random.default_rng(0).integers(levels, size=(400, 2, 50))
     assert np.mean([percentile(*pair) > 95 for pair in draws]) <= 0.05
 

@@ -14,7 +14,7 @@ POINTS = np.random.default_rng(0).uniform(-12, 12, (6, 2))
 NETWORK = NeuralNet((8, 6), random_state=0).fit(X, y)
 
 
-class Own(nn.Module):
+class CustomModule(nn.Module):
     """Declares its last layer first, and has layers that behave differently in training."""
 
     def __init__(self):
@@ -27,9 +27,9 @@ class Own(nn.Module):
 
 
 @pytest.fixture
-def own():
+def custom():
     torch.manual_seed(0)
-    return Own().double()
+    return CustomModule().double()
 
 
 def test_the_exported_module_is_the_same_network():
@@ -41,9 +41,9 @@ def test_the_exported_module_is_the_same_network():
 
 @pytest.mark.parametrize(("p", "temperature"), [(1, 1), (2, 3), (1.5, 0.5)])
 @pytest.mark.parametrize("layers", ["last", "all"])
-def test_gradnorm_matches_autograd(own, layers, p, temperature):
-    exported, frozen = NETWORK.to_module(), copy.deepcopy(own).eval()
-    for network, module, last in ((NETWORK, exported, exported[-1]), (own, frozen, frozen.head)):
+def test_gradnorm_matches_autograd(custom, layers, p, temperature):
+    exported, frozen = NETWORK.to_module(), copy.deepcopy(custom).eval()
+    for network, module, last in ((NETWORK, exported, exported[-1]), (custom, frozen, frozen.head)):
         weights = [last.weight] if layers == "last" else list(module.parameters())
         found = gradnorm(network, POINTS, layers, p=p, temperature=temperature)
         assert found == pytest.approx(
@@ -61,11 +61,11 @@ def test_gradnorm_matches_autograd(own, layers, p, temperature):
         {"gain": "entropy"},
     ],
 )
-def test_tracin_matches_a_loop_over_copies(own, options):
+def test_tracin_matches_a_loop_over_copies(custom, options):
     expected = literal_tracin(NETWORK.to_module(), X, y, POINTS, **options)
     assert tracin(NETWORK, X, y, POINTS, **options) == pytest.approx(expected, abs=2e-4)
-    expected = literal_tracin(copy.deepcopy(own).eval(), X, y, POINTS, **options)
-    assert tracin(own, X, y, POINTS, **options) == pytest.approx(expected, abs=1e-7)
+    expected = literal_tracin(copy.deepcopy(custom).eval(), X, y, POINTS, **options)
+    assert tracin(custom, X, y, POINTS, **options) == pytest.approx(expected, abs=1e-7)
 
 
 def test_a_score_does_not_depend_on_the_other_points():
@@ -79,12 +79,12 @@ def test_tracin_keeps_growing_where_probabilities_have_underflowed():
     assert far > 20 * near > 0
 
 
-def test_a_users_module_is_left_unchanged(own):
-    before = copy.deepcopy(own.state_dict())
-    gradnorm(own, POINTS, "all"), tracin(own, X, y, POINTS)
-    assert all(torch.equal(value, before[name]) for name, value in own.state_dict().items())
-    assert own.training
-    assert all(p.requires_grad and p.grad is None for p in own.parameters())
+def test_a_users_module_is_left_unchanged(custom):
+    before = copy.deepcopy(custom.state_dict())
+    gradnorm(custom, POINTS, "all"), tracin(custom, X, y, POINTS)
+    assert all(torch.equal(value, before[name]) for name, value in custom.state_dict().items())
+    assert custom.training
+    assert all(p.requires_grad and p.grad is None for p in custom.parameters())
 
 
 def test_a_lone_logit_is_two_classes():
@@ -93,7 +93,7 @@ def test_a_lone_logit_is_two_classes():
     assert gradnorm(module, POINTS) == pytest.approx(pull * np.abs(POINTS).sum(axis=1), rel=1e-4)
 
 
-def test_tracin_takes_the_networks_own_labels():
+def test_tracin_takes_the_labels_that_the_network_was_trained_on():
     names = np.array(["a", "b", "c"])[y]
     named = NeuralNet((8, 6), random_state=0).fit(X, names)
     assert np.array_equal(tracin(named, X, names, POINTS), tracin(NETWORK, X, y, POINTS))

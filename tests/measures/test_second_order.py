@@ -124,7 +124,7 @@ def test_a_class_that_leads_only_between_members_counts_under_zero_one():
 
 @pytest.mark.parametrize("n_classes", [2, 3, 5])
 def test_wasserstein_matches_a_linear_program(n_classes):
-    def least(P):
+    def minimum(P):
         picks, unit = np.tile(np.eye(n_classes), (len(P), 1)), np.eye(P.size)
         rows = np.block([[picks, -unit], [-picks, -unit]])
         simplex = [[1] * n_classes + [0] * P.size]
@@ -132,7 +132,7 @@ def test_wasserstein_matches_a_linear_program(n_classes):
         return linprog(cost, rows, np.r_[P.ravel(), -P.ravel()], simplex, [1]).fun
 
     proba = awkward(5, n_classes)
-    assert wasserstein(proba).epistemic == pytest.approx([least(P) for P in proba.swapaxes(0, 1)])
+    assert wasserstein(proba).epistemic == pytest.approx([minimum(P) for P in proba.swapaxes(0, 1)])
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 5])

@@ -10,14 +10,14 @@ COIN = np.zeros((200, 1)), np.repeat([0, 1], [60, 140])
 
 
 @pytest.mark.parametrize("loss", ["outer", "inner"])
-def test_the_slope_matches_autograd(loss):
+def test_the_gradient_matches_autograd(loss):
     logits = torch.randn(2, 4, 5, generator=torch.Generator().manual_seed(0)).double()
     labels, strengths = torch.eye(3)[[0, 1, 2, 0, 1]].T[None], torch.tensor([0.0, 0.3])
     alpha = logits.requires_grad_()[:, :3].softmax(1) * logits[:, 3:].exp()
     log = torch.digamma if loss == "outer" else torch.log
-    misfit = log(alpha.sum(1)) - (labels * log(alpha)).sum(1)
-    pull = kl_divergence(Dirichlet(alpha.mT), Dirichlet(torch.ones(3).double()))
-    (misfit + strengths[:, None] * pull).sum().backward()
+    data_loss = log(alpha.sum(1)) - (labels * log(alpha)).sum(1)
+    kl = kl_divergence(Dirichlet(alpha.mT), Dirichlet(torch.ones(3).double()))
+    (data_loss + strengths[:, None] * kl).sum().backward()
     found = evidential_gradient(loss, strengths, logits.detach(), labels)
     assert torch.allclose(found, logits.grad, atol=1e-6)
 

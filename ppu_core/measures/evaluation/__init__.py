@@ -1,1 +1,1 @@
-"""How good a score or a probability is, judged against labels."""
+"""How good a score or a probability is, measured against labels."""

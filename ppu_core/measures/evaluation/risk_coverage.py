@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from ppu_core.base.arrays import Bools, Floats
+from ppu_core.measures.probabilities import TINY
 
 
 def risk_coverage(risk: Floats, wrong: Bools) -> Floats:
@@ -24,12 +25,12 @@ def clopper_pearson_upper(rate: Floats, count: Floats, delta: float | Floats) ->
     `count` may be an effective, fractional number of trials.
     """
     events, rest = rate * count, (1 - rate) * count
-    return np.where(rest > 0, betaincinv(events + 1, np.maximum(rest, 1e-300), 1 - delta), 1.0)
+    return np.where(rest > 0, betaincinv(events + 1, np.maximum(rest, TINY), 1 - delta), 1.0)
 
 
 def clopper_pearson_interval(
     rate: Floats, count: Floats, delta: float = 0.1
 ) -> tuple[Floats, Floats]:
-    return 1 - clopper_pearson_upper(1 - rate, count, delta / 2), clopper_pearson_upper(
-        rate, count, delta / 2
-    )
+    """The lower and upper bound, which miss the true rate with probability `delta` at most."""
+    lower = 1 - clopper_pearson_upper(1 - rate, count, delta / 2)
+    return lower, clopper_pearson_upper(rate, count, delta / 2)

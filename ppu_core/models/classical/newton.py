@@ -41,21 +41,21 @@ def logistic_newton(
 
     def loss_at(coefficients: Floats) -> Floats:
         logits = coefficients @ features.T + offset
-        misfit = np.log1p(np.exp(-np.abs(logits))) + logits.clip(0) - targets * logits
-        return (weights * misfit).sum(axis=1) + (ridges * coefficients**2).sum(axis=1) / 2
+        cross_entropy = np.log1p(np.exp(-np.abs(logits))) + logits.clip(0) - targets * logits
+        return (weights * cross_entropy).sum(axis=1) + (ridges * coefficients**2).sum(axis=1) / 2
 
     coefficients = np.zeros((n_fits, width)) + (0 if start is None else start)
     loss, hessian = loss_at(coefficients), np.empty((n_fits, width, width))
-    moving = np.arange(n_fits)
+    active = np.arange(n_fits)
     for _ in range(_MAX_STEPS):
-        p = expit(coefficients[moving] @ features.T + offset)
-        gradient = (weights[moving] * (p - targets[moving])) @ features
-        gradient += ridges[moving] * coefficients[moving]
-        hessian[moving] = _gram(features, weights[moving] * p * (1 - p))
-        hessian[moving] += ridges[moving, :, None] * np.eye(width)
+        p = expit(coefficients[active] @ features.T + offset)
+        gradient = (weights[active] * (p - targets[active])) @ features
+        gradient += ridges[active] * coefficients[active]
+        hessian[active] = _gram(features, weights[active] * p * (1 - p))
+        hessian[active] += ridges[active, :, None] * np.eye(width)
         step = np.zeros_like(coefficients)
-        step[moving] = np.linalg.solve(hessian[moving], gradient[:, :, None])[:, :, 0]
-        moving = moving[(gradient * step[moving]).sum(axis=1) > _TOLERANCE_NATS]
+        step[active] = np.linalg.solve(hessian[active], gradient[:, :, None])[:, :, 0]
+        active = active[(gradient * step[active]).sum(axis=1) > _TOLERANCE_NATS]
         for _ in range(_MAX_HALVINGS):
             trial = loss_at(coefficients - step)
             overshot = trial > loss + _TOLERANCE_NATS
@@ -63,7 +63,7 @@ def logistic_newton(
                 break
             step[overshot] /= 2
         coefficients, loss = coefficients - step, trial
-        if not len(moving):
+        if not len(active):
             break
     return Optimum(coefficients, hessian, loss)
 

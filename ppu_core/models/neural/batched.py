@@ -16,7 +16,7 @@ from ppu_core.base.arrays import Floats
 
 Layers = list[tuple[Tensor, Tensor]]
 
-_THROUGH_RELU = torch.ops.aten.threshold_backward.grad_input
+_RELU_BACKWARD = torch.ops.aten.threshold_backward.grad_input
 
 
 @dataclass(frozen=True)
@@ -56,21 +56,21 @@ def forward(layers: Layers, inputs: Tensor) -> list[Tensor]:
     return activations
 
 
-def backward(layers: Layers, activations: list[Tensor], slope: Tensor) -> Tensor:
-    """Each network's gradient, (networks, size), from its loss's `slope` at the logits.
+def backward(layers: Layers, activations: list[Tensor], upstream: Tensor) -> Tensor:
+    """Each network's gradient, (networks, size), from its loss's gradient at the logits.
 
     Written out because autograd's bookkeeping takes longer than the arithmetic of nets so small.
     """
     parts: list[Tensor] = []
     for depth in reversed(range(len(layers))):
         below = activations[depth]
-        parts[:0] = [torch.bmm(slope, below.mT).flatten(1), slope.sum(dim=2)]
+        parts[:0] = [torch.bmm(upstream, below.mT).flatten(1), upstream.sum(dim=2)]
         if depth:
-            slope = torch.bmm(layers[depth][0].mT, slope)
-            _THROUGH_RELU(slope, below, 0, grad_input=slope)
+            upstream = torch.bmm(layers[depth][0].mT, upstream)
+            _RELU_BACKWARD(upstream, below, 0, grad_input=upstream)
     return torch.cat(parts, dim=1)
 
 
 def cross_entropy_gradient(logits: Tensor, targets: Tensor) -> Tensor:
-    """The slope of each row's cross-entropy with its target distribution."""
+    """The gradient, at the logits, of each row's cross-entropy with its target distribution."""
     return logits.softmax(dim=1).sub_(targets)

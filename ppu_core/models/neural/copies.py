@@ -1,4 +1,4 @@
-"""Many copies of one trained network, each free to move: what GradNorm and TracIn work on.
+"""Many copies of one trained network, each trainable by itself: what GradNorm and TracIn work on.
 
 Parameters are (copies, size). Inputs are (copies, rows, features), and logits and targets
 (copies, classes, rows).
@@ -46,7 +46,7 @@ class Copies(Protocol):
         weights: Tensor,
         temperature: float = 1.0,
     ) -> Tensor:
-        """Of Σ weight · cross-entropy(logits / temperature, target) over each copy's rows."""
+        """The gradient of Σ weight · cross-entropy(logits / temperature, target), for each copy."""
 
     def last_layer(self, inputs: Tensor) -> tuple[Tensor, Tensor] | slice:
         """The last layer's inputs and logits, a row per point, or else where its weights lie."""
@@ -59,7 +59,7 @@ def training_columns(network: Any, rows: ArrayLike) -> Names:
 
 
 def copies_of(network: Any, points: ArrayLike, device: str | None = None) -> Copies:
-    """On `device`, which for a `NeuralNet` is its own by default."""
+    """Copies on `device`. By default, a `NeuralNet`'s stay where it was trained."""
     columns = training_columns(network, points)
     if isinstance(network, torch.nn.Module):
         return ModuleCopies(network, points, columns, find_device(device))
@@ -103,8 +103,8 @@ class _StackCopies:
     ) -> Tensor:
         layers = self._architecture.layers(parameters)
         activations = forward(layers, inputs.mT)
-        slope = cross_entropy_gradient(activations[-1].div_(temperature), targets)
-        return backward(layers, activations, slope.mul_(weights / temperature))
+        at_logits = cross_entropy_gradient(activations[-1].div_(temperature), targets)
+        return backward(layers, activations, at_logits.mul_(weights / temperature))
 
     def last_layer(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         *_, hidden, logits = forward(self._architecture.layers(self.start), inputs.T[None])

@@ -17,6 +17,7 @@ from ppu_core.base.tensors import kind_of
 
 _ROWS_COMPARED = 4
 _ROWS_PER_RUN = 256
+_MIN_TOLERANCE = 1e-3  # Relative; a double-precision module may still use float32 inside.
 
 
 class ModuleCopies:
@@ -33,15 +34,15 @@ class ModuleCopies:
             )
         if isinstance(module, nn.DataParallel):
             module = module.module
-        with self._or_refuse("cannot be copied"):
+        with self._as_input_error("cannot be copied"):
             # functional_call swaps weights in place, which another thread could see.
             self._module = copy.deepcopy(module).to(device).eval()
             every = dict(self._module.named_parameters())
-            self._free = {n: p for n, p in every.items() if p.requires_grad} or every
+            self._trainable = {n: p for n, p in every.items() if p.requires_grad} or every
             self._module.requires_grad_(False)
         if not every:
             raise InputError("The module has no parameters, so it has no gradient.")
-        self.start = torch.cat([p.flatten() for p in self._free.values()])[None]
+        self.start = torch.cat([p.flatten() for p in self._trainable.values()])[None]
         self._embeddings = [
             layer
             for layer in self._module.modules()
@@ -81,9 +82,9 @@ class ModuleCopies:
         weights: Tensor,
         temperature: float = 1.0,
     ) -> Tensor:
-        def loss(own: Tensor, rows: Tensor, wanted: Tensor) -> Tensor:
-            log_proba = (self._logits(own, rows) / temperature).log_softmax(dim=0)
-            return -(weights * wanted * log_proba).sum()
+        def loss(flat: Tensor, rows: Tensor, target: Tensor) -> Tensor:
+            log_proba = (self._logits(flat, rows) / temperature).log_softmax(dim=0)
+            return -(weights * target * log_proba).sum()
 
         return self._per_copy(torch.func.grad(loss), parameters, inputs, targets)
 
@@ -96,7 +97,7 @@ class ModuleCopies:
             elif isinstance(layer, nn.RNNBase | nn.RNNCellBase):
                 last = None
         start = 0
-        for parameter in self._free.values():
+        for parameter in self._trainable.values():
             if parameter is last:
                 return slice(start, start + parameter.numel())
             start += parameter.numel()
@@ -105,8 +106,8 @@ class ModuleCopies:
         )
 
     @contextmanager
-    def _or_refuse(self, fault: str) -> Iterator[None]:
-        """The user's own code runs inside, and may raise anything."""
+    def _as_input_error(self, fault: str) -> Iterator[None]:
+        """The user's code runs inside, and may raise anything."""
         try:
             yield
         except InputError:
@@ -115,25 +116,25 @@ class ModuleCopies:
             raise InputError(f"The {self._kind} {fault}: {error}") from error
 
     def _per_copy(self, function: Callable[..., Tensor], *stacks: Tensor) -> Tensor:
-        with self._or_refuse("cannot run on these points under torch.func"):
+        with self._as_input_error("cannot run on these points under torch.func"):
             if self._vectorises:
                 try:
                     return torch.func.vmap(function)(*stacks)
                 except RuntimeError:
                     # vmap has no rule for recurrent layers, or for a branch on the data.
                     self._vectorises = False
-            return torch.stack([function(*own) for own in zip(*stacks, strict=True)])
+            return torch.stack([function(*arguments) for arguments in zip(*stacks, strict=True)])
 
     def _logits(self, flat: Tensor, rows: Tensor) -> Tensor:
-        parts = flat.split([p.numel() for p in self._free.values()])
+        parts = flat.split([p.numel() for p in self._trainable.values()])
         named = {
             name: part.view(p.shape)
-            for (name, p), part in zip(self._free.items(), parts, strict=True)
+            for (name, p), part in zip(self._trainable.items(), parts, strict=True)
         }
         return self._per_class(torch.func.functional_call(self._module, named, (rows,)), rows).T
 
     def _run(self, rows: Tensor) -> Tensor:
-        with self._or_refuse("cannot take these points"):
+        with self._as_input_error("cannot take these points"):
             return self._per_class(self._module(rows), rows)
 
     def _per_class(self, output: Any, rows: Tensor) -> Tensor:
@@ -181,5 +182,5 @@ class ModuleCopies:
 
 def _differ(first: Tensor, second: Tensor) -> bool:
     """By more than rounding, which depends on the size of a batch."""
-    rounding = max(1e-3, torch.finfo(first.dtype).eps ** 0.5)
+    rounding = max(_MIN_TOLERANCE, torch.finfo(first.dtype).eps ** 0.5)
     return bool((first - second).abs().max() > rounding * (1 + first.abs().max()))

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ppu_core.base.arrays import Floats
+from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, silent
 from ppu_core.models.neural.networks import (
     EPOCHS,
@@ -20,11 +21,49 @@ from ppu_core.models.neural.networks import (
     fit_networks,
 )
 from ppu_core.models.resamples import Resamples, member_seeds, resample
-from ppu_core.models.validation import encode_labels, validated
+from ppu_core.models.validation import as_input_errors, encode_labels, validated
 
 
 class NeuralNet(ClassifierMixin, BaseEstimator):
-    """A ReLU network trained with Adam, on inputs that it standardises itself."""
+    """A small ReLU network, trained with Adam on the log loss, as a scikit-learn classifier.
+
+    It standardises its inputs itself. `gradnorm` and `tracin` take it as their network.
+
+    Parameters
+    ----------
+    hidden : sequence of int, default=(32, 32)
+        The number of units in each hidden layer.
+    epochs : int, default=15
+        The number of passes over the training rows. Each takes at least eight steps, so a small
+        sample is passed over more often.
+    learning_rate : float, default=0.02
+        Adam's step size, which falls to zero over the second half of training.
+    weight_decay : float or "auto", default="auto"
+        The decoupled weight decay, as in AdamW. "auto" is 10 · n_features / n_rows, at most 1.
+    device : str, optional
+        The torch device. By default, the environment variable `PPU_DEVICE`, else the CPU.
+    random_state : int, numpy.random.RandomState or None, default=None
+        Draws the initial weights and the order of the rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels, in the order of the columns of `predict_proba`.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        The column names seen in `fit`, if `X` was a data frame with names.
+    network_ : Networks
+        The trained weights and the inputs' scaling.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> X, y = ppu.Toy("moons").sample(100, random_state=0)
+    >>> network = ppu.NeuralNet(random_state=0).fit(X, y)
+    >>> network.score(X, y) > 0.85
+    True
+    """
 
     def __init__(
         self,
@@ -51,26 +90,99 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         classes: ArrayLike | None = None,
         progress: Progress = silent,
     ) -> Self:
-        """Train on all rows. `classes` adds an output for labels that `y` happens to lack."""
+        """Train the network on all rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The training rows.
+        y : array-like of shape (n_rows,)
+            Their labels.
+        classes : array-like, optional
+            Labels that get an output even if `y` lacks them.
+        progress : callable, optional
+            Called with the share of the work that is done, from 0 to 1, and the name of the step.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> ppu.NeuralNet().fit([[0], [1]], ["a", "b"], classes=["c"]).classes_.tolist()
+        ['a', 'b', 'c']
+        """
         X, y = validated(self, X, y, dtype=np.float64)
         self.classes_, codes = encode_labels(y, classes)
-        whole = resample(X, codes, self.classes_, member_seeds(self.random_state, 1))
+        whole = resample(X, codes, self.classes_, self._seeds())
         self.network_ = self._train(whole, progress)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """(points, classes)."""
+        """Predict class probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_points, n_features)
+            The points, with the columns in the same order as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_points, n_classes)
+            The probabilities, in the order of `classes_`.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> network = ppu.NeuralNet(random_state=0).fit([[0], [1]], ["a", "b"])
+        >>> network.predict_proba([[0], [1]]).round()
+        array([[1., 0.],
+               [0., 1.]])
+        """
         points = self._points(X)
         return np.ascontiguousarray(self.network_.proba(points)[0])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Predict the most likely class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_points, n_features)
+            The points, with the columns in the same order as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_points,)
+            A label from `classes_` for each point.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> network = ppu.NeuralNet(random_state=0).fit([[0], [1]], ["a", "b"])
+        >>> network.predict([[0.9]]).tolist()
+        ['b']
+        """
         leading = self.predict_proba(X).argmax(axis=1)
         return self.classes_[leading]
 
     def to_module(self) -> torch.nn.Sequential:
-        """A copy as an ordinary torch module, from raw features to one logit per class.
+        """Export a copy of the trained network to torch.
 
-        It keeps `feature_names_in_`, by which `gradnorm` and `tracin` match a data frame.
+        Returns
+        -------
+        torch.nn.Sequential
+            A module on the CPU, from unscaled features to one logit per class. It keeps
+            `feature_names_in_`, by which `gradnorm` and `tracin` match a data frame's columns.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> import torch
+        >>> module = ppu.NeuralNet().fit([[0], [1]], ["a", "b"]).to_module()
+        >>> module(torch.zeros(5, 1)).shape
+        torch.Size([5, 2])
         """
         check_is_fitted(self)
         network = self.network_.first_outputs(len(self.classes_))
@@ -88,6 +200,12 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
     def _train(self, whole: Resamples, progress: Progress) -> Networks:
         options = {p.name: p.check(getattr(self, p.name)) for p in NETWORK_PARAMETERS}
         return fit_networks(whole, progress, device=self.device, **options)
+
+    def _seeds(self) -> Ints:
+        if isinstance(self.random_state, bool):
+            raise InputError(f"random_state must be a whole number, not {self.random_state}.")
+        with as_input_errors():
+            return member_seeds(self.random_state, 1)
 
     def _points(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
