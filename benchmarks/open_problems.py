@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from ppu_core.measures.follow_up import TRACIN_PARAMETERS, FineTuning
 from scipy.stats import gmean
 
 import ppu_core as ppu
@@ -21,7 +22,6 @@ from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.scoreboard import data as sources
 from ppu_core.experiments.studies.titanic import mask_passengers, split_passengers
 from ppu_core.measures.evaluation.ranks import auroc
-from ppu_core.measures.follow_up import TRACIN_PARAMETERS, FineTuning
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
 

@@ -8,6 +8,7 @@ from .figures.draw_map import draw_map as draw_map
 from .measures.credal import credal as credal
 from .measures.data_gap import data_gap as data_gap
 from .measures.decomposition import decompose as decompose
+from .measures.estimated_decomposition import estimate_decomposition as estimate_decomposition
 from .measures.evaluation.ranks import percentile as percentile
 from .measures.gradnorm import gradnorm as gradnorm
 from .measures.methods import uncertainty as uncertainty

@@ -17,7 +17,7 @@ from ppu_core.measures.second_order import PART, second_order, wasserstein
 from ppu_core.measures.tracin import TRACIN_PARAMETERS, choose_follow_up, tracin
 from ppu_core.measures.variance import ALPHA, THRESHOLD, bregman, dirichlet, flip
 
-Need = Literal["proba", "network", "X", "y", "points", "progress"]
+Need = Literal["proba", "estimated_truth", "network", "X", "y", "points", "progress"]
 
 _SHANNON_NAMES = {
     "total": "Predictive entropy",
@@ -31,6 +31,7 @@ class Method(Declaration):
     """`score` takes what the method `needs`, by name, and its options.
 
     It may give a score per label, (points, classes), whose mean is then the point's score.
+    `function` is the public function that gives it, if that has another name than the method.
     `part_title(**options)` names the score, for a method whose options choose between several.
     `ceiling` gives the highest possible score from the number of classes, if there is one.
     `floor(members, classes, **options)` is the lowest, if that is not zero.
@@ -43,6 +44,7 @@ class Method(Declaration):
     unit: str | Callable[..., str]
     needs: tuple[Need, ...] = ("proba",)
     per_label: bool = False
+    function: str = ""
     binary_label: str = ""
     part_title: Callable[..., str] | None = None
     ceiling: Callable[[int], float] | None = None
@@ -106,6 +108,19 @@ METHODS = by_name(
             (classes - 1) * alpha / (classes * alpha + members)
         ),
         ceiling=_error_of_guessing,
+    ),
+    Method(
+        name="bias",
+        label="Estimated bias",
+        explanation="High where the members are wrong together, judged by a flexible reference "
+        "model on the same rows. It cannot see a mistake that the reference shares.",
+        formula=r"\frac{b^2}{b + e},\quad b = \mathrm{KL}(\text{reference} \,\|\, "
+        r"\text{members' geometric mean}),\quad e = \text{the reference's error}",
+        unit="nats",
+        needs=("proba", "estimated_truth"),
+        score=lambda proba, estimated_truth: estimated_truth.decompose(proba).bias,
+        function="estimate_decomposition",
+        seconds=lambda points, rows, size: 0.3 + 1e-4 * rows + 5e-6 * points,
     ),
     Method(
         name="gradnorm",
@@ -229,5 +244,6 @@ def uncertainty(method: str, proba: ArrayLike, **options: Any) -> Floats:
     """
     declared = look_up("method", method, METHODS)
     if declared.needs != ("proba",):
-        raise InputError(f"{method} needs more than probabilities. Call ppu.{method} instead.")
+        function = declared.function or method
+        raise InputError(f"{method} needs more than probabilities. Call ppu.{function} instead.")
     return declared.score(proba, **declared.options(options))

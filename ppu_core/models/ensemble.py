@@ -1,5 +1,6 @@
 """Many versions of one classifier."""
 
+import copy
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, Self
@@ -10,9 +11,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
 from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
+from torch import nn
 
 from ppu_core.base.arrays import Bools, Floats
-from ppu_core.base.declarations import Number, look_up
+from ppu_core.base.declarations import Number, Parameter, check_options, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
@@ -49,18 +51,22 @@ class Ensemble(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    classifier : str or scikit-learn classifier, default="neural_net"
+    classifier : str, scikit-learn classifier or torch module, default="neural_net"
         One of "knn", "svm", "gaussian_process", "decision_tree", "random_forest", "xgboost",
         "naive_bayes", "neural_net", "logistic" and "auto", which is the classifier that scores
         tables. Any scikit-learn classifier or pipeline will do too, and is cloned for each member.
+        A torch module must be trained already, and takes "dropout" or "laplace". It is copied.
     n_members : int, default=64
         The number of members.
-    sampling : {"bootstrap", "seed", "fresh"}, default="bootstrap"
-        How the members differ: by a bootstrap of the rows, by their random seed alone, or by a
-        fresh sample each, which needs `fit_fresh`.
+    sampling : str, default="bootstrap"
+        Where the members come from. Three sources retrain any classifier: "bootstrap" on resampled
+        rows, "seed" on the same rows (a deep ensemble), and "fresh" on new samples, which needs
+        `fit_fresh`. Three need only one fit: "dropout" and "laplace" for a network, and
+        "posterior" for "gaussian_process".
     options : dict, optional
         A named classifier's options, such as `{"n_neighbors": 9}`. Each is also a parameter of
         the ensemble, such as `options__n_neighbors`, so a grid search can vary it.
+        With "dropout", the network also takes `dropout_rate`, which is 0.2 by default.
     device : str, optional
         Where networks run, such as "cuda". The default is the CPU.
     warm_start : bool, default=False
@@ -157,7 +163,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):
     def fit_fresh(
         self, toy: Generator, n_samples: int = 500, *, progress: Progress = silent
     ) -> Self:
-        """Train each member on a new sample, whatever `sampling` says.
+        """Retrain each member on a new sample, in the place of a bootstrap or the same rows.
 
         Parameters
         ----------
@@ -173,6 +179,10 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         Ensemble
             The fitted ensemble.
         """
+        if look_up("sampling", self.sampling, SAMPLINGS).fits:
+            raise InputError(
+                f"sampling={self.sampling!r} makes its members from one fit. Call fit."
+            )
         resamples = FRESH.draw(toy, n_samples, self.random_state, self._seeds())
         validate_data(self, resamples.X)
         return self._train(resamples, FRESH, None, progress)
@@ -216,7 +226,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         """The parameters by name. With `deep`, each option is there too, as `options__name`."""
         params = super().get_params(deep)
         if deep and isinstance(self.classifier, str) and self.classifier in CLASSIFIERS:
-            options = {p.name: p.default for p in CLASSIFIERS[self.classifier].parameters}
+            options = {p.name: p.default for p in self._parameters(self.classifier)}
             options |= self.options if isinstance(self.options, Mapping) else {}
             params |= {_OPTION + name: value for name, value in options.items()}
         return params
@@ -248,6 +258,8 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         is_polars = type(X).__module__.startswith("polars.dataframe")
         if is_polars or isinstance(X, pd.DataFrame | pd.Series):
             return {"skip_check_array": True}
+        if isinstance(self.classifier, nn.Module):
+            return {"dtype": np.float64, "allow_nd": True}
         return {"dtype": None, "ensure_all_finite": False, "accept_sparse": "csr"}
 
     def _seeds(self) -> np.ndarray:
@@ -266,17 +278,31 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         """The classifier and its options, as a copy that later changes to them do not reach."""
         if isinstance(self.classifier, str):
             declared = look_up("classifier", self.classifier, CLASSIFIERS)
-            return declared.name, declared.options(self.options)
-        if not (isinstance(self.classifier, BaseEstimator) and is_classifier(self.classifier)):
+            parameters = self._parameters(declared.name)
+            return declared.name, check_options(declared.name, parameters, self.options or {})
+        is_module = isinstance(self.classifier, nn.Module)
+        is_estimator = isinstance(self.classifier, BaseEstimator) and is_classifier(self.classifier)
+        if not (is_module or is_estimator):
             raise InputError(
-                f"classifier must be a scikit-learn classifier or one of {', '.join(CLASSIFIERS)}."
+                "classifier must be a scikit-learn classifier, a torch module or one of "
+                f"{', '.join(CLASSIFIERS)}."
             )
         if self.options:
-            raise InputError("options are for named classifiers. Set them on your own estimator.")
-        return clone(self.classifier), {}
+            raise InputError("options are for named classifiers. Set them on your model.")
+        return (copy.deepcopy if is_module else clone)(self.classifier), {}
+
+    def _parameters(self, classifier: str) -> tuple[Parameter, ...]:
+        """What `options` may set: the classifier's parameters, and those of the source."""
+        source = SAMPLINGS.get(self.sampling) if isinstance(self.sampling, str) else None
+        return (*CLASSIFIERS[classifier].parameters, *(source.parameters if source else ()))
 
     def _fit_members(self, resamples: Resamples, sampling: Sampling, progress: Progress) -> Members:
         classifier, options = self._settings()
+        if isinstance(classifier, nn.Module):
+            if sampling.of_module is None:
+                names = " or ".join(repr(name) for name, s in SAMPLINGS.items() if s.of_module)
+                raise InputError(f"A torch module is not retrained here. Use sampling={names}.")
+            return sampling.of_module(resamples, progress, module=classifier, device=self.device)
         if not isinstance(classifier, str):
             fit = sampling.fit_for(None, partial(fit_estimators, estimator=classifier))
             return fit(resamples, progress)
@@ -304,6 +330,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):
             self.members_ = Joined([self.members_, Some(added, slice(1, None))])
         self._origin, self.classes_ = origin, resamples.classes
         self.has_class_: Bools = resamples.has_class()
+        self.has_class_ |= isinstance(self.classifier, nn.Module)  # It may have seen other rows.
         return self
 
     def _points(self, X: ArrayLike) -> Any:

@@ -1,12 +1,14 @@
 """The declared sources of members: the ways in which an ensemble's members come to differ."""
 
-from ppu_core.models.classical.posterior_draws import draw_from_posterior
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 from ppu_core.base.declarations import Declaration, by_name, menu
 from ppu_core.base.errors import InputError
+from ppu_core.models.classical.posterior_draws import draw_from_posterior
+from ppu_core.models.neural.dropout import DROPOUT_RATE, fit_dropout, mask_module
+from ppu_core.models.neural.laplace import fit_laplace, laplace_of_module
 from ppu_core.models.resamples import Members, Resamples, fresh_samples, resample
 
 
@@ -18,11 +20,17 @@ class Sampling(Declaration):
     Members are retrainings of any classifier, unless `fits` is given. That is for members that
     come from a single fit, such as dropout masks. It maps the name of each classifier that the
     source works with to a function that stands in for that classifier's `fit`.
+    `of_module(resamples, progress, module=, device=)` does the same for a trained torch module.
     """
 
     draw: Callable[..., Resamples] = resample
     needs_generator: bool = False
     fits: Mapping[str, Callable[..., Members]] | None = None
+    of_module: Callable[..., Members] | None = None
+
+    def works_with(self, classifier: str) -> bool:
+        """Whether it can make members of the declared classifier of that name."""
+        return self.fits is None or classifier in self.fits
 
     def fit_for(
         self, classifier: str | None, retrain: Callable[..., Members]
@@ -55,8 +63,23 @@ SAMPLINGS = by_name(
     FRESH,
     Sampling(
         name="seed",
-        label="Seed only",
+        label="Deep ensemble (seed only)",
         explanation="All members train on the same rows, each from its own random seed.",
+    ),
+    Sampling(
+        name="dropout",
+        label="MC dropout",
+        explanation="One network is trained with dropout, and each member leaves other units out.",
+        parameters=(DROPOUT_RATE,),
+        fits={"neural_net": fit_dropout},
+        of_module=mask_module,
+    ),
+    Sampling(
+        name="laplace",
+        label="Last-layer Laplace",
+        explanation="One network is trained, and each member draws its last layer from a Gaussian.",
+        fits={"neural_net": fit_laplace},
+        of_module=laplace_of_module,
     ),
     Sampling(
         name="posterior",

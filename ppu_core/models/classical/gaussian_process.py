@@ -15,7 +15,7 @@ from ppu_core.base.progress import Progress, chunks, nth_of
 from ppu_core.models.classical.kernels import one_against_rest, proba_from_tasks, rbf
 from ppu_core.models.classical.newton import logistic_newton
 from ppu_core.models.parallel import single_threaded_blas
-from ppu_core.models.resamples import Joined, Members, Resamples, Sample
+from ppu_core.models.resamples import Joined, Resamples, Sample
 
 _MAX_RANK = 256
 _LEFT_OUT_VARIANCE = 0.02  # Of the latent function, in squared logits, at any training row.
@@ -38,7 +38,7 @@ class Basis:
     gamma: float
 
     @classmethod
-    def spanning(cls, X: Floats, length_scale: float, amplitude: float) -> "_Basis":
+    def spanning(cls, X: Floats, length_scale: float, amplitude: float) -> "Basis":
         """A pivoted Cholesky factorisation: each next anchor is the row covered worst so far."""
         gamma = 0.5 / length_scale**2
         factor = np.empty((min(_MAX_RANK, len(X)), len(X)))
@@ -94,7 +94,9 @@ def fit_gaussian_processes(
     kernel = choose_kernel(samples[0], resamples.n_classes, length_scale, amplitude)
     return Joined(
         [
-            fit_posteriors(sample, resamples.n_classes, *kernel, nth_of(progress, index, len(samples)))
+            fit_posteriors(
+                sample, resamples.n_classes, *kernel, nth_of(progress, index, len(samples))
+            )
             for index, sample in enumerate(samples)
         ]
     )

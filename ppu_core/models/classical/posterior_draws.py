@@ -5,7 +5,7 @@ basis leaves out, which far from the data is everything, the rows say nothing ab
 draw from the prior, made of random Fourier features, less its own projection on the basis.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -57,7 +57,10 @@ def draw_from_posterior(
     frequencies = shared.normal(size=(sample.X.shape[1], _FREQUENCIES)) / length
     n_tasks, rank = means.shape
     noise = np.array(
-        [np.random.default_rng(s).normal(size=(n_tasks, rank + 2 * _FREQUENCIES)) for s in resamples.seeds]
+        [
+            np.random.default_rng(s).normal(size=(n_tasks, rank + 2 * _FREQUENCIES))
+            for s in resamples.seeds
+        ]
     )
     wave_weights = (height / np.sqrt(_FREQUENCIES) * noise[:, :, rank:]).astype(np.float32)
     projection = wave_weights @ (_waves(basis, frequencies, basis.anchors).T @ basis.whitening)

@@ -5,6 +5,7 @@ operations however many networks there are. Activations are (networks, units, ro
 rows last, a softmax over two or three classes still vectorises.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -47,16 +48,23 @@ class Architecture:
         return layers
 
 
-def forward(layers: Layers, inputs: Tensor) -> list[Tensor]:
-    """The inputs, each hidden layer's activations, and the logits."""
+def forward(layers: Layers, inputs: Tensor, masks: Sequence[Tensor] = ()) -> list[Tensor]:
+    """The inputs, each hidden layer's activations, and the logits.
+
+    For dropout, each hidden layer's activations are multiplied by its entry of `masks`.
+    """
     activations = [inputs]
     for depth, (weights, biases) in enumerate(layers, start=1):
         output = torch.baddbmm(biases, weights, activations[-1])
         activations.append(output.relu_() if depth < len(layers) else output)
+        if depth <= len(masks):
+            output.mul_(masks[depth - 1])
     return activations
 
 
-def backward(layers: Layers, activations: list[Tensor], upstream: Tensor) -> Tensor:
+def backward(
+    layers: Layers, activations: list[Tensor], upstream: Tensor, masks: Sequence[Tensor] = ()
+) -> Tensor:
     """Each network's gradient, (networks, size), from its loss's gradient at the logits.
 
     Written out because autograd's bookkeeping takes longer than the arithmetic of nets so small.
@@ -68,6 +76,8 @@ def backward(layers: Layers, activations: list[Tensor], upstream: Tensor) -> Ten
         if depth:
             upstream = torch.bmm(layers[depth][0].mT, upstream)
             _RELU_BACKWARD(upstream, below, 0, grad_input=upstream)
+            if masks:
+                upstream.mul_(masks[depth - 1])
     return torch.cat(parts, dim=1)
 
 

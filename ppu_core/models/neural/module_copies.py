@@ -16,7 +16,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.tensors import kind_of
 
 _ROWS_COMPARED = 4
-_ROWS_PER_RUN = 256
+ROWS_PER_RUN = 256
 _MIN_TOLERANCE = 1e-3  # Relative; a double-precision module may still use float32 inside.
 
 
@@ -36,16 +36,16 @@ class ModuleCopies:
             module = module.module
         with self._as_input_error("cannot be copied"):
             # functional_call swaps weights in place, which another thread could see.
-            self._module = copy.deepcopy(module).to(device).eval()
-            every = dict(self._module.named_parameters())
+            self.module = copy.deepcopy(module).to(device).eval()
+            every = dict(self.module.named_parameters())
             self._trainable = {n: p for n, p in every.items() if p.requires_grad} or every
-            self._module.requires_grad_(False)
+            self.module.requires_grad_(False)
         if not every:
             raise InputError("The module has no parameters, so it has no gradient.")
         self.start = torch.cat([p.flatten() for p in self._trainable.values()])[None]
         self._embeddings = [
             layer
-            for layer in self._module.modules()
+            for layer in self.module.modules()
             if isinstance(layer, nn.Embedding | nn.EmbeddingBag)
         ]
         for embedding in self._embeddings:
@@ -57,14 +57,14 @@ class ModuleCopies:
         inputs = self._tensor(as_rows(points, name, self._columns), name)
         if self._embeddings and len(inputs):
             # Under vmap, an index out of range would read the next copy's weights.
-            for rows in inputs.split(_ROWS_PER_RUN):
-                self._run(rows)
+            for rows in inputs.split(ROWS_PER_RUN):
+                self.run(rows)
         return inputs
 
     def check_batch(self, inputs: Tensor) -> None:
         rows = inputs[:_ROWS_COMPARED]
         if len(rows) > 1:
-            together, alone = self._run(rows), torch.cat([self._run(row[None]) for row in rows])
+            together, alone = self.run(rows), torch.cat([self.run(row[None]) for row in rows])
             if together.shape != alone.shape or _differ(together, alone):
                 raise InputError(
                     f"The {self._kind} gives a row other logits in a batch than alone. It must "
@@ -131,11 +131,12 @@ class ModuleCopies:
             name: part.view(p.shape)
             for (name, p), part in zip(self._trainable.items(), parts, strict=True)
         }
-        return self._per_class(torch.func.functional_call(self._module, named, (rows,)), rows).T
+        return self._per_class(torch.func.functional_call(self.module, named, (rows,)), rows).T
 
-    def _run(self, rows: Tensor) -> Tensor:
+    def run(self, rows: Tensor) -> Tensor:
+        """The logits, (rows, classes), under the trained parameters."""
         with self._as_input_error("cannot take these points"):
-            return self._per_class(self._module(rows), rows)
+            return self._per_class(self.module(rows), rows)
 
     def _per_class(self, output: Any, rows: Tensor) -> Tensor:
         """(rows, classes). A lone logit is the log odds of the second of two classes."""
@@ -158,20 +159,20 @@ class ModuleCopies:
         first = rows[:1] if len(rows) else np.zeros((1, *rows.shape[1:]))
         self._dtype = self.start.dtype
         try:
-            logits = self._run(self._tensor(first, "points"))
+            logits = self.run(self._tensor(first, "points"))
         except InputError:
             # Floats come first, since a module may take its indices from some of the columns.
             if not self._embeddings:
                 raise
             self._dtype = torch.int64
-            logits = self._run(self._tensor(first, "points"))
+            logits = self.run(self._tensor(first, "points"))
         self._ran: list[tuple[nn.Module, int]] = []
 
         def note(layer: nn.Module, _: Any, output: Any) -> None:
             self._ran.append((layer, output.numel() if isinstance(output, Tensor) else 0))
 
-        hooks = [layer.register_forward_hook(note) for layer in self._module.modules()]
-        again = self._run(self._tensor(first, "points"))
+        hooks = [layer.register_forward_hook(note) for layer in self.module.modules()]
+        again = self.run(self._tensor(first, "points"))
         for hook in hooks:
             hook.remove()
         if _differ(logits, again):

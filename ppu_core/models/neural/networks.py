@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import repeat
 from numbers import Integral
 from typing import Any
 
@@ -15,6 +16,7 @@ from ppu_core.base.arrays import Floats, Ints, Scaling
 from ppu_core.base.declarations import AUTO, Choice, Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks
+from ppu_core.base.streams import Stream
 from ppu_core.models.neural.batched import Architecture, backward, cross_entropy_gradient, forward
 from ppu_core.models.neural.devices import find_device
 from ppu_core.models.neural.optimizers import BETAS, Adam
@@ -96,6 +98,13 @@ class Networks:
         """(networks, classes, points)."""
         return self._run(points, lambda logits: logits, torch.float32)
 
+    def last_hidden(self, points: Floats) -> Floats:
+        """The inputs of the first network's last layer, (points, units)."""
+        device = find_device(self.device)
+        layers = self.architecture.layers(torch.tensor(self.parameters[:1], device=device))
+        inputs = network_inputs(self.scaling, points).to(device)
+        return forward(layers, inputs.T[None])[-2][0].T.cpu().numpy()
+
     def proba(self, points: Floats) -> Floats:
         softmax = partial(torch.softmax, dim=1, dtype=torch.float64)
         return self._run(points, softmax, torch.float64).mT.numpy()
@@ -132,6 +141,7 @@ def fit_networks(
     loss_gradient: LossGradient = cross_entropy_gradient,
     n_outputs: int | None = None,
     betas: tuple[float, float] = BETAS,
+    dropout_rate: float = 0.0,
     scaling: Scaling | None = None,
     device: str | None = None,
 ) -> Networks:
@@ -157,16 +167,17 @@ def fit_networks(
 
     batch_size, steps = _batch_size(resamples.n_rows), epochs * batches_per_epoch(resamples.n_rows)
     batches = _batches(resamples.rows, rngs, batch_size, where)
-    for step, rows in zip(range(steps), batches, strict=False):
+    dropouts = _dropout_masks(resamples.seeds, hidden, batch_size, dropout_rate, where)
+    for step, rows, masks in zip(range(steps), batches, dropouts, strict=False):
         progress(step / steps, "Training the networks")
         batch = table.index_select(1, rows.flatten()).view(-1, *rows.shape).transpose(0, 1)
-        activations = forward(layers, batch[:, :n_features])
+        activations = forward(layers, batch[:, :n_features], masks)
         gradient = loss_gradient(activations[-1], batch[:, n_features:]).div_(batch_size)
         if weights is not None:
             gradient.mul_(weights[rows][:, None])
         # Ending at a rate of zero keeps the optimiser's own jitter out of the members' variance.
         rate = learning_rate * min(1, 2 * (1 - step / steps))
-        optimizer.step(backward(layers, activations, gradient), rate)
+        optimizer.step(backward(layers, activations, gradient, masks), rate)
     return Networks(architecture, parameters.cpu().numpy(), scaling, device)
 
 
@@ -179,6 +190,22 @@ def _batch_size(n_rows: int) -> int:
     return min(
         n_rows, int(np.clip(n_rows // _USUAL_BATCHES_PER_EPOCH, _MIN_BATCH_ROWS, _MAX_BATCH_ROWS))
     )
+
+
+def dropout_mask(rng: np.random.Generator, shape: Sequence[int], rate: float) -> Floats:
+    """Zero with probability `rate`, and else as large as keeps the mean at one."""
+    return (rng.random(shape, np.float32) >= rate) / np.float32(1 - rate if rate < 1 else 1)
+
+
+def _dropout_masks(
+    seeds: Ints, hidden: tuple[int, ...], size: int, rate: float, device: torch.device
+) -> Iterator[Sequence[Tensor]]:
+    """Endless masks for a batch, with one (networks, units, rows) per hidden layer."""
+    rng = np.random.default_rng([seeds[0], Stream.DROPOUT])
+    while rate and hidden:
+        masks = dropout_mask(rng, (len(seeds), sum(hidden), size), rate)
+        yield torch.from_numpy(masks).to(device).split(list(hidden), dim=1)
+    yield from repeat(())
 
 
 def _batches(
