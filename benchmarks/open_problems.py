@@ -18,11 +18,12 @@ from ppu_core.experiments.engine.datasets import held_out
 from ppu_core.experiments.engine.grids import toy_grid
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import Settings
-from ppu_core.experiments.studies.scoreboard import data as sources
-from ppu_core.experiments.studies.titanic import mask_passengers, split_passengers
+from ppu_core.experiments.studies.scoreboard.data import load_source, masked_group, shifted_rows
+from ppu_core.experiments.studies.titanic import TitanicRequest, run_maskings
 from ppu_core.measures.evaluation.ranks import auroc
 from ppu_core.measures.follow_up import TRACIN_PARAMETERS, FineTuning
 from ppu_core.measures.methods import METHODS
+from ppu_core.measures.trust import UNUSUAL_PERCENTILE
 from ppu_core.models.classifiers import CLASSIFIERS
 
 PAGE = "open-problems.md"
@@ -30,16 +31,17 @@ SEEDS = range(100, 110)
 FEW, GROUPS, MANY = 16, 8, 512
 
 GRID = {"rate": (0.001, 0.003, 0.01, 0.03, 0.1), "batch": (0.02, 0.1, 0.25, 0.5)}
+MAX_ROWS_EACH = 100  # In and out of distribution, since TracIn fine-tunes on every one.
 ITERATIONS = [1, 3, 7, 15]
-STRANGERS = {
-    "Titanic, children masked": ("titanic", sources.masked_group),
-    "Breast cancer, a group masked": ("breast_cancer", sources.masked_group),
-    "Breast cancer, shifted": ("breast_cancer", sources.shifted_rows),
-    "Iris, a group masked": ("iris", sources.masked_group),
-    "Iris, shifted": ("iris", sources.shifted_rows),
-    "Ring of blobs, a group masked": ("ring_blobs", sources.masked_group),
-    "Ring of blobs, shifted": ("ring_blobs", sources.shifted_rows),
-    "Circular, a group masked": ("circular", sources.masked_group),
+DETECTION_TASKS = {
+    "Titanic, children masked": ("titanic", masked_group),
+    "Breast cancer, a group masked": ("breast_cancer", masked_group),
+    "Breast cancer, shifted": ("breast_cancer", shifted_rows),
+    "Iris, a group masked": ("iris", masked_group),
+    "Iris, shifted": ("iris", shifted_rows),
+    "Ring of blobs, a group masked": ("ring_blobs", masked_group),
+    "Ring of blobs, shifted": ("ring_blobs", shifted_rows),
+    "Circular, a group masked": ("circular", masked_group),
 }
 
 
@@ -53,9 +55,9 @@ def flip_errors() -> str:
         proba = ensemble.fit(*toy.sample(500, SEEDS[0])).member_proba(points)
         rate, few = ppu.dirichlet(proba[:MANY], alpha=0), np.split(proba[MANY:], GROUPS)
         estimates = {
-            "Beta": [ppu.dirichlet(own) for own in few],
-            "flip": [ppu.flip(own) for own in few],
-            "vote shares": [ppu.dirichlet(own, alpha=0) for own in few],
+            "Beta": [ppu.dirichlet(members) for members in few],
+            "flip": [ppu.flip(members) for members in few],
+            "vote shares": [ppu.dirichlet(members, alpha=0) for members in few],
         }
         error = {
             k: np.sqrt(((v - rate) ** 2).reshape(GROUPS, 2, -1).mean(axis=(0, 2)))
@@ -91,7 +93,9 @@ def flagged_shares() -> str:
                 }
                 settings = Settings(chosen | {"n_members": FEW, "percentile": True})
                 fresh = held_out(settings.toy(), seed)[0]
-                shares.append((Pipeline.on_toy(settings, cache).scores(fresh) > 95).mean())
+                shares.append(
+                    (Pipeline.on_toy(settings, cache).scores(fresh) > UNUSUAL_PERCENTILE).mean()
+                )
             applies = classifier == "neural_net" or "proba" in method.needs
             cells.append(f"{np.mean(shares):.1%}" if applies else "")
         rows.append([method.label, *cells])
@@ -99,18 +103,22 @@ def flagged_shares() -> str:
 
 
 def tracin_aurocs(task: str, seed: int) -> dict[object, float]:
-    name, split = STRANGERS[task]
-    own = split(sources.load_source(name), seed)
-    scaled, count = own.data.scaling, len(own.out_of_distribution[:100])
-    X, y = scaled(own.data.X), own.data.y
-    points = scaled(np.vstack([own.out_of_distribution[:100], own.in_distribution[:100]]))
+    name, make_split = DETECTION_TASKS[task]
+    split = make_split(load_source(name), seed)
+    scaled, count = split.data.scaling, len(split.out_of_distribution[:MAX_ROWS_EACH])
+    X, y = scaled(split.data.X), split.data.y
+    points = scaled(
+        np.vstack(
+            [split.out_of_distribution[:MAX_ROWS_EACH], split.in_distribution[:MAX_ROWS_EACH]]
+        )
+    )
     network = ppu.NeuralNet(random_state=seed).fit(X, y)
 
-    def merit(gains: np.ndarray) -> float:
+    def detection_auroc(gains: np.ndarray) -> float:
         return auroc(*np.split(gains.mean(axis=1), [count]))
 
     found: dict[object, float] = {
-        "automatic": merit(ppu.tracin(network, X, y, points, automatic=True))
+        "automatic": detection_auroc(ppu.tracin(network, X, y, points, automatic=True))
     }
     for rate, batch in product(*GRID.values()):
         options = {p.name: p.default for p in TRACIN_PARAMETERS}
@@ -118,14 +126,16 @@ def tracin_aurocs(task: str, seed: int) -> dict[object, float]:
         plan = FineTuning.plan(network, X, y, 0, options)
         gains = plan.gains(plan.copies.inputs(points), "loss", ITERATIONS)
         found |= {
-            (rate, batch, steps): merit(own) for steps, own in zip(ITERATIONS, gains, strict=True)
+            (rate, batch, steps): detection_auroc(gain)
+            for steps, gain in zip(ITERATIONS, gains, strict=True)
         }
     return found
 
 
 def automatic_tracin() -> str:
     means = {
-        task: pd.DataFrame([tracin_aurocs(task, s) for s in SEEDS[:5]]).mean() for task in STRANGERS
+        task: pd.DataFrame([tracin_aurocs(task, s) for s in SEEDS[:5]]).mean()
+        for task in DETECTION_TASKS
     }
     table = pd.DataFrame(means).T
     fixed = table.drop(columns="automatic")
@@ -148,8 +158,8 @@ def dead_zones() -> str:
                 settings | {"circular.dead_zone": 0.25, "percentile": True}, cache
             )
             ranks.append(hollow.scores(np.zeros((1, 2)))[0])
-            [children] = mask_passengers(settings, split_passengers(seed=seed), [0], cache)
-            aurocs.append(children.auroc_against("held out"))
+            [children] = run_maskings(TitanicRequest(settings, add_back=(0,)), cache).panels
+            aurocs.append(children.held_out_auroc)
         rows.append([METHODS[name].label, mean_and_range(ranks, 1), mean_and_range(aurocs, 3)])
     header = [
         "method",

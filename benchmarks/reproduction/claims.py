@@ -8,7 +8,7 @@ import numpy as np
 
 from ppu_core.base.arrays import Floats
 from ppu_core.experiments.engine.cache import StageCache
-from ppu_core.experiments.engine.datasets import held_out
+from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
 from ppu_core.experiments.engine.grids import toy_grid
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import Settings
@@ -20,7 +20,7 @@ FIGURES = {figure.number: figure.link for figure in thesis_figures()}
 
 @dataclass(frozen=True)
 class Claim:
-    """`measure(seed)` gives the number that `what` describes, and `holds` judges one seed's.
+    """`measure(seed)` gives the number that `what` describes, and `holds` tests one seed's.
 
     `where` is a figure's number or a link.
     """
@@ -38,16 +38,16 @@ def pipeline(seed: int, changes: Mapping[str, Any] | None = None, **plain: Any) 
     )
 
 
-def on_map(own: Pipeline) -> Floats:
-    return toy_grid(own.settings).points
+def on_map(run: Pipeline) -> Floats:
+    return toy_grid(run.settings).points
 
 
-def on_rows(own: Pipeline) -> Floats:
-    return held_out(own.settings.toy(), own.settings["seed"], 1000)[0]
+def on_rows(run: Pipeline) -> Floats:
+    return held_out(run.settings.toy(), run.settings["seed"], EVALUATION_ROWS)[0]
 
 
-def near_boundary(own: Pipeline, points: Floats, within: float = 0.1) -> np.ndarray:
-    return own.predictive(points).max(axis=1) < 0.5 + within
+def near_boundary(run: Pipeline, points: Floats, within: float = 0.1) -> np.ndarray:
+    return run.predictive(points).max(axis=1) < 0.5 + within
 
 
 def ratio(scores: Floats, inside: np.ndarray) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 import ppu_core as ppu
 from benchmarks.reproduction.claims import CACHE, Claim, on_rows, pipeline
+from ppu_core.experiments.engine.datasets import held_out
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.studies.evidential import (
     STRENGTHS,
@@ -24,13 +25,13 @@ EDITING = "/?problem=blobs&n_samples=50&mode=add&classifier="
 def after_adding(classifier: str, part: str, seed: int) -> float:
     before = pipeline(seed, problem="blobs", n_samples=50, classifier=classifier)
     after = Pipeline(before.settings, edited(before.data, ADDED), CACHE)
-    old, new = (getattr(around(own, ADDED[0]), part).mean() for own in (before, after))
+    old, new = (getattr(around(run, ADDED[0]), part).mean() for run in (before, after))
     return new / old
 
 
 def epistemic_share(classifier: str, seed: int) -> float:
-    own = pipeline(seed, problem="moons", n_samples=100, classifier=classifier)
-    parts = ppu.second_order(own.proba(on_rows(own)))
+    run = pipeline(seed, problem="moons", n_samples=100, classifier=classifier)
+    parts = ppu.second_order(run.proba(on_rows(run)))
     return parts.epistemic.mean() / parts.total.mean()
 
 
@@ -61,10 +62,10 @@ def best_report(seed: int) -> float:
 
 
 def rejection_gain(seed: int, part: str) -> float:
-    own = pipeline(seed, {"credal.part": part}, problem="moons", n_samples=100, method="credal")
-    X, y = own.settings.toy().sample(2000, [seed, 2])
-    wrong = own.predictive(X).argmax(axis=1) != y
-    return risk_coverage_area(own.scores(X), wrong) / wrong.mean()
+    run = pipeline(seed, {"credal.part": part}, problem="moons", n_samples=100, method="credal")
+    X, y = held_out(run.settings.toy(), seed)
+    wrong = run.predictive(X).argmax(axis=1) != y
+    return risk_coverage_area(run.scores(X), wrong) / wrong.mean()
 
 
 CLAIMS = [

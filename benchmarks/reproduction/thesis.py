@@ -18,7 +18,7 @@ from benchmarks.reproduction.claims import (
 from ppu_core.data.shapes import on_circle
 from ppu_core.experiments.engine.grids import toy_grid
 from ppu_core.experiments.engine.settings import Settings
-from ppu_core.experiments.studies.titanic import mask_passengers, split_passengers
+from ppu_core.experiments.studies.titanic import TitanicRequest, run_maskings
 from ppu_core.experiments.studies.tracin import thresholded, trace_fine_tuning
 from ppu_core.measures.evaluation.ranks import rank_agreement
 
@@ -39,13 +39,13 @@ THESIS_CLASSIFIERS = [
 
 
 def boundary_ratio(seed: int, **changes: Any) -> float:
-    own = pipeline(seed, **changes)
-    return ratio(own.scores(on_map(own)), near_boundary(own, on_map(own)))
+    run = pipeline(seed, **changes)
+    return ratio(run.scores(on_map(run)), near_boundary(run, on_map(run)))
 
 
 def classifier_range(seed: int) -> float:
-    own = [pipeline(seed, classifier=name, sampling="fresh") for name in THESIS_CLASSIFIERS]
-    peaks = [one.scores(on_map(one)).max() for one in own]
+    runs = [pipeline(seed, classifier=name, sampling="fresh") for name in THESIS_CLASSIFIERS]
+    peaks = [one.scores(on_map(one)).max() for one in runs]
     return max(peaks) / min(peaks)
 
 
@@ -62,25 +62,25 @@ def bootstrap_agreement(seed: int, n_samples: int = 500, **changes: Any) -> floa
 
 
 def bright_area(seed: int, key: str, low: float, high: float) -> float:
-    own = [pipeline(seed, {key: value}, sampling="fresh") for value in (low, high)]
-    points = toy_grid(*(one.settings for one in own)).points
-    before, after = ((one.scores(points) > 0.01).mean() for one in own)
+    runs = [pipeline(seed, {key: value}, sampling="fresh") for value in (low, high)]
+    points = toy_grid(*(one.settings for one in runs)).points
+    before, after = ((one.scores(points) > 0.01).mean() for one in runs)
     return after / before
 
 
 def unevenness(seed: int) -> float:
-    own = pipeline(seed, {"circular.separation": 0}, sampling="fresh")
-    low, high = np.quantile(own.scores(on_rows(own)), [0.1, 0.9])
+    run = pipeline(seed, {"circular.separation": 0}, sampling="fresh")
+    low, high = np.quantile(run.scores(on_rows(run)), [0.1, 0.9])
     return high / low
 
 
 def ring_depth(method: str, seed: int, **changes: Any) -> float:
     """Along the radius: the score on the mean boundary, over the lower of its two flanks' peaks."""
-    own = pipeline(seed, n_samples=10_000, sampling="fresh", n_members=32, method=method, **changes)
+    run = pipeline(seed, n_samples=10_000, sampling="fresh", n_members=32, method=method, **changes)
     radii, angles = np.linspace(0.35, 0.9, 56), np.linspace(0, 2 * np.pi, 60, endpoint=False)
     points = (radii[:, None, None] * on_circle(angles)).reshape(-1, 2)
     scores, outer = (
-        v.reshape(56, -1).mean(axis=1) for v in (own.scores(points), own.predictive(points)[:, 1])
+        v.reshape(56, -1).mean(axis=1) for v in (run.scores(points), run.predictive(points)[:, 1])
     )
     edge = int(np.abs(outer - 0.5).argmin())
     return scores[edge] / min(scores[: edge - 2].max(), scores[edge + 3 :].max())
@@ -88,20 +88,20 @@ def ring_depth(method: str, seed: int, **changes: Any) -> float:
 
 def titanic(method: str, seed: int, mask: str = "age", added: int = 0) -> float:
     settings = Settings({"method": method, "seed": seed})
-    [result] = mask_passengers(settings, split_passengers(mask, seed=seed), [added], CACHE)
-    return result.auroc_against("training")
+    [result] = run_maskings(TitanicRequest(settings, mask, add_back=(added,)), CACHE).panels
+    return result.training_auroc
 
 
 def distance_agreement(seed: int, changes: dict[str, Any]) -> float:
-    own = pipeline(seed, changes)
-    points = on_map(own)
-    return rank_agreement(own.scores(points), ppu.data_gap(own.data.X, points))
+    run = pipeline(seed, changes)
+    points = on_map(run)
+    return rank_agreement(run.scores(points), ppu.data_gap(run.data.X, points))
 
 
 def last_layer_gain(seed: int) -> float:
     each = (
-        {"problem": "moons", "method": "gradnorm", "gradnorm.layers": own}
-        for own in ("last", "all")
+        {"problem": "moons", "method": "gradnorm", "gradnorm.layers": layers}
+        for layers in ("last", "all")
     )
     last, every = (distance_agreement(seed, changes) for changes in each)
     return last - every
@@ -109,15 +109,15 @@ def last_layer_gain(seed: int) -> float:
 
 def seed_agreement(seed: int, separation: float) -> float:
     first, second = (
-        pipeline(own, {"moons.separation": separation}, problem="moons", method="gradnorm")
-        for own in (seed, seed + 50)
+        pipeline(start, {"moons.separation": separation}, problem="moons", method="gradnorm")
+        for start in (seed, seed + 50)
     )
     return rank_agreement(first.scores(on_map(first)), second.scores(on_map(first)))
 
 
 def confidence_agreement(seed: int) -> float:
-    own = pipeline(seed, problem="ring_blobs", method="gradnorm")
-    return rank_agreement(own.scores(on_map(own)), own.predictive(on_map(own)).max(axis=1))
+    run = pipeline(seed, problem="ring_blobs", method="gradnorm")
+    return rank_agreement(run.scores(on_map(run)), run.predictive(on_map(run)).max(axis=1))
 
 
 def map_agreement(seed: int, first: dict[str, Any], second: dict[str, Any], **both: Any) -> float:
@@ -126,8 +126,8 @@ def map_agreement(seed: int, first: dict[str, Any], second: dict[str, Any], **bo
 
 
 def at_rate(rate: float, seed: int) -> np.ndarray:
-    own = pipeline(seed, {"tracin.learning_rate": rate}, problem="ring_blobs", method="tracin")
-    return toy_grid(own.settings).image(own.scores(on_map(own)))
+    run = pipeline(seed, {"tracin.learning_rate": rate}, problem="ring_blobs", method="tracin")
+    return toy_grid(run.settings).image(run.scores(on_map(run)))
 
 
 def roughness(image: np.ndarray) -> float:
@@ -135,31 +135,29 @@ def roughness(image: np.ndarray) -> float:
 
 
 def training_scores(fraction: float, seed: int) -> np.ndarray:
-    own = pipeline(seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000)
-    return own.scores(own.data.X)
+    run = pipeline(seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000)
+    return run.scores(run.data.X)
 
 
 def left_outside(fraction: float, seed: int) -> float:
     """Of the map's places among the data, the share above the thesis's threshold."""
-    own = pipeline(
+    run = pipeline(
         seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000, resolution=30
     )
-    found = thresholded(own, toy_grid(own.settings))
-    return (found.map.scores[np.hypot(*on_map(own).T) < 1.5] > found.threshold).mean()
+    found = thresholded(run, toy_grid(run.settings))
+    return (found.map.scores[np.hypot(*on_map(run).T) < 1.5] > found.threshold).mean()
 
 
 def dead_zone_rank(seed: int) -> float:
-    own = pipeline(seed, {"circular.dead_zone": 0.25}, method="tracin", percentile=True)
-    return own.scores(np.zeros((1, 2)))[0]
+    run = pipeline(seed, {"circular.dead_zone": 0.25}, method="tracin", percentile=True)
+    return run.scores(np.zeros((1, 2)))[0]
 
 
 def steps_to_learn(seed: int) -> float:
     changes = {"circular.dead_zone": 0.25, "tracin.weight": 250, "tracin.iterations": 75}
-    own = pipeline(seed, changes, method="tracin", n_samples=2000, resolution=20)
-    learned = trace_fine_tuning(own, toy_grid(own.settings), (0, 0), 1).losses[
-        "the point"
-    ] < np.log(2)
-    return learned.idxmax() if learned.any() else len(learned)
+    run = pipeline(seed, changes, method="tracin", n_samples=2000, resolution=20)
+    learned = trace_fine_tuning(run, toy_grid(run.settings), (0, 0), 1).point_losses < np.log(2)
+    return int(learned.argmax()) if learned.any() else len(learned)
 
 
 CLAIMS = [

@@ -6,6 +6,13 @@ Progress = Callable[[float, str], None]
 """Takes the share of the work that is done, from 0 to 1, and what is being done."""
 
 
+class Waiting(str):
+    """The text of a task during which this thread only waits, and so needs no processor.
+
+    A callback that just shows the text can treat it as any other string.
+    """
+
+
 def silent(share: float, task: str) -> None:
     """Report nothing."""
 

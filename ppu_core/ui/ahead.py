@@ -9,10 +9,14 @@ import streamlit as st
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
-from ppu_core.experiments.engine.grids import toy_grid
-from ppu_core.experiments.engine.landscapes import accuracy, landscape, landscape_work
-from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.landscapes import landscape_work
 from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.explore.maps import (
+    ExploreMaps,
+    ExploreRequest,
+    run_details,
+    run_maps,
+)
 from ppu_core.ui.running import SHARED_CACHE
 from ppu_core.ui.turns import anyone_computing
 
@@ -45,14 +49,21 @@ def prepare_next_step(settings: Settings) -> None:
     """Call once a toy problem's landscape is drawn, in case a slider is being stepped along."""
     before, st.session_state["ahead"] = st.session_state.get("ahead", settings), settings
     if following := settings.step_on_from(before):
-        when_idle(partial(prepare_landscape, following), _PAINTING_SECONDS)
+        when_idle(partial(_prepare_if_quick, following), _PAINTING_SECONDS)
 
 
-def prepare_landscape(settings: Settings, progress: Progress) -> None:
-    pipeline, grid = Pipeline.on_toy(settings, SHARED_CACHE), toy_grid(settings)
-    if sum(landscape_work(pipeline, grid).seconds().values()) <= _MAX_SECONDS:
-        landscape(pipeline, grid, progress)
-        accuracy(pipeline, progress)
+def prepare_explore_page(request: ExploreRequest, progress: Progress) -> ExploreMaps:
+    """Put all that the Explore page needs for a request into the shared cache."""
+    maps = run_maps(request, SHARED_CACHE, progress)
+    run_details(maps, SHARED_CACHE, progress)
+    return maps
+
+
+def _prepare_if_quick(settings: Settings, progress: Progress) -> None:
+    request = ExploreRequest(settings)
+    work = landscape_work(request.pipeline(SHARED_CACHE), request.grid)
+    if work.seconds().total <= _MAX_SECONDS:
+        prepare_explore_page(request, progress)
 
 
 def _give_way(share: float, task: str) -> None:

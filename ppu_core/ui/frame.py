@@ -11,7 +11,7 @@ from starlette.formparsers import MultiPartParser
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
-from ppu_core.base.progress import Progress
+from ppu_core.base.progress import Progress, silent
 from ppu_core.tables.limits import MAX_BYTES
 from ppu_core.ui.text import plain
 
@@ -41,16 +41,13 @@ async def warm_up(app: object) -> AsyncIterator[None]:
 
 
 def _draw_opening_picture() -> None:
-    from ppu_core.experiments.engine.grids import toy_grid
-    from ppu_core.experiments.engine.landscapes import landscape
-    from ppu_core.experiments.engine.pipeline import Pipeline
     from ppu_core.experiments.engine.settings import Settings
-    from ppu_core.figures.common.maps import probability_map
-    from ppu_core.ui.running import SHARED_CACHE
+    from ppu_core.experiments.studies.explore.maps import ExploreRequest
+    from ppu_core.ui.ahead import prepare_explore_page
+    from ppu_core.ui.explore.map_pair import map_figures
 
-    settings = Settings()
-    pipeline = Pipeline.on_toy(settings, SHARED_CACHE)
-    probability_map(landscape(pipeline, toy_grid(settings))).to_json()
+    for figure in map_figures(prepare_explore_page(ExploreRequest(Settings()), silent)):
+        figure.to_json()  # Plotly loads much of itself on first use.
 
 
 def _prepare_score_page() -> None:

@@ -1,7 +1,7 @@
 """Running an experiment from a page: the shared cache, progress, and giving up when outdated."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
@@ -9,8 +9,9 @@ from typing import TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ppu_core.base.progress import Progress
-from ppu_core.experiments.engine.cache import SHARING, StageCache
+from ppu_core.base.progress import Progress, Waiting
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.requests import Preview
 from ppu_core.ui.text import plain
 from ppu_core.ui.turns import Turn
 
@@ -41,7 +42,7 @@ def progress_bar() -> Iterator[Progress]:
 
     def report(share: float, task: str) -> None:
         show(share, task)
-        if task == SHARING:
+        if isinstance(task, Waiting):
             turn.leave()
         else:
             turn.take(lambda: show(share, "Waiting for other visitors"))
@@ -60,18 +61,20 @@ def one_place() -> Callable[[], DeltaGenerator]:
     return lambda: slot().container(gap="xsmall")
 
 
-def as_they_finish(results: Iterable[Result], draw: Callable[[list[Result]], None]) -> list[Result]:
-    """Collect results, drawing those so far whenever the wait grows noticeable."""
-    place = one_place()
-    done: list[Result] = []
-    drawn, next_draw = 0, time.monotonic() + _FIRST_PICTURE_SECONDS
-    for result in results:
-        done.append(result)
+def as_they_finish(
+    run: Callable[[Preview[Result]], Result], draw: Callable[[Result], object]
+) -> Result:
+    """Run a study and draw its result. Whenever the wait grows noticeable, draw a preview."""
+    place, next_draw = one_place(), time.monotonic() + _FIRST_PICTURE_SECONDS
+
+    def preview(unfinished: Result) -> None:
+        nonlocal next_draw
         if time.monotonic() >= next_draw:
             with place():
-                draw(done)
-            drawn, next_draw = len(done), time.monotonic() + _QUIET_SECONDS
-    if drawn < len(done):
-        with place():
-            draw(done)
-    return done
+                draw(unfinished)
+            next_draw = time.monotonic() + _QUIET_SECONDS
+
+    result = run(preview)
+    with place():
+        draw(result)
+    return result

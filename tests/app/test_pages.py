@@ -2,12 +2,14 @@ import re
 
 import pytest
 
-from ppu_core.experiments.studies import lessons as presets
+from ppu_core.base.paths import APP_ROOT
+from ppu_core.experiments.studies.lessons import load_lessons, thesis_figures
 from ppu_core.experiments.studies.scoreboard.tasks import TASKS
-from ppu_core.experiments.studies.second_order import MEASURE_FAMILIES
+from ppu_core.experiments.studies.second_order.families import MEASURE_FAMILIES
+from ppu_core.ui.pages.catalogue import PAGES
 
 SMALL = "n_members=4&resolution=20&n_samples=50"
-LESSONS, FAULTS = presets.load_lessons()
+LESSONS, FAULTS = load_lessons()
 
 
 def assert_draws(app):
@@ -18,12 +20,12 @@ def assert_draws(app):
 
 def test_every_figure_of_the_thesis_has_a_link_in_the_index(open_page):
     numbers = ["1.2", "1.3", *(f"4.{n}" for n in range(1, 10)), *(f"5.{n}" for n in range(1, 16))]
-    assert [figure.number for figure in presets.thesis_figures()] == numbers
+    assert [figure.number for figure in thesis_figures()] == numbers
     index = " ".join(text.value for text in open_page("lessons", "lesson=figures").markdown)
     assert index.count("](./") == len(numbers)
 
 
-@pytest.mark.parametrize("figure", presets.thesis_figures(), ids=lambda figure: figure.number)
+@pytest.mark.parametrize("figure", thesis_figures(), ids=lambda figure: figure.number)
 def test_every_figure_opens_with_all_its_settings(open_page, figure):
     app = open_page(figure.page, figure.link.partition("?")[2])
     assert_draws(app)
@@ -44,8 +46,8 @@ def test_every_lesson_step_opens_with_its_one_control(open_page, name, number):
     assert set(app.query_params) == {"lesson", f"{name}.step", f"{name}.{number}"}
 
 
-def test_a_teachers_own_lesson_is_found_and_a_broken_one_named(open_page, tmp_path, monkeypatch):
-    monkeypatch.setattr(presets, "LESSONS", tmp_path)
+def test_a_teachers_lesson_is_found_and_a_broken_one_named(open_page, tmp_path, monkeypatch):
+    monkeypatch.setattr("ppu_core.experiments.studies.lessons.LESSONS", tmp_path)
     step = (
         f'ask = "Why?"\nlink = "http://localhost:8501/?{SMALL}"\ncontrol = "seed"\nexplain = "So."'
     )
@@ -101,7 +103,7 @@ def test_other_views_draw(open_page, page, query):
         ("scoreboard", "task=new_class&data=moons", "three or more"),
     ],
 )
-def test_impossible_work_is_refused_with_the_mend(open_page, page, query, message):
+def test_impossible_work_is_refused_with_the_fix(open_page, page, query, message):
     app = open_page(page, query)
     assert message in app.error[0].value
     assert not app.get("plotly_chart")
@@ -140,3 +142,35 @@ def test_a_member_can_be_typed_into_the_sandbox(open_page):
     for text in ("0.3, 0.7", "0.5, 0.9", "0.2, 0.3, 0.5"):
         app.text_input("entry").set_value(text).run()
     assert app.query_params["placed"] == "0.3_0.7"
+
+
+@pytest.fixture
+def open_step(open_page, tmp_path, monkeypatch):
+    """Open a lesson whose one step shows a link."""
+    monkeypatch.setattr("ppu_core.experiments.studies.lessons.LESSONS", tmp_path)
+
+    def run(link):
+        step = f'ask = "Why?"\nlink = "{link}"\ncontrol = "seed"\nexplain = "So."'
+        (tmp_path / "mine.toml").write_text(f'title = "Mine"\n[[step]]\n{step}')
+        return open_page("lessons")
+
+    return run
+
+
+def test_every_page_but_two_is_in_the_catalogue():
+    scripts = {path.stem for path in (APP_ROOT / "pages").glob("*.py")}
+    assert set(PAGES) == scripts - {"lessons", "score"}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_lesson_shows_a_page_without_its_heading_or_sidebar(open_step, name):
+    app = open_step(f"/{name}?{SMALL}&n_seeds=2&add_back=0&methods=bregman,random")
+    assert_draws(app)
+    assert not [text for text in app.markdown if text.value.startswith("#### ")]
+    assert [menu.label for menu in app.selectbox] == ["Lesson"]
+    assert not app.get("file_uploader")
+
+
+@pytest.mark.parametrize("link", ["/score", "/lessons", "/nowhere"])
+def test_a_lesson_refuses_a_page_that_it_cannot_show(open_step, link):
+    assert "cannot show" in open_step(link).error[0].value

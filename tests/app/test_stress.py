@@ -8,7 +8,7 @@ import pytest
 
 from ppu_core.base.declarations import Choice
 from ppu_core.experiments.engine.settings import PARAMETERS
-from ppu_core.ui.link import Link
+from ppu_core.ui.controls.link import Link
 
 PAGES = [
     "explore",

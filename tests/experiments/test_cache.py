@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from ppu_core.base.digests import digest
+from ppu_core.base.progress import Waiting
 from ppu_core.experiments.engine.cache import StageCache
 
 
@@ -23,6 +24,10 @@ def test_a_result_larger_than_the_cache_is_still_returned():
 def test_waiters_share_one_computation_or_take_over_an_abandoned_one(abandoned):
     cache, started, waiting = StageCache(), threading.Event(), threading.Event()
 
+    def notice(share, task):
+        assert isinstance(task, Waiting)
+        waiting.set()
+
     def first():
         started.set()
         waiting.wait(10)
@@ -33,7 +38,7 @@ def test_waiters_share_one_computation_or_take_over_an_abandoned_one(abandoned):
     with ThreadPoolExecutor() as pool:
         pool.submit(cache.get, "key", first)
         started.wait(10)
-        result = cache.get("key", lambda: "second", lambda share, task: waiting.set())
+        result = cache.get("key", lambda: "second", notice)
     assert result == ("second" if abandoned else "first")
 
 

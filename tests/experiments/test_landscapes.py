@@ -23,12 +23,12 @@ SMALL = Settings({"n_members": 3, "n_samples": 60, "resolution": 20})
 CACHE = StageCache()
 
 
-def learner_for(settings, cache=CACHE):
+def pipeline_for(settings, cache=CACHE):
     return Pipeline(settings, toy_dataset(settings), cache)
 
 
 def run(settings, cache=CACHE):
-    return landscape(learner_for(settings, cache), toy_grid(settings))
+    return landscape(pipeline_for(settings, cache), toy_grid(settings))
 
 
 def assert_finite(settings):
@@ -56,13 +56,13 @@ def test_the_corners_of_every_geometry_are_finite(problem, choice):
     + [("classifier", name) for name in CLASSIFIERS]
     + [("method", name) for name in METHODS],
 )
-def test_the_ends_of_every_own_slider_are_finite_and_within_budget(kind, name):
+def test_the_ends_of_every_slider_are_finite_and_within_budget(kind, name):
     declared = {**PROBLEMS, **CLASSIFIERS, **METHODS}[name]
     general = ["n_samples", "n_members", "sampling", "seed", "zoom", "resolution"]
     for key in keys_of(declared) + general:
         for value in ends(PARAMETERS[key]):
             full = Settings({kind: name, key: value})
-            check_budget([landscape_work(learner_for(full), toy_grid(full))])
+            check_budget([landscape_work(pipeline_for(full), toy_grid(full))])
             assert_finite(SMALL | {kind: name, key: value})
 
 
@@ -103,7 +103,7 @@ def test_the_downloaded_code_gives_the_downloaded_numbers(change):
 
 
 def test_accuracy_agrees_with_counting_and_with_the_normal_table():
-    pipeline = learner_for(SMALL | {"problem": "blobs", "classifier": "decision_tree"})
+    pipeline = pipeline_for(SMALL | {"problem": "blobs", "classifier": "decision_tree"})
     found = accuracy(pipeline)
     X, y = pipeline.data.toy.sample(40_000, random_state=9)
     assert found.reached == pytest.approx(pipeline.ensemble().score(X, y), abs=0.015)
@@ -113,7 +113,7 @@ def test_accuracy_agrees_with_counting_and_with_the_normal_table():
 def test_inspection_agrees_with_the_map_and_names_a_confident_mistake():
     settings = SMALL | {"classifier": "knn", "circular.dead_zone": 0.8}
     shown = run(settings)
-    seen = inspect(learner_for(settings), shown, tuple(shown.grid.points[210]))
+    seen = inspect(pipeline_for(settings), shown, tuple(shown.grid.points[210]))
     assert seen.score == pytest.approx(shown.scores[210])
     assert seen.votes.tolist() == [0, 3]
     assert "wrong: the truth is clearly class 0" in seen.meaning()
@@ -129,7 +129,7 @@ def test_inspection_agrees_with_the_map_and_names_a_confident_mistake():
 def test_heavy_work_is_refused_with_what_to_lower(change, message):
     settings = Settings(change | {"ring_blobs.n_classes": 3})
     with pytest.raises(InputError, match=message):
-        check_budget([landscape_work(learner_for(settings), toy_grid(settings))])
+        check_budget([landscape_work(pipeline_for(settings), toy_grid(settings))])
 
 
 def test_axes_hold_still_unless_the_geometry_moves():

@@ -8,7 +8,13 @@ from ppu_core import Ensemble
 from ppu_core.base.progress import silent
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.settings import Settings
-from ppu_core.experiments.studies.scoreboard import data as sources
+from ppu_core.experiments.studies.scoreboard.data import (
+    held_out_class,
+    load_source,
+    masked_group,
+    shifted_rows,
+    table_source,
+)
 from ppu_core.experiments.studies.scoreboard.leaderboard import leaderboard, verdict
 from ppu_core.experiments.studies.scoreboard.tasks import TASKS, run_task
 from ppu_core.measures.evaluation.ranks import false_positive_rate
@@ -18,7 +24,7 @@ SETTINGS = Settings({"n_members": 4, "classifier": "logistic"})
 
 
 def run(task, name, *methods):
-    return run_task(TASKS[task], sources.load_source(name), methods, SETTINGS, StageCache(), silent)
+    return run_task(TASKS[task], load_source(name), methods, SETTINGS, StageCache(), silent)
 
 
 @pytest.mark.parametrize("count", [20, 37, 200])
@@ -32,7 +38,7 @@ def test_false_positives_match_scikit_learns_curve(count):
 
 
 def test_the_rejection_area_by_hand():
-    source = sources.load_source("moons")
+    source = load_source("moons")
     train, test = source.halves(0)
     scaled = (source.X - source.X[train].mean(0)) / source.X[train].std(0)
     proba = (
@@ -48,17 +54,15 @@ def test_the_rejection_area_by_hand():
     assert found.curve[1][[0, 10]] == pytest.approx([right.mean(), right[:250].mean()])
 
 
-@pytest.mark.parametrize(
-    "split", [sources.masked_group, sources.held_out_class, sources.shifted_rows]
-)
-def test_strangers_and_test_rows_are_never_trained_on(split):
-    own = split(sources.load_source("wine"), 1)
+@pytest.mark.parametrize("make_split", [masked_group, held_out_class, shifted_rows])
+def test_out_of_distribution_and_test_rows_are_never_trained_on(make_split):
+    split = make_split(load_source("wine"), 1)
     groups = [
         {tuple(row) for row in rows}
-        for rows in (own.data.X, own.in_distribution, own.out_of_distribution)
+        for rows in (split.data.X, split.in_distribution, split.out_of_distribution)
     ]
     assert len(set.union(*groups)) == sum(map(len, groups))
-    assert own.data.n_classes == (2 if split is sources.held_out_class else 3)
+    assert split.data.n_classes == (2 if make_split is held_out_class else 3)
 
 
 def test_distance_notices_shifted_rows_and_chance_does_not():
@@ -67,17 +71,17 @@ def test_distance_notices_shifted_rows_and_chance_does_not():
     assert found["random"].figures["auroc"] == pytest.approx(0.5, abs=0.07)
 
 
-def test_active_learners_start_alike_and_buy_no_row_twice():
+def test_active_learners_start_alike_and_query_no_row_twice():
     doubt, chance = run("active", "blobs", "top_probability", "random").values()
     assert np.array_equal(doubt.queried[:6], chance.queried[:6])
     assert doubt.curve[0].tolist() == [6, 12, 18, 24, 30, 36]
     assert len(set(doubt.queried)) == 36
-    from_boundary = np.abs(sources.load_source("blobs").X @ [1, -1])
+    from_boundary = np.abs(load_source("blobs").X @ [1, -1])
     assert from_boundary[doubt.queried].mean() < from_boundary[chance.queried].mean()
 
 
 def test_an_uploads_customers_stay_on_one_side():
-    source = sources.table_source(simulated.customers(600, 0), "y")
+    source = table_source(simulated.customers(600, 0), "y")
     train, test = source.halves(0)
     assert not set(source.groups[train]) & set(source.groups[test])
 

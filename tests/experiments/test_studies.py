@@ -1,4 +1,4 @@
-"""Sweeps, edits, follow-ups, trust maps and the rest, against direct calculations."""
+"""Sweeps, edits, fine-tuning, trust maps and the rest, against direct calculations."""
 
 import numpy as np
 import pandas as pd
@@ -123,7 +123,7 @@ def test_a_tables_columns_stand_in_whatever_their_units(method):
 def test_a_watched_points_loss_drops_by_its_tracin_score():
     pipeline, grid = Pipeline.on_toy(SMALL | {"method": "tracin"}, CACHE), toy_grid(SMALL)
     trace = trace_fine_tuning(pipeline, grid, tuple(grid.points[33]), 0)
-    losses, score = trace.losses["the point"], pipeline.scores(grid.points, label=0)[33]
+    losses, score = trace.point_losses, pipeline.scores(grid.points, label=0)[33]
     assert losses[0] - losses[3] == pytest.approx(score, rel=1e-3)
     assert np.log(trace.after[33, 0] / trace.before[33, 0]) == pytest.approx(score, rel=1e-3)
     trained = log_loss(pipeline.data.y, pipeline.predictive(pipeline.data.X))

@@ -1,6 +1,5 @@
 """Refusing, before it starts, work that would tie up the app for too long."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,6 +11,19 @@ MAX_SECONDS = 120
 MAX_MEGABYTES = 160
 
 _SECONDS_PER_PROBABILITY = 5e-8
+_BYTES_PER_PROBABILITY = 8
+
+
+@dataclass(frozen=True)
+class Seconds:
+    """Rough times on two cores: to get the members' probabilities, and to run the method."""
+
+    training: float
+    scoring: float
+
+    @property
+    def total(self) -> float:
+        return self.training + self.scoring
 
 
 @dataclass(frozen=True)
@@ -29,37 +41,42 @@ class Work:
     def n_probabilities(self) -> int:
         return self.settings["n_members"] * self.n_points * self.n_classes
 
-    def seconds(self) -> dict[str, float]:
-        """Rough times on two cores, each under the settings that would shorten it."""
+    def seconds(self) -> Seconds:
         settings, classifier, method = self.settings, self.settings.classifier, self.settings.method
         per_member = classifier.seconds(self.n_rows, **settings.options(classifier))
         size = Architecture((self.n_features, *settings["neural_net.hidden"], self.n_classes)).size
         copies = self.n_points * self.n_classes
         trained = settings["n_members"] if self.needs_members or "proba" in method.needs else 1
-        return {
-            "the members, the sample size or the classifier's size": (
-                trained * per_member + _SECONDS_PER_PROBABILITY * self.n_probabilities
-            ),
-            "the grid resolution, the sample size or the method's iterations and batch": (
-                method.seconds(copies, self.n_rows, size, **settings.options(method))
-            ),
-        }
+        return Seconds(
+            training=trained * per_member + _SECONDS_PER_PROBABILITY * self.n_probabilities,
+            scoring=method.seconds(copies, self.n_rows, size, **settings.options(method)),
+        )
 
 
 def check_budget(jobs: Iterable[Work], also_lower: str = "") -> float:
     """The jobs' estimated seconds. Raises `InputError`, naming what to lower, past a limit."""
-    seconds: Counter[str] = Counter()
+    estimates = []
     for work in jobs:
-        megabytes = 8 * work.n_probabilities / 2**20
-        if megabytes > MAX_MEGABYTES:
-            raise InputError(
-                f"These settings need {megabytes:.0f} MB for one map, and the limit is "
-                f"{MAX_MEGABYTES} MB. Lower the grid resolution or the number of members."
-            )
-        seconds.update(work.seconds())
-    if seconds.total() > MAX_SECONDS:
-        raise InputError(
-            f"These settings would take about {seconds.total():,.0f} s, and the limit is "
-            f"{MAX_SECONDS} s. Lower {also_lower}{seconds.most_common(1)[0][0]}."
+        _check_memory(work)
+        estimates.append(work.seconds())
+    seconds = Seconds(sum(e.training for e in estimates), sum(e.scoring for e in estimates))
+    if seconds.total > MAX_SECONDS:
+        to_lower = (
+            "the members, the sample size or the classifier's size"
+            if seconds.training >= seconds.scoring
+            else "the grid resolution, the sample size or the method's iterations and batch"
         )
-    return seconds.total()
+        raise InputError(
+            f"These settings would take about {seconds.total:,.0f} s, and the limit is "
+            f"{MAX_SECONDS} s. Lower {also_lower}{to_lower}."
+        )
+    return seconds.total
+
+
+def _check_memory(work: Work) -> None:
+    megabytes = _BYTES_PER_PROBABILITY * work.n_probabilities / 2**20
+    if megabytes > MAX_MEGABYTES:
+        raise InputError(
+            f"These settings need {megabytes:.0f} MB for one map, and the limit is "
+            f"{MAX_MEGABYTES} MB. Lower the grid resolution or the number of members."
+        )

@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 from cachetools import LRUCache
 
-from ppu_core.base.progress import Progress, silent
+from ppu_core.base.progress import Progress, Waiting, silent
 
 Result = TypeVar("Result")
 
-SHARING = "Waiting for the same work, already under way"
-
+_SHARING = Waiting("Waiting for the same work, already under way")
 _POLL_SECONDS = 0.05
 _ENTRY_OVERHEAD_BYTES = 2000
 
@@ -44,7 +43,7 @@ class StageCache:
     def get(
         self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent
     ) -> Result:
-        """The stored result, or a new one. If its computer gives up, a waiter takes over."""
+        """The stored result, or a new one. If one caller gives up, a waiting one takes over."""
         while True:
             with self._lock:
                 if key in self._done:
@@ -54,7 +53,7 @@ class StageCache:
                     finished = self._running[key] = threading.Event()
                     break
             while not running.wait(_POLL_SECONDS):
-                progress(0, SHARING)
+                progress(0, _SHARING)
         try:
             result = compute()
             size = _bytes_held(result)

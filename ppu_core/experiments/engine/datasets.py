@@ -9,6 +9,7 @@ import pandas as pd
 from ppu_core.base.arrays import UNSCALED, Floats, Ints, Scaling
 from ppu_core.base.digests import digest
 from ppu_core.base.errors import InputError
+from ppu_core.base.streams import Stream
 from ppu_core.base.wording import quoted
 from ppu_core.data.toys import Toy
 from ppu_core.experiments.engine.settings import Settings
@@ -16,14 +17,16 @@ from ppu_core.tables.parse.columns import Column
 from ppu_core.tables.schema.labels import parse_labels
 
 HELD_OUT_ROWS = 2000
+EVALUATION_ROWS = 1000  # Fewer, for studies that evaluate many runs.
 MAX_ROWS, MAX_CLASSES = 10_000, 7
 MIN_ROWS = 4
-REFERENCE_ROWS, REFERENCE_STREAM = 1000, 3
+REFERENCE_ROWS = 1000
 
 _REFERENCE_SHARE = 0.25
+_MAX_MAGNITUDE = 1e30  # Larger numbers count as missing, which keeps them within float32.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Rows with labels 0, 1, ... and, if they are an untouched sample of it, their generator.
 
@@ -56,19 +59,19 @@ def toy_dataset(settings: Settings) -> Dataset:
 
 def held_out(toy: Toy, seed: int, n_rows: int = HELD_OUT_ROWS) -> tuple[Floats, Ints]:
     """Rows from a stream that no member trains on."""
-    return toy.sample(n_rows, random_state=[seed, 2])
+    return toy.sample(n_rows, random_state=[seed, Stream.HELD_OUT_ROWS])
 
 
 def reference_rows(data: Dataset, seed: int) -> Floats:
     """The rows whose scores a percentile is measured against."""
     if data.toy:
-        return data.toy.sample(REFERENCE_ROWS, random_state=[seed, REFERENCE_STREAM])[0]
+        return data.toy.sample(REFERENCE_ROWS, random_state=[seed, Stream.REFERENCE_ROWS])[0]
     assert data.reference is not None
     return data.reference
 
 
 def setting_aside(data: Dataset, seed: int) -> Dataset:
-    """With a quarter of the rows kept from training as ordinary ones, unless it can draw more."""
+    """Keep a quarter of the rows from training as reference rows, unless a generator has more."""
     if data.toy:
         return data
     aside = np.random.default_rng(seed).permutation(len(data.y)) < _REFERENCE_SHARE * len(data.y)
@@ -84,7 +87,7 @@ def table_dataset(across: Column, up: Column, target: pd.Series) -> Dataset:
             f"{MAX_CLASSES}. Pick another column."
         )
     X = np.column_stack([across.values, up.values])
-    complete = np.flatnonzero((np.abs(X) < 1e30).all(axis=1) & labels.labelled)
+    complete = np.flatnonzero((np.abs(X) < _MAX_MAGNITUDE).all(axis=1) & labels.labelled)
     if len(complete) < MIN_ROWS:
         raise InputError("Hardly any row has both numbers and a label. Pick other columns.")
     rows = np.random.default_rng(0).permutation(complete)[:MAX_ROWS]

@@ -12,6 +12,9 @@ from ppu_core.experiments.engine.settings import Settings
 
 FARTHEST = 1e20  # Room for timestamps in nanoseconds.
 
+# A window's half-width, as a share of the width of what it shows. The excess is its margin.
+_TOY_HALF_WIDTH, _TABLE_HALF_WIDTH = 0.55, 0.6
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -51,16 +54,16 @@ def toy_grid(*experiments: Settings) -> Grid:
     first = experiments[0]
     corners = np.concatenate([settings.toy().bounds() for settings in experiments])
     usual = max(np.ptp(Toy(settings["problem"]).bounds(), axis=0).max() for settings in experiments)
-    half = 0.55 * max(np.ptp(corners, axis=0).max(), usual) / first["zoom"]
+    half = _TOY_HALF_WIDTH * max(np.ptp(corners, axis=0).max(), usual) / first["zoom"]
     centre = (corners.min(axis=0) + corners.max(axis=0)) / 2
     x_range, y_range = ((round(float(c - half), 3), round(float(c + half), 3)) for c in centre)
     return Grid(x_range, y_range, first["resolution"])
 
 
 def data_grid(data: Dataset, settings: Settings) -> Grid:
-    """A window on a table's rows, each axis in its own units."""
+    """A window on a table's rows, with each axis in its column's units."""
     low, high = data.X.min(axis=0), data.X.max(axis=0)
-    half = 0.6 * np.where(high > low, high - low, 1) / settings["zoom"]
+    half = _TABLE_HALF_WIDTH * np.where(high > low, high - low, 1) / settings["zoom"]
     x_range, y_range = (
         (float(c - h), float(c + h)) for c, h in zip((low + high) / 2, half, strict=True)
     )

@@ -9,13 +9,16 @@ from ppu_core.base.arrays import Floats
 from ppu_core.base.digests import digest
 from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.experiments.engine.budget import Work
-from ppu_core.experiments.engine.datasets import HELD_OUT_ROWS, Dataset, held_out
+from ppu_core.experiments.engine.datasets import Dataset, held_out
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import Settings
 
 _WORTH_A_DRAFT_SECONDS = 0.45
 _DRAFT_MEMBERS, _DRAFT_RESOLUTION = 8, 25
+# A draft has to save at least half of the work.
+_MAX_MEMBERS_WITHOUT_DRAFT = 2 * _DRAFT_MEMBERS
+_MAX_RESOLUTION_WITHOUT_DRAFT = 1.5 * _DRAFT_RESOLUTION
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,8 @@ def score_map(pipeline: Pipeline, grid: Grid, progress: Progress = silent) -> Sc
 
 
 def landscape(pipeline: Pipeline, grid: Grid, progress: Progress = silent) -> Landscape:
-    training, scoring = landscape_work(pipeline, grid).seconds().values()
-    midway = training / (training + scoring)
+    seconds = landscape_work(pipeline, grid).seconds()
+    midway = seconds.training / seconds.total
     members = pipeline.proba(grid.points, portion(progress, 0, midway))
     scores = pipeline.scores(grid.points, portion(progress, midway, 1))
     truth = true_proba(pipeline, grid.points)
@@ -80,11 +83,11 @@ def landscape(pipeline: Pipeline, grid: Grid, progress: Progress = silent) -> La
 
 def draft_of(pipeline: Pipeline, grid: Grid) -> tuple[Pipeline, Grid] | None:
     """A much cheaper version to show first, if the full one is slow and not ready yet."""
-    training, scoring = landscape_work(pipeline, grid).seconds().values()
-    slow_members = training > _WORTH_A_DRAFT_SECONDS and not pipeline.has_proba(grid.points)
-    slow_scores = scoring > _WORTH_A_DRAFT_SECONDS and not pipeline.has_scores(grid.points)
-    fewer = slow_members and pipeline.settings["n_members"] > 2 * _DRAFT_MEMBERS
-    coarser = slow_scores and grid.resolution > 1.5 * _DRAFT_RESOLUTION
+    seconds = landscape_work(pipeline, grid).seconds()
+    slow_members = seconds.training > _WORTH_A_DRAFT_SECONDS and not pipeline.has_proba(grid.points)
+    slow_scores = seconds.scoring > _WORTH_A_DRAFT_SECONDS and not pipeline.has_scores(grid.points)
+    fewer = slow_members and pipeline.settings["n_members"] > _MAX_MEMBERS_WITHOUT_DRAFT
+    coarser = slow_scores and grid.resolution > _MAX_RESOLUTION_WITHOUT_DRAFT
     if not (fewer or coarser):
         return None
     return (
@@ -104,7 +107,6 @@ def true_proba(pipeline: Pipeline, points: Floats) -> Floats | None:
 class Accuracy:
     reached: float
     best: float
-    n_rows: int = HELD_OUT_ROWS
 
 
 def accuracy(pipeline: Pipeline, progress: Progress = silent) -> Accuracy | None:

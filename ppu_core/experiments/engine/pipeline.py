@@ -19,7 +19,7 @@ from ppu_core.models.neural.neural_net import NeuralNet
 
 @dataclass(frozen=True)
 class Pipeline:
-    """The settings' classifier and method on `data`. Each stage is keyed on its own settings."""
+    """The settings' classifier and method on `data`. A stage is cached by what it depends on."""
 
     settings: Settings
     data: Dataset
@@ -126,8 +126,8 @@ class Pipeline:
     ) -> Floats:
         """One score per point, on the settings' scale; for one assumed `label`, or their mean."""
 
-        def unscaled(own: Floats, report: Progress) -> Floats:
-            raw = self.raw_scores(own, report)
+        def unscaled(rows: Floats, report: Progress) -> Floats:
+            raw = self.raw_scores(rows, report)
             if not self.settings.method.per_label:
                 return raw
             return raw.mean(axis=1) if label is None else raw[:, label]
@@ -165,8 +165,8 @@ class Pipeline:
         """All that one of a method's inputs depends on, but for the points."""
         settings, classifier = self.settings, self.settings.classifier
         if need == "proba":
-            own = settings.pick(["n_members", "seed", *keys_of(classifier)])
-            return need, self.data.key, classifier.name, self.sampling, own
+            options = settings.pick(["n_members", "seed", *keys_of(classifier)])
+            return need, self.data.key, classifier.name, self.sampling, options
         if need == "network":
             return need, self.data.key, settings.pick(["seed", *keys_of(CLASSIFIERS[NETWORK])])
         return need, self.data.key

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 from ppu_core.base.declarations import Declaration, Flag, Number, Parameter, menu
@@ -37,7 +38,7 @@ _GENERAL = (
         "percentile",
         "Scores as percentiles",
         False,
-        help="One scale for all methods: a score's rank among ordinary rows that the models did "
+        help="One scale for all methods: a score's rank among reference rows that the models did "
         "not train on. About 5% of those lie above 95.",
     ),
 )
@@ -55,22 +56,68 @@ PARAMETERS: dict[str, Parameter] = {parameter.name: parameter for parameter in _
 }
 
 
-@dataclass(frozen=True)
-class Settings:
-    """A value for every key of `PARAMETERS`; those not given have their defaults.
+def parameter_of(key: str) -> Parameter:
+    """The declaration of a setting that a user named. Raises `InputError` if there is none."""
+    if key not in PARAMETERS:
+        raise InputError(f"There is no setting called {key!r}.")
+    return PARAMETERS[key]
 
-    >>> Settings({"classifier": "knn", "knn.n_neighbors": 9}).options(CLASSIFIERS["knn"])
-    {'n_neighbors': 9}
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    """Everything that describes one experiment: the problem, the classifier and the method.
+
+    Settings cannot be changed. They are equal when all their values are, and can be pickled or
+    used as dictionary keys. Read a value with `settings[key]`, and derive other settings with
+    `settings | {key: value}`.
+
+    Parameters
+    ----------
+    given : mapping of str to value, optional
+        The values that differ from the defaults. The keys are those in the app's links:
+        "problem", "n_samples", "classifier", "method", "n_members", "sampling", "seed",
+        "resolution", "zoom" and "percentile". An option of one problem, classifier or method
+        has that name in front, as in "moons.noise" or "knn.n_neighbors". The mapping is copied.
+
+    Attributes
+    ----------
+    given : read-only mapping of str to value
+        The checked values, without those that equal their default.
+
+    Raises
+    ------
+    InputError
+        If a key is unknown, or a value is not one that its setting takes.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> settings = ppu.Settings({"classifier": "knn", "knn.n_neighbors": 9})
+    >>> settings["knn.n_neighbors"], settings["seed"]
+    (9, 0)
+    >>> settings | {"seed": 3}
+    Settings({'classifier': 'knn', 'knn.n_neighbors': 9, 'seed': 3})
+    >>> len({settings, settings | {"seed": 0}})
+    1
     """
 
     given: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for key in self.given.keys() - PARAMETERS.keys():
-            raise InputError(f"There is no setting called {key!r}.")
-        checked = {key: PARAMETERS[key].check(value) for key, value in self.given.items()}
-        changed = {key: v for key, v in checked.items() if v != PARAMETERS[key].default}
-        object.__setattr__(self, "given", changed)
+        if not isinstance(self.given, Mapping):
+            raise InputError(f"Settings takes a mapping such as {{'seed': 1}}, not {self.given!r}.")
+        checked = {key: parameter_of(key).check(value) for key, value in self.given.items()}
+        changed = {key: v for key, v in sorted(checked.items()) if v != PARAMETERS[key].default}
+        object.__setattr__(self, "given", MappingProxyType(changed))
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.given.items()))
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
+        return Settings, (dict(self.given),)
+
+    def __repr__(self) -> str:
+        return f"Settings({dict(self.given)!r})"
 
     def __getitem__(self, key: str) -> Any:
         return self.given.get(key, PARAMETERS[key].default)
@@ -80,50 +127,148 @@ class Settings:
 
     @property
     def problem(self) -> Problem:
+        """The declaration of the chosen toy problem."""
         return PROBLEMS[self["problem"]]
 
     @property
     def method(self) -> Method:
+        """The declaration of the chosen uncertainty method."""
         return METHODS[self["method"]]
 
     @property
     def classifier(self) -> Classifier:
-        """The chosen one, unless the method needs the network."""
+        """The declaration of the chosen classifier, or of the network if the method needs it."""
         return CLASSIFIERS[NETWORK if "network" in self.method.needs else self["classifier"]]
 
     @property
     def unit(self) -> str:
+        """The unit of the scores, such as "nats" or "percentile"."""
         unit = "percentile" if self["percentile"] else self.method.unit
         return unit if isinstance(unit, str) else unit(**self.options(self.method))
 
     @property
     def n_classes(self) -> int:
-        """The toy problem's."""
+        """The number of classes in the toy problem."""
         return len(self.problem.shapes_at(self.options(self.problem)))
 
     def score_title(self, n_classes: int) -> str:
-        """The method's name, and which of its parts is shown."""
+        """Name the score for a chart: the method and, if it has several parts, the one shown.
+
+        Parameters
+        ----------
+        n_classes : int
+            The number of classes, on which some methods' names depend.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> Settings({"method": "dirichlet"}).score_title(2)
+        'Beta'
+        """
         title, key = self.method.title(n_classes), f"{self.method.name}.part"
         return f"{title}: {PARAMETERS[key].show(self[key])}" if key in PARAMETERS else title
 
     def toy(self) -> Toy:
+        """Build the generator of the toy problem.
+
+        Returns
+        -------
+        Toy
+            Its `sample(n)` gives X of shape (n, 2) and y of shape (n,).
+
+        Examples
+        --------
+        >>> X, y = Settings({"problem": "moons"}).toy().sample(30, random_state=0)
+        >>> X.shape, y.shape
+        ((30, 2), (30,))
+        """
         return Toy(self.problem.name, **self.options(self.problem))
 
     def options(self, declared: Declaration) -> dict[str, Any]:
-        """The keyword arguments of a problem, classifier or method."""
+        """Collect the keyword arguments of a problem, classifier or method.
+
+        Parameters
+        ----------
+        declared : Declaration
+            Usually `settings.problem`, `settings.classifier` or `settings.method`.
+
+        Returns
+        -------
+        dict
+            A new dictionary with the value of each of its options, by the option's short name.
+
+        Examples
+        --------
+        >>> settings = Settings({"classifier": "knn", "knn.n_neighbors": 9})
+        >>> settings.options(settings.classifier)
+        {'n_neighbors': 9}
+        """
         return {PARAMETERS[key].name: self[key] for key in keys_of(declared)}
 
     def applicable(self, declared: Declaration, n_classes: int) -> list[str]:
-        """Those of its keys that make a difference."""
+        """List the keys of a problem, classifier or method that have an effect here.
+
+        Parameters
+        ----------
+        declared : Declaration
+            Usually `settings.problem`, `settings.classifier` or `settings.method`.
+        n_classes : int
+            The number of classes. A vote threshold, for one, applies only to two.
+
+        Returns
+        -------
+        list of str
+
+        Examples
+        --------
+        >>> settings = Settings({"method": "dirichlet"})
+        >>> "dirichlet.threshold" in settings.applicable(settings.method, n_classes=3)
+        False
+        """
         context = self.options(declared) | {"n_classes": n_classes}
         return [key for key in keys_of(declared) if PARAMETERS[key].applies(context)]
 
     def pick(self, keys: Iterable[str]) -> tuple[tuple[str, Any], ...]:
-        """Some settings, hashable, to key a cache on."""
+        """Select some settings, as the cache key of a step that depends on no others.
+
+        Parameters
+        ----------
+        keys : iterable of str
+            The settings to select.
+
+        Returns
+        -------
+        tuple of (key, value) pairs
+
+        Examples
+        --------
+        >>> Settings({"seed": 3}).pick(["seed", "n_samples"])
+        (('seed', 3), ('n_samples', 500))
+        """
         return tuple((key, self[key]) for key in keys)
 
     def step_on_from(self, before: "Settings") -> "Settings | None":
-        """If one slider has moved one step since `before`, the settings a further step on."""
+        """Guess the next settings of someone who is stepping along a slider.
+
+        Parameters
+        ----------
+        before : Settings
+            The settings that came before these.
+
+        Returns
+        -------
+        Settings or None
+            These settings a further step on, if just one slider has moved by one step and has
+            not reached its end.
+
+        Examples
+        --------
+        >>> Settings({"seed": 4}).step_on_from(Settings({"seed": 3}))
+        Settings({'seed': 5})
+        """
         moved = [key for key in {*self.given, *before.given} if self[key] != before[key]]
         if len(moved) == 1 and isinstance(slider := PARAMETERS[key := moved[0]], Number):
             for direction in (-1, 1):
@@ -133,5 +278,16 @@ class Settings:
         return None
 
     def link(self) -> dict[str, str]:
-        """Query parameters that open these settings."""
+        """Spell the settings as the query parameters of a link into the app.
+
+        Returns
+        -------
+        dict of str to str
+            The values that differ from the defaults.
+
+        Examples
+        --------
+        >>> Settings({"problem": "moons", "percentile": True}).link()
+        {'percentile': 'true', 'problem': 'moons'}
+        """
         return {key: PARAMETERS[key].spell(value) for key, value in self.given.items()}

@@ -1,17 +1,20 @@
 """A table of landscapes that differ along one or two dimensions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ppu_core.base.declarations import Choice, Several
 from ppu_core.base.errors import InputError
-from ppu_core.base.progress import Progress, nth_of, silent
+from ppu_core.base.progress import Progress, silent
 from ppu_core.experiments.engine.budget import check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.grids import toy_grid
 from ppu_core.experiments.engine.landscapes import Landscape, landscape, landscape_work
 from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.requests import Preview, run_each
+from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
 
 MAX_PANELS = 36
@@ -83,40 +86,70 @@ class Panel:
     settings: Settings
 
 
-def plan_panels(
-    settings: Settings, across: str, columns: Sequence[str], down: str, rows: Sequence[str]
-) -> list[Panel]:
-    """Row by row."""
-    if len(columns) * len(rows) > MAX_PANELS:
-        raise InputError(f"That is over {MAX_PANELS} panels. Choose fewer rows or columns.")
-    panels, top = [], DIMENSIONS[across]
-    for row in rows:
-        for column in columns:
-            own, heading = settings | top.changes(column), top.items.options[column]
-            if down == MAPS:
-                panels.append(Panel(heading, row, own))
-            else:
-                side = DIMENSIONS[down]
-                both = f"{heading}<br>{side.items.options[row]}"
-                panels.append(Panel(both, "uncertainty", own | side.changes(row)))
-    for panel in panels:
-        if (
-            "classifier" in (across, down)
-            and panel.settings.classifier.name != panel.settings["classifier"]
-        ):
-            raise InputError(
-                f"{panel.settings.method.label} needs the network, so it cannot compare "
-                "classifiers. Choose another method."
-            )
-    return panels
+@dataclass(frozen=True)
+class CompareRequest:
+    """`across` and `down` are keys of `DIMENSIONS`, and `columns` and `rows` are their items.
+
+    `down` may also be `MAPS`, and the rows are then kinds of map.
+    """
+
+    settings: Settings
+    across: str
+    columns: tuple[str, ...]
+    down: str = MAPS
+    rows: tuple[str, ...] = KINDS.default
+    shared_scale: bool = True
+
+    def varies(self, key: str) -> bool:
+        return key in (self.across, self.down)
+
+    @cached_property
+    def panels(self) -> tuple[Panel, ...]:
+        """Row by row."""
+        if len(self.columns) * len(self.rows) > MAX_PANELS:
+            raise InputError(f"That is over {MAX_PANELS} panels. Choose fewer rows or columns.")
+        panels = tuple(self._panel(column, row) for row in self.rows for column in self.columns)
+        for settings in (panel.settings for panel in panels):
+            if self.varies("classifier") and settings.classifier.name != settings["classifier"]:
+                raise InputError(
+                    f"{settings.method.label} needs the network, so it cannot compare "
+                    "classifiers. Choose another method."
+                )
+        return panels
+
+    def _panel(self, column: str, row: str) -> Panel:
+        top = DIMENSIONS[self.across]
+        settings, heading = self.settings | top.changes(column), top.items.options[column]
+        if self.down == MAPS:
+            return Panel(heading, row, settings)
+        side = DIMENSIONS[self.down]
+        both = f"{heading}<br>{side.items.options[row]}"
+        return Panel(both, "uncertainty", settings | side.changes(row))
 
 
-def compare(
-    panels: Sequence[Panel], cache: StageCache, progress: Progress = silent
-) -> Iterator[Landscape]:
-    """Each panel's landscape, as it is finished."""
-    jobs = [(Pipeline.on_toy(panel.settings, cache), toy_grid(panel.settings)) for panel in panels]
-    distinct = {repr(pipeline.settings): landscape_work(pipeline, grid) for pipeline, grid in jobs}
-    check_budget(distinct.values(), "the number of panels, ")
-    for index, (pipeline, grid) in enumerate(jobs):
-        yield landscape(pipeline, grid, nth_of(progress, index, len(jobs)))
+@dataclass(frozen=True)
+class Comparison:
+    """A landscape for each finished panel. `context` is the first panel's."""
+
+    request: CompareRequest
+    landscapes: tuple[Landscape, ...]
+    context: ScoreContext
+
+
+def run_comparison(
+    request: CompareRequest,
+    cache: StageCache,
+    progress: Progress = silent,
+    preview: Preview[Comparison] | None = None,
+) -> Comparison:
+    each = [panel.settings for panel in request.panels]
+    jobs = {settings: (Pipeline.on_toy(settings, cache), toy_grid(settings)) for settings in each}
+    check_budget((landscape_work(*job) for job in jobs.values()), "the number of panels, ")
+    first_pipeline, _ = jobs[each[0]]
+    return run_each(
+        each,
+        lambda settings, step: landscape(*jobs[settings], step),
+        lambda done: Comparison(request, done, score_context(first_pipeline)),
+        progress,
+        preview,
+    )

@@ -1,25 +1,100 @@
 """Noise, variance and bias against a toy problem's truth, and how well the methods track them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.progress import Progress, nth_of, silent
 from ppu_core.experiments.engine.budget import Work, check_budget
 from ppu_core.experiments.engine.cache import StageCache
-from ppu_core.experiments.engine.datasets import held_out
-from ppu_core.experiments.engine.landscapes import true_proba
+from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
+from ppu_core.experiments.engine.landscapes import landscape_work, true_proba
 from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
 from ppu_core.measures.decomposition import Decomposition, decompose
 from ppu_core.measures.evaluation.ranks import rank_agreement
+from ppu_core.measures.families import FAMILIES
 
 CLAIMS = {"bregman": "variance", "dirichlet": "variance", "gradnorm": "bias", "tracin": "bias"}
 SAMPLE_SIZES = (30, 100, 300, 1000)
 
-_EVALUATION_ROWS = 1000
+
+@dataclass(frozen=True)
+class DecompositionRequest(MapRequest):
+    loss: str
+
+
+@dataclass(frozen=True)
+class TermMaps:
+    """`terms` run over the request's grid."""
+
+    request: DecompositionRequest
+    terms: Decomposition
+
+
+@dataclass(frozen=True)
+class Trends:
+    """Each table is a `trend`: along the sample size, and along the classifier's flexibility.
+
+    `flexibility_key` and its table are None for a classifier that has no such setting.
+    """
+
+    request: DecompositionRequest
+    by_sample_size: pd.DataFrame
+    flexibility_key: str | None = None
+    by_flexibility: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """`correlations` has a row per method in `CLAIMS`, and a column per term."""
+
+    request: DecompositionRequest
+    correlations: pd.DataFrame
+
+
+def run_term_maps(
+    request: DecompositionRequest, cache: StageCache, progress: Progress = silent
+) -> TermMaps:
+    pipeline = request.pipeline(cache)
+    check_budget([landscape_work(pipeline, request.grid)])
+    return TermMaps(request, terms(pipeline, request.grid.points, request.loss, progress))
+
+
+def run_trends(
+    request: DecompositionRequest, cache: StageCache, progress: Progress = silent
+) -> Trends:
+    settings, classifier, loss = request.settings, request.settings.classifier, request.loss
+    by_size = trend(settings, "n_samples", SAMPLE_SIZES, loss, cache, nth_of(progress, 0, 2))
+    if not classifier.complexity:
+        return Trends(request, by_size)
+    option, values = classifier.complexity
+    key = f"{classifier.name}.{option}"
+    by_flexibility = trend(settings, key, values, loss, cache, nth_of(progress, 1, 2))
+    return Trends(request, by_size, key, by_flexibility)
+
+
+def run_tracking(
+    request: DecompositionRequest, cache: StageCache, progress: Progress = silent
+) -> Tracking:
+    """The rank correlation of each method with each term, over held-out rows.
+
+    A method gets what a user would have: one sample. The terms come from fresh samples, and for
+    GradNorm and TracIn they are the network's.
+    """
+    points, rows = _evaluation_points(request.settings), {}
+    for index, method in enumerate(CLAIMS):
+        pipeline = request.pipeline(cache).but({"method": method, "sampling": "bootstrap"})
+        step = nth_of(progress, index, len(CLAIMS))
+        scores = pipeline.scores(points, nth_of(step, 0, 2))
+        exact = terms(pipeline.but({"sampling": "fresh"}), points, request.loss, nth_of(step, 1, 2))
+        rows[method] = {name: rank_agreement(scores, term) for name, term in exact.terms().items()}
+    return Tracking(request, pd.DataFrame(rows).T)
 
 
 def terms(
@@ -28,10 +103,6 @@ def terms(
     truth = true_proba(pipeline, points)
     assert truth is not None
     return decompose(pipeline.proba(points, progress), truth, loss)
-
-
-def _evaluation_points(settings: Settings) -> Floats:
-    return held_out(settings.toy(), settings["seed"], _EVALUATION_ROWS)[0]
 
 
 def trend(
@@ -44,7 +115,7 @@ def trend(
 ) -> pd.DataFrame:
     """Each term's mean over held-out rows, with a row per value of a setting."""
     runs, points = [settings | {key: value} for value in values], _evaluation_points(settings)
-    check_budget(Work(run, run["n_samples"], len(points), run.toy().n_classes) for run in runs)
+    check_budget(Work(run, run["n_samples"], len(points), run.n_classes) for run in runs)
     means = {}
     for index, run in enumerate(runs):
         found = terms(Pipeline.on_toy(run, cache), points, loss, nth_of(progress, index, len(runs)))
@@ -52,19 +123,25 @@ def trend(
     return pd.DataFrame(means).T
 
 
-def tracking(
-    settings: Settings, loss: str, cache: StageCache, progress: Progress = silent
-) -> pd.DataFrame:
-    """The rank correlation of each method with each term, over held-out rows.
+def _evaluation_points(settings: Settings) -> Floats:
+    return held_out(settings.toy(), settings["seed"], EVALUATION_ROWS)[0]
 
-    A method gets what a user would have: one sample. The terms come from fresh samples, and for
-    GradNorm and TracIn they are the network's.
-    """
-    points, rows = _evaluation_points(settings), {}
-    for index, method in enumerate(CLAIMS):
-        pipeline = Pipeline.on_toy(settings | {"method": method, "sampling": "bootstrap"}, cache)
-        step = nth_of(progress, index, len(CLAIMS))
-        scores = pipeline.scores(points, nth_of(step, 0, 2))
-        exact = terms(pipeline.but({"sampling": "fresh"}), points, loss, nth_of(step, 1, 2))
-        rows[method] = {name: rank_agreement(scores, term) for name, term in exact.terms().items()}
-    return pd.DataFrame(rows).T
+
+@dataclass(frozen=True)
+class JensenRequest:
+    """`members` and `truth` are natural parameters of the exponential family named `family`."""
+
+    family: str
+    members: tuple[float, ...]
+    truth: float
+
+
+@dataclass(frozen=True)
+class JensenGap:
+    request: JensenRequest
+    terms: Decomposition
+
+
+def run_jensen_gap(request: JensenRequest) -> JensenGap:
+    family = FAMILIES[request.family]
+    return JensenGap(request, family.decompose(np.array(request.members), request.truth))

@@ -1,7 +1,8 @@
 """Evidential networks beside the thing that they claim to report: refitting on fresh samples."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import digamma
@@ -12,7 +13,8 @@ from ppu_core.base.declarations import Number
 from ppu_core.base.progress import Progress, nth_of, portion, silent
 from ppu_core.data.toys import Toy
 from ppu_core.experiments.engine.cache import StageCache
-from ppu_core.experiments.engine.datasets import held_out
+from ppu_core.experiments.engine.datasets import Dataset, held_out, toy_dataset
+from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.models.ensemble import Ensemble
 from ppu_core.models.neural.evidential import (
     STRENGTH,
@@ -25,6 +27,20 @@ from ppu_core.models.resamples import member_seeds, resample
 SIZES = (10, 30, 100, 300, 1000)
 STRENGTHS = STRENGTH.stops
 HEADS = Number("heads", "Chance of heads", 0.7, 0.05, 0.95, step=0.05, maximum=1)
+
+_SPREAD_ROWS = 500  # The held-out rows that a toy problem's mean spread is taken over.
+_MIN_TOY_SAMPLE = 20  # The smallest that the other pages draw.
+
+
+class _Effort(NamedTuple):
+    hidden: tuple[int, ...]
+    n_starts: int
+    n_refits: int
+
+
+# A coin needs only a tiny network, so it can afford more of them.
+_COIN_EFFORT = _Effort(hidden=(16,), n_starts=5, n_refits=200)
+_TOY_EFFORT = _Effort(hidden=(32, 32), n_starts=2, n_refits=32)
 
 
 @dataclass(frozen=True)
@@ -70,6 +86,66 @@ class Study:
     bayesian: Floats | None
 
 
+@dataclass(frozen=True)
+class EvidentialRequest(MapRequest):
+    """`strength` is one of `STRENGTHS`, and `size` one of `SIZES`.
+
+    With `heads`, the networks learn a coin that has that chance. Without, the settings' problem.
+    """
+
+    loss: str
+    strength: float
+    size: int
+    heads: float | None = None
+
+    @property
+    def source(self) -> Coin | Toy:
+        return self.settings.toy() if self.heads is None else Coin(self.heads)
+
+    @cached_property
+    def data(self) -> Dataset:
+        sample = toy_dataset(self.settings | {"n_samples": max(self.size, _MIN_TOY_SAMPLE)})
+        return replace(sample, X=sample.X[: self.size], y=sample.y[: self.size])
+
+
+@dataclass(frozen=True)
+class TrainedNetworks:
+    request: EvidentialRequest
+    trial: Trial
+
+
+@dataclass(frozen=True)
+class SpreadCurves:
+    request: EvidentialRequest
+    study: Study
+
+
+@dataclass(frozen=True)
+class HonestyRequest:
+    """A belief about a coin: its mean and its α + β. Nothing has to be trained for it."""
+
+    belief: float
+    sureness: float
+    strength: float
+
+
+def run_networks(
+    request: EvidentialRequest, cache: StageCache, progress: Progress = silent
+) -> TrainedNetworks:
+    """Train at the request's sample size."""
+    seed = request.settings["seed"]
+    trial = run_trial(request.source, request.size, request.loss, seed, cache, progress)
+    return TrainedNetworks(request, trial)
+
+
+def run_spread_curves(
+    request: EvidentialRequest, cache: StageCache, progress: Progress = silent
+) -> SpreadCurves:
+    """Train at every sample size."""
+    seed = request.settings["seed"]
+    return SpreadCurves(request, study(request.source, request.loss, seed, cache, progress))
+
+
 def study(
     source: Coin | Toy, loss: str, seed: int, cache: StageCache, progress: Progress = silent
 ) -> Study:
@@ -77,7 +153,9 @@ def study(
         run_trial(source, size, loss, seed, cache, nth_of(progress, index, len(SIZES)))
         for index, size in enumerate(SIZES)
     ]
-    points = np.zeros((1, 1)) if isinstance(source, Coin) else held_out(source, seed, 500)[0]
+    points = (
+        np.zeros((1, 1)) if isinstance(source, Coin) else held_out(source, seed, _SPREAD_ROWS)[0]
+    )
     bayesian = np.array([dirichlet_spread(trial.posterior()) for trial in trials])
     return Study(
         trials,
@@ -95,7 +173,7 @@ def run_trial(
     cache: StageCache,
     progress: Progress = silent,
 ) -> Trial:
-    hidden, n_starts, n_refits = ((16,), 5, 200) if isinstance(source, Coin) else ((32, 32), 2, 32)
+    hidden, n_starts, n_refits = _COIN_EFFORT if isinstance(source, Coin) else _TOY_EFFORT
     X, y = source.sample(size, random_state=seed)
 
     def train() -> EvidentialNetworks:

@@ -6,12 +6,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from ppu_core.base.errors import InputError
-from ppu_core.base.paths import APP_ROOT, ASSETS
+from ppu_core.base.paths import ASSETS
 
 LESSONS = ASSETS / "lessons"
-
-_NOT_SHOWN_IN_LESSONS = ("lessons", "score")
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,7 @@ class Preset:
 
     @property
     def page(self) -> str:
-        """The page's script in `pages/`, without its ending."""
+        """The name of the page that the link opens, such as "second_order"."""
         return urlsplit(self.link).path.rpartition("/")[2].replace("-", "_") or "explore"
 
     @property
@@ -33,13 +30,6 @@ class Preset:
         """Without the server's name."""
         path = urlsplit(self.link).path.rpartition("/")[2]
         return f"/{path}?{urlencode(self.query | changes)}"
-
-    @property
-    def script(self) -> Path:
-        path = APP_ROOT / "pages" / f"{self.page}.py"
-        if self.page in _NOT_SHOWN_IN_LESSONS or not path.is_file():
-            raise InputError(f"A lesson cannot show the page of the link {self.link}.")
-        return path
 
 
 @dataclass(frozen=True)

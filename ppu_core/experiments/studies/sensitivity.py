@@ -1,9 +1,11 @@
 """What one or two parameters do to a method, over several seeds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from math import prod
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -15,18 +17,18 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, nth_of, silent
 from ppu_core.experiments.engine.budget import Work, check_budget
 from ppu_core.experiments.engine.cache import StageCache
-from ppu_core.experiments.engine.datasets import held_out
+from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
 from ppu_core.experiments.engine.grids import Grid, toy_grid
 from ppu_core.experiments.engine.landscapes import ScoreMap, score_map
 from ppu_core.experiments.engine.pipeline import Pipeline
-from ppu_core.experiments.engine.settings import PARAMETERS, Settings, keys_of
+from ppu_core.experiments.engine.requests import Preview, run_each
+from ppu_core.experiments.engine.settings import PARAMETERS, Settings, keys_of, parameter_of
 from ppu_core.measures.evaluation.ranks import auroc, rank_agreement
 from ppu_core.measures.probabilities import floored
 
 MAX_VALUES = 8
 MAX_RUNS = 300
 MAX_MAP_ROWS = 3
-EVALUATION_ROWS = 1000
 
 N_SEEDS = Number("n_seeds", "Seeds", 3, 1, 10, help="Every value is run with the same seeds.")
 SUMMARY = Choice(
@@ -42,7 +44,8 @@ SUMMARY = Choice(
     },
 )
 
-_SUGGESTED = 5
+_N_SUGGESTED = 5
+_SUGGESTED_REACH = 2 / 3  # Of a slider, whose far end is slow or seldom of interest.
 
 
 def sweepable(settings: Settings) -> dict[str, str]:
@@ -65,71 +68,211 @@ def values_of(key: str) -> Parameter:
         return Several(name, "Values", (False, True), {False: "Off", True: "On"})
     assert isinstance(swept, Number)
     stops = swept.stops or np.arange(swept.low, swept.high + swept.step / 2, swept.step).round(6)
-    # Rates and penalties span their stops. Elsewhere the far end is slow or seldom of interest.
-    reach = 1 if swept.stops and not swept.whole else 2 / 3
-    picks = np.unique(np.linspace(0, reach * (len(stops) - 1), _SUGGESTED).round().astype(int))
+    # Rates and penalties span their stops.
+    reach = 1 if swept.stops and not swept.whole else _SUGGESTED_REACH
+    picks = np.unique(np.linspace(0, reach * (len(stops) - 1), _N_SUGGESTED).round().astype(int))
     hint = f"Up to {MAX_VALUES} numbers from {swept.low:g} to {swept.high:g}, with commas between."
     default = tuple(swept.check(stops[pick]) for pick in picks)
     return Values(name, "Values", default, swept, MAX_VALUES, help=hint)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sweep:
-    """`axes` maps one or two keys to their values. The first runs across."""
+    """The plan for trying every combination of some settings' values, over several seeds.
+
+    Pass it to `run_sweep`. Like `Settings`, it cannot be changed, is equal by value, and can be
+    hashed and pickled.
+
+    Parameters
+    ----------
+    settings : Settings
+        The values of everything that is not swept. Its seed is the first one.
+    axes : mapping of str to sequence
+        The values to try for each swept key of `Settings`. The first key changes fastest, and
+        the app draws it across. The mapping and its sequences are copied.
+    n_seeds : int, default=3
+        How many consecutive seeds each combination is run with.
+
+    Raises
+    ------
+    InputError
+        If there is no key, a key is unknown or has no values, a value is not one that its
+        setting takes, or `n_seeds` is not a whole number of at least 1.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> sweep = ppu.Sweep(ppu.Settings(), {"n_samples": [30, 100], "n_members": [4, 8]}, n_seeds=2)
+    >>> sweep.n_runs, sweep.axes["n_samples"]
+    (8, (30, 100))
+    """
 
     settings: Settings
     axes: Mapping[str, Sequence[Any]]
     n_seeds: int = N_SEEDS.default
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.settings, Settings):
+            raise InputError(f"settings must be a Settings, not {self.settings!r}.")
+        if not isinstance(self.axes, Mapping) or not self.axes:
+            raise InputError("axes must map a setting to its values, as {'n_samples': [30, 100]}.")
+        axes = {key: _checked_values(key, values) for key, values in self.axes.items()}
+        object.__setattr__(self, "axes", MappingProxyType(axes))
+        object.__setattr__(self, "n_seeds", N_SEEDS.check(self.n_seeds))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sweep) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Sweep, (self.settings, dict(self.axes), self.n_seeds)
+
+    def __repr__(self) -> str:
+        return f"Sweep({self.settings!r}, {dict(self.axes)!r}, n_seeds={self.n_seeds})"
+
     @property
     def n_runs(self) -> int:
+        """The number of combinations times the number of seeds."""
         return prod(map(len, self.axes.values())) * self.n_seeds
 
     def lines(self, seed: int = 0) -> list[list[Settings]]:
-        """For each value of the second key, the settings along the first."""
+        """List the settings of one seed's runs.
+
+        Parameters
+        ----------
+        seed : int, default=0
+            Which of the sweep's seeds, counted from the seed of its settings.
+
+        Returns
+        -------
+        list of list of Settings
+            A line for each combination of the later keys' values. Each runs along the first key.
+
+        Examples
+        --------
+        >>> Sweep(Settings(), {"n_samples": [30, 100]}).lines(seed=1)
+        [[Settings({'n_samples': 30, 'seed': 1}), Settings({'n_samples': 100, 'seed': 1})]]
+        """
         (key, values), *others = self.axes.items()
         base = self.settings | {"seed": self.settings["seed"] + seed}
-        rests = product(*([(other, value) for value in own] for other, own in others))
+        rests = product(*([(other, value) for value in tried] for other, tried in others))
         return [[base | dict(rest) | {key: value} for value in values] for rest in rests]
 
     def mapped(self) -> list[Settings]:
-        """Those that get a map: the first seed's, unless they would fill too many rows."""
+        """List the settings that the app draws a map for.
+
+        Returns
+        -------
+        list of Settings
+            The first seed's, line by line. It is empty if there are more than three lines.
+
+        Examples
+        --------
+        >>> len(Sweep(Settings(), {"n_samples": [30, 100], "n_members": [4, 8]}).mapped())
+        4
+        """
         lines = self.lines()
-        return [own for line in lines for own in line] if len(lines) <= MAX_MAP_ROWS else []
+        return [run for line in lines for run in line] if len(lines) <= MAX_MAP_ROWS else []
 
     def grid(self) -> Grid:
-        return toy_grid(*(own for line in self.lines() for own in line))
+        """Find one window that shows the toy problem of every run.
+
+        Returns
+        -------
+        Grid
+            Its `points` have the shape (resolution ** 2, 2).
+
+        Examples
+        --------
+        >>> Sweep(Settings({"resolution": 20}), {"circular.separation": [1, 2]}).grid().points.shape
+        (400, 2)
+        """
+        return toy_grid(*(run for line in self.lines() for run in line))
 
     def check(self) -> float:
-        """The estimated seconds. Raises `InputError` past a limit."""
+        """Estimate the time that the app would take. `run_sweep` itself has no limits.
+
+        Returns
+        -------
+        float
+            Rough seconds on two cores, for the runs and the maps.
+
+        Raises
+        ------
+        InputError
+            If the sweep passes the app's limit on runs, time or memory.
+
+        Examples
+        --------
+        >>> Sweep(Settings(), {"n_samples": [30, 100]}).check() < 60
+        True
+        """
         if self.n_runs > MAX_RUNS:
             raise InputError(
                 f"This sweep has {self.n_runs} runs, and the limit is {MAX_RUNS}. "
                 "Lower the number of values or seeds."
             )
 
-        def work(own: Settings, n_points: int) -> Work:
-            return Work(own, own["n_samples"], n_points, own.n_classes, needs_members=False)
+        def work(run: Settings, n_points: int) -> Work:
+            return Work(run, run["n_samples"], n_points, run.n_classes, needs_members=False)
 
-        runs = [
-            work(own, 2 * EVALUATION_ROWS) for line in self.lines() for own in line
-        ] * self.n_seeds
-        maps = [work(own, own["resolution"] ** 2) for own in self.mapped()]
-        return check_budget(runs + maps, "the number of values or seeds, ")
+        one_seed = [work(run, 2 * EVALUATION_ROWS) for line in self.lines() for run in line]
+        maps = [work(run, run["resolution"] ** 2) for run in self.mapped()]
+        return check_budget(one_seed * self.n_seeds + maps, "the number of values or seeds, ")
+
+    def _key(self) -> tuple[Any, ...]:
+        """The order of the axes matters, unlike that of a dictionary's items."""
+        return self.settings, tuple(self.axes.items()), self.n_seeds
 
 
-def sweep_maps(sweep: Sweep, cache: StageCache, progress: Progress = silent) -> Iterator[ScoreMap]:
-    mapped, grid = sweep.mapped(), sweep.grid()
-    for index, own in enumerate(mapped):
-        yield score_map(Pipeline.on_toy(own, cache), grid, nth_of(progress, index, len(mapped)))
+def _checked_values(key: str, values: Iterable[Any]) -> tuple[Any, ...]:
+    parameter = parameter_of(key)
+    is_list = np.iterable(values) and not isinstance(values, str)
+    if not is_list or not (checked := tuple(map(parameter.check, values))):
+        raise InputError(f"{key} needs a list of one or more values to try, not {values!r}.")
+    return checked
 
 
 def run_sweep(
     sweep: Sweep, cache: StageCache | None = None, progress: Progress = silent
 ) -> pd.DataFrame:
-    """A row per run: every setting that it used, and its summaries over held-out rows.
+    """Run every combination of a sweep, and summarise each run over 1,000 held-out rows.
 
     Under `joblib.parallel_config`, each seed's line of values goes to a worker.
+
+    Parameters
+    ----------
+    sweep : Sweep
+        What to run.
+    cache : StageCache, optional
+        A store of fitted models and scores to reuse between calls. The app passes one.
+    progress : callable, optional
+        Called as `progress(share, text)`, with the share that is done from 0 to 1. It may raise
+        to stop the work. It is not called when the runs go to workers.
+
+    Returns
+    -------
+    DataFrame with `sweep.n_runs` rows
+        The first columns hold every setting that a run used, swept keys first, as text in the
+        spelling of links. Five numbers follow:
+
+        - `mean_score`, the mean of the method's scores;
+        - `accuracy` and `log_loss` of the model that the method examines;
+        - `error_auroc`, how well the scores find that model's wrong predictions;
+        - `agreement`, the scores' rank correlation with those at the first key's previous
+          value, which is NaN at its first value.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> settings = ppu.Settings({"problem": "blobs", "classifier": "logistic", "n_members": 8})
+    >>> runs = ppu.run_sweep(ppu.Sweep(settings, {"n_samples": [30, 1000]}, n_seeds=1))
+    >>> runs["n_samples"].tolist()
+    ['30', '1000']
+    >>> bool(runs["mean_score"][0] > runs["mean_score"][1])  # More rows, less disagreement.
+    True
     """
     lines = [line for seed in range(sweep.n_seeds) for line in sweep.lines(seed)]
     local = effective_n_jobs(None) == 1  # A callback cannot follow its work to another process.
@@ -148,7 +291,7 @@ def run_sweep(
 def _run_line(
     line: list[Settings], keys: list[str], cache: StageCache, progress: Progress
 ) -> list[dict[str, Any]]:
-    pipelines = [Pipeline.on_toy(own, cache) for own in line]
+    pipelines = [Pipeline.on_toy(settings, cache) for settings in line]
     return [
         _spelled(pipeline.settings, keys)
         | _summarise(pipeline, previous, nth_of(progress, at, len(line)))
@@ -179,3 +322,51 @@ def _spelled(settings: Settings, first: list[str]) -> dict[str, str]:
         key: PARAMETERS[key].spell(used[key])
         for key in [*keys, *keys_of(settings.method), "percentile"]
     }
+
+
+@dataclass(frozen=True)
+class SensitivityRequest:
+    """`summary` is the column of `run_sweep` that a sweep of two keys shows."""
+
+    sweep: Sweep
+    summary: str = SUMMARY.default
+    shared_scale: bool = True
+
+
+@dataclass(frozen=True)
+class SweepMaps:
+    """A map for each finished one of `Sweep.mapped`."""
+
+    request: SensitivityRequest
+    maps: tuple[ScoreMap, ...]
+
+
+@dataclass(frozen=True)
+class SweepSummaries(SweepMaps):
+    """With `runs`, the table from `run_sweep`."""
+
+    runs: pd.DataFrame
+
+
+def run_sweep_maps(
+    request: SensitivityRequest,
+    cache: StageCache,
+    progress: Progress = silent,
+    preview: Preview[SweepMaps] | None = None,
+) -> SweepMaps:
+    request.sweep.check()
+    grid = request.sweep.grid()
+    return run_each(
+        request.sweep.mapped(),
+        lambda settings, step: score_map(Pipeline.on_toy(settings, cache), grid, step),
+        partial(SweepMaps, request),
+        progress,
+        preview,
+    )
+
+
+def run_sweep_summaries(
+    mapped: SweepMaps, cache: StageCache, progress: Progress = silent
+) -> SweepSummaries:
+    runs = run_sweep(mapped.request.sweep, cache, progress)
+    return SweepSummaries(mapped.request, mapped.maps, runs)

@@ -1,35 +1,32 @@
 """Hide a group of Titanic passengers from training, and see whether a method notices them."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
-from ppu_core.base.declarations import Choice, Number, Several
+from ppu_core.base.arrays import Floats, Scaling
+from ppu_core.base.declarations import Choice, Several
 from ppu_core.base.errors import InputError
-from ppu_core.base.progress import Progress, nth_of, silent
+from ppu_core.base.progress import Progress, silent
 from ppu_core.data.titanic import PORTS, TICKET_CLASSES, load_titanic
 from ppu_core.experiments.engine.budget import Work, check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.requests import Preview, run_each
+from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.masking import MaskedSplit, passenger_group
 from ppu_core.measures.evaluation.ranks import auroc
 
 HELD_OUT_SHARE = 0.2
 RANDOM_SHARE = 0.3
-GROUPS = ("training", "held out", "masked")
 
 MASK = Choice(
     "mask", "Mask by", "age", {"age": "Age", "sex": "Sex", "port": "Port", "random": "Random 30%"}
 )
-MASK_VALUES = {
-    "age": Number("age", "Masked up to age", 16, 1, 60),
-    "sex": Choice("sex", "Masked sex", "female", {"female": "Female", "male": "Male"}),
-    "port": Choice("port", "Masked port", "C", PORTS),
-}
 ADD_BACK = Several(
     "add_back",
     "Add back",
@@ -40,41 +37,32 @@ ADD_BACK = Several(
 
 
 @dataclass(frozen=True)
-class PassengerGroups:
-    """Rows of `load_titanic()`, by group."""
+class TitanicRequest:
+    """Mask by `mask` at `value`, or at its default. Each count in `add_back` is one panel."""
 
-    training: Ints
-    held_out: Ints
-    masked: Ints
+    settings: Settings
+    mask: str = MASK.default
+    value: int | str | None = None
+    add_back: tuple[int, ...] = ADD_BACK.default
 
-    def groups(self) -> dict[str, Ints]:
-        return dict(zip(GROUPS, (self.training, self.held_out, self.masked), strict=True))
+    @cached_property
+    def split(self) -> MaskedSplit:
+        """The masked group, with a fifth of the other passengers held out."""
+        rng, n_passengers = np.random.default_rng(self.settings["seed"]), len(load_titanic().y)
+        if MASK.check(self.mask) == "random":
+            masked = rng.permutation(n_passengers) < RANDOM_SHARE * n_passengers
+        else:
+            masked = passenger_group(self.mask, self.value)
+        rest = rng.permutation(np.flatnonzero(~masked))
+        n_held_out = round(HELD_OUT_SHARE * len(rest))
+        return MaskedSplit(
+            rest[n_held_out:], rest[:n_held_out], rng.permutation(np.flatnonzero(masked))
+        )
 
-    def possible(self, counts: Sequence[int]) -> list[int]:
+    @property
+    def counts(self) -> list[int]:
         """Those counts to add back that leave someone masked."""
-        return [count for count in counts if count < len(self.masked)]
-
-    def adding_back(self, count: int) -> "PassengerGroups":
-        training = np.concatenate([self.training, self.masked[:count]])
-        return PassengerGroups(training, self.held_out, self.masked[count:])
-
-
-def split_passengers(
-    mask: str = "age", value: int | str | None = None, seed: int = 0
-) -> PassengerGroups:
-    """Mask a group, and hold out a fifth of the rest."""
-    passengers, rng = load_titanic().passengers, np.random.default_rng(seed)
-    if MASK.check(mask) == "random":
-        hidden: Bools = rng.permutation(len(passengers)) < RANDOM_SHARE * len(passengers)
-    else:
-        value = MASK_VALUES[mask].check(MASK_VALUES[mask].default if value is None else value)
-        column = passengers["embarked" if mask == "port" else mask]
-        hidden = (column <= value if mask == "age" else column == value).to_numpy()
-    reference = rng.permutation(np.flatnonzero(~hidden))
-    n_held = round(HELD_OUT_SHARE * len(reference))
-    return PassengerGroups(
-        reference[n_held:], reference[:n_held], rng.permutation(np.flatnonzero(hidden))
-    )
+        return [count for count in self.add_back if count < len(self.split.masked)]
 
 
 @dataclass(frozen=True)
@@ -82,12 +70,19 @@ class Masking:
     """Every passenger's score, from models that trained on `split.training`."""
 
     added_back: int
-    split: PassengerGroups
+    split: MaskedSplit
     scores: Floats
     pipeline: Pipeline
 
-    def auroc_against(self, group: str) -> float:
-        return auroc(self.scores[self.split.masked], self.scores[self.split.groups()[group]])
+    @property
+    def training_auroc(self) -> float:
+        """How well the scores tell masked rows from training rows."""
+        return auroc(self.scores[self.split.masked], self.scores[self.split.training])
+
+    @property
+    def held_out_auroc(self) -> float:
+        """How well the scores tell masked rows from held-out rows."""
+        return auroc(self.scores[self.split.masked], self.scores[self.split.held_out])
 
     def table(self) -> pd.DataFrame:
         """The passengers with their group and predicted ticket class, the most uncertain first."""
@@ -113,29 +108,41 @@ class Masking:
         )
 
 
-def mask_passengers(
-    settings: Settings,
-    split: PassengerGroups,
-    add_back: Sequence[int],
+@dataclass(frozen=True)
+class Maskings:
+    """A panel for each finished one of the request's counts. `context` is the first panel's."""
+
+    request: TitanicRequest
+    panels: tuple[Masking, ...]
+    context: ScoreContext
+
+
+def run_maskings(
+    request: TitanicRequest,
     cache: StageCache,
     progress: Progress = silent,
-) -> Iterator[Masking]:
-    """A result for each count that leaves someone masked, as it is finished."""
-    titanic = load_titanic()
-    counts = split.possible(add_back)
+    preview: Preview[Maskings] | None = None,
+) -> Maskings:
+    split, counts = request.split, request.counts
     if not counts:
         raise InputError(
             f"Only {len(split.masked)} passengers are masked. Add back fewer, or mask more."
         )
-    work = Work(settings, len(split.training), len(titanic.y), len(TICKET_CLASSES))
+    work = Work(request.settings, len(split.training), len(load_titanic().y), len(TICKET_CLASSES))
     check_budget([work] * len(counts), "the number of panels, ")
-    for index, count in enumerate(counts):
-        own = split.adding_back(count)
-        # In raw units, age alone would decide every distance.
-        X, held_out = titanic.X[own.training], titanic.X[own.held_out]
-        data = Dataset(
-            X, titanic.y[own.training], TICKET_CLASSES, scaling=Scaling.of(X), reference=held_out
-        )
-        pipeline = Pipeline(settings, data, cache)
-        scores = pipeline.scores(titanic.X, nth_of(progress, index, len(counts)))
-        yield Masking(count, own, scores, pipeline)
+    return run_each(
+        counts,
+        partial(_masking, request, cache),
+        lambda done: Maskings(request, done, score_context(done[0].pipeline)),
+        progress,
+        preview,
+    )
+
+
+def _masking(request: TitanicRequest, cache: StageCache, count: int, progress: Progress) -> Masking:
+    titanic, split = load_titanic(), request.split.adding_back(count)
+    X, y = titanic.X[split.training], titanic.y[split.training]
+    # In raw units, age alone would decide every distance.
+    data = Dataset(X, y, TICKET_CLASSES, scaling=Scaling.of(X), reference=titanic.X[split.held_out])
+    pipeline = Pipeline(request.settings, data, cache)
+    return Masking(count, split, pipeline.scores(titanic.X, progress), pipeline)

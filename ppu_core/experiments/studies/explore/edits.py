@@ -19,6 +19,8 @@ POINTS_PER_CLICK = 20
 MAX_EDITS = 100
 
 _BRUSH_SHARE = 0.07  # Of the map's width.
+_MAX_RADIUS = 1e6
+_PROBE_POINTS = 100  # Where the uncertainty under a brush is measured.
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class _Edits(Parameter):
             raise InputError("An edit is an action, a place and a radius.") from None
         for edit in edits:
             known = edit.action in (ERASE, TRUE_LABELS, *"0123456789")
-            sane = math.hypot(edit.x, edit.y) < FARTHEST and 0 < edit.radius < 1e6
+            sane = math.hypot(edit.x, edit.y) < FARTHEST and 0 < edit.radius < _MAX_RADIUS
             if not (known and sane) or len(edits) > MAX_EDITS:
                 raise InputError("An edit is out of range.")
         return edits
@@ -89,4 +91,5 @@ def edited(data: Dataset, edits: tuple[Edit, ...]) -> Dataset:
 
 def around(pipeline: Pipeline, edit: Edit) -> Parts:
     """The members' uncertainty over an edit's brush."""
-    return second_order(pipeline.proba(edit.scatter(pipeline.data, 100, np.random.default_rng(0))))
+    points = edit.scatter(pipeline.data, _PROBE_POINTS, np.random.default_rng(0))
+    return second_order(pipeline.proba(points))

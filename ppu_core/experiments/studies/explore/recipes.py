@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ppu_core.base.arrays import UNSCALED
-from ppu_core.experiments.engine.datasets import REFERENCE_ROWS, REFERENCE_STREAM
+from ppu_core.base.streams import Stream
+from ppu_core.experiments.engine.datasets import REFERENCE_ROWS
 from ppu_core.experiments.engine.landscapes import Landscape
 from ppu_core.experiments.engine.settings import Settings
 
@@ -46,9 +47,8 @@ def recipe(shown: Landscape, sampling: str) -> str:
     lines.append(f"scores = {_score(settings, 'points', 'proba')}")
     if settings["percentile"]:
         if data.reference is None:
-            reference = (
-                f"toy.sample({REFERENCE_ROWS}, random_state=[{seed}, {REFERENCE_STREAM}])[0]"
-            )
+            stream = [seed, Stream.REFERENCE_ROWS.value]
+            reference = f"toy.sample({REFERENCE_ROWS}, random_state={stream})[0]"
         else:
             reference = f"np.array({data.scaling(data.reference).tolist()})"
         ranked = _score(settings, "reference", "ensemble.member_proba(reference)")

@@ -1,4 +1,4 @@
-"""Labelled rows to hold a contest on, and ways of making some of them unfamiliar."""
+"""Labelled rows for the benchmark tasks, and ways of putting some out of distribution."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,10 +11,12 @@ from sklearn import datasets
 from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
 from ppu_core.base.declarations import Choice
 from ppu_core.base.errors import InputError
+from ppu_core.base.streams import Stream
 from ppu_core.data.folds import assign_folds
 from ppu_core.data.titanic import load_titanic
 from ppu_core.data.toys import PROBLEMS, Toy
 from ppu_core.experiments.engine.datasets import Dataset
+from ppu_core.experiments.studies.masking import MaskedSplit, passenger_group
 from ppu_core.tables.encoding import Encoder
 from ppu_core.tables.schema.groups import training_groups
 from ppu_core.tables.schema.preparing import prepare_labelled
@@ -27,11 +29,13 @@ _SHIFT, _SHIFTED_SHARE = 3.0, 0.25
 _TOY_ROWS = 4 * MAX_ROWS_EACH
 _MAX_TABLE_ROWS = 5000
 _MIN_EACH = 5
+_MIN_CLASSES_TO_HOLD_ONE_OUT = 3
+_MIN_MEASUREMENT_VALUES = 6  # A column with fewer distinct values is taken for a code.
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Rows of one unit stay on one side of a split. `maskable` is a natural one to mask."""
+    """Rows of one group stay on one side of a split. `maskable` marks natural rows to mask."""
 
     X: Floats
     y: Ints
@@ -46,7 +50,7 @@ class Source:
 
     def halves(self, seed: int, among: Bools | None = None) -> tuple[Ints, Ints]:
         """Rows to train on and rows to test on, each in random order."""
-        rng = np.random.default_rng([seed, 4])
+        rng = np.random.default_rng([seed, Stream.TRAIN_TEST_SPLIT])
         rows = rng.permutation(len(self.y) if among is None else np.flatnonzero(among))
         groups = rows if self.groups is None else self.groups[rows]
         side = assign_folds(groups, self.y[rows], 2, rng) if len(rows) else rows
@@ -54,6 +58,12 @@ class Source:
         if min(len(train), len(test)) < _MIN_EACH:
             raise InputError("Too few rows are left to train and test on. Use a longer table.")
         return train, test
+
+    def masked_split(self, masked: Bools, seed: int) -> MaskedSplit:
+        """Hide the `masked` rows, and halve the others."""
+        return MaskedSplit(
+            *self.halves(seed, among=~masked), np.flatnonzero(masked)[:MAX_ROWS_EACH]
+        )
 
     def dataset(self, rows: Ints, scaled_on: Ints | None = None) -> Dataset:
         """With only the classes that the rows it is scaled on have, as a user would know."""
@@ -71,7 +81,7 @@ def _toy(name: str, **options: int) -> Source:
 
 def _titanic() -> Source:
     titanic = load_titanic()
-    return Source(titanic.X, titanic.y, maskable=(titanic.passengers.age <= 16).to_numpy())
+    return Source(titanic.X, titanic.y, maskable=passenger_group())
 
 
 def _bundled(name: str) -> Source:
@@ -115,10 +125,11 @@ class DetectionSplit:
 
 
 def masked_group(source: Source, seed: int) -> DetectionSplit:
-    """The source's own group, or else the rows that are highest in one measurement."""
+    """Mask the source's `maskable` rows, or else the rows that are highest in one measurement."""
     maskable = source.maskable
     if maskable is None:
-        values = source.X[:, np.random.default_rng([seed, 5]).choice(_measurements(source.X))]
+        rng = np.random.default_rng([seed, Stream.MASKED_COLUMN])
+        values = source.X[:, rng.choice(_measurements(source.X))]
         order = np.lexsort((np.random.default_rng(seed).random(len(values)), values))
         maskable = np.isin(np.arange(len(values)), order[-int(_MASKED_SHARE * len(values)) :])
     return _without(source, maskable, seed)
@@ -126,7 +137,7 @@ def masked_group(source: Source, seed: int) -> DetectionSplit:
 
 def held_out_class(source: Source, seed: int) -> DetectionSplit:
     sizeable = np.flatnonzero(np.bincount(source.y) >= _MIN_EACH)
-    if len(sizeable) < 3:
+    if len(sizeable) < _MIN_CLASSES_TO_HOLD_ONE_OUT:
         raise InputError(
             "Holding a class out needs three or more. Choose other data or another task."
         )
@@ -135,7 +146,7 @@ def held_out_class(source: Source, seed: int) -> DetectionSplit:
 
 def shifted_rows(source: Source, seed: int) -> DetectionSplit:
     """Test rows moved by three standard deviations in a quarter of the measurements."""
-    (train, test), rng = source.halves(seed), np.random.default_rng([seed, 6])
+    (train, test), rng = source.halves(seed), np.random.default_rng([seed, Stream.SHIFTED_COLUMNS])
     columns = rng.permutation(_measurements(source.X))
     columns = columns[: int(np.ceil(_SHIFTED_SHARE * len(columns)))]
     moved = source.X[test]
@@ -145,12 +156,14 @@ def shifted_rows(source: Source, seed: int) -> DetectionSplit:
     return DetectionSplit(source.dataset(train), source.X[test], moved)
 
 
-def _without(source: Source, hidden: Bools, seed: int) -> DetectionSplit:
-    train, test = source.halves(seed, among=~hidden)
-    return DetectionSplit(source.dataset(train), source.X[test], source.X[hidden][:MAX_ROWS_EACH])
+def _without(source: Source, masked: Bools, seed: int) -> DetectionSplit:
+    split = source.masked_split(masked, seed)
+    return DetectionSplit(
+        source.dataset(split.training), source.X[split.held_out], source.X[split.masked]
+    )
 
 
 def _measurements(X: Floats) -> Ints:
     """The columns with more than a few values, if any has."""
     counts = np.array([len(np.unique(column)) for column in X.T])
-    return np.flatnonzero(counts >= min(6, counts.max()))
+    return np.flatnonzero(counts >= min(_MIN_MEASUREMENT_VALUES, counts.max()))

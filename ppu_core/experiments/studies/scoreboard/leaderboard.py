@@ -1,4 +1,4 @@
-"""Who is ahead in a contest, and whether the seeds can tell."""
+"""Which method is ahead on a benchmark task, and whether the seeds can tell."""
 
 from collections.abc import Mapping, Sequence
 
@@ -12,12 +12,14 @@ CONFIDENCE = 0.95
 
 
 def figures_of(seeds: Sequence[Mapping[str, Result]], metric: str) -> pd.DataFrame:
-    """A row per seed and a column per entrant."""
-    return pd.DataFrame([{name: own.figures[metric] for name, own in run.items()} for run in seeds])
+    """A row per seed and a column per method."""
+    return pd.DataFrame(
+        [{name: result.figures[metric] for name, result in run.items()} for run in seeds]
+    )
 
 
 def leaderboard(figures: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:
-    """Each entrant's mean and Student-t interval, best first. Leaders overlap the best's."""
+    """Each method's mean and Student-t interval, best first. Leaders overlap the best's."""
     mean = figures.mean()
     half = figures.sem() * stats.t.ppf((1 + CONFIDENCE) / 2, len(figures) - 1)
     half = half.fillna(np.inf)

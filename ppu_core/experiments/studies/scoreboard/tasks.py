@@ -11,12 +11,19 @@ import numpy as np
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.declarations import Declaration, by_name
 from ppu_core.base.progress import Progress, nth_of
+from ppu_core.base.streams import Stream
 from ppu_core.experiments.engine.budget import Work
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import Settings
-from ppu_core.experiments.studies.scoreboard import data as sources
-from ppu_core.experiments.studies.scoreboard.data import DetectionSplit, Source
+from ppu_core.experiments.studies.scoreboard.data import (
+    MAX_ROWS_EACH,
+    DetectionSplit,
+    Source,
+    held_out_class,
+    masked_group,
+    shifted_rows,
+)
 from ppu_core.measures.evaluation.ranks import auroc, false_positive_rate
 from ppu_core.measures.evaluation.risk_coverage import risk_coverage
 from ppu_core.measures.methods import METHODS
@@ -25,10 +32,13 @@ TOP_PROBABILITY, RANDOM = "top_probability", "random"
 REJECTED = np.linspace(0, 0.9, 19)
 ROUNDS = 6
 
+_MIN_BATCH, _BATCH_PER_CLASS = 6, 2  # Labels queried in a round, if the pool is large enough.
+_ROUNDING = 1e-9  # Keeps a whole count that is off by a rounding error from being rounded up.
+
 
 @dataclass(frozen=True)
 class BenchmarkMethod:
-    """`changes` to the settings make a learner score as this entrant does."""
+    """`changes` to the settings make a pipeline score by this method."""
 
     label: str
     changes: Mapping[str, Any]
@@ -37,7 +47,7 @@ class BenchmarkMethod:
 
     def scores(self, pipeline: Pipeline, points: Floats, progress: Progress) -> Floats:
         if self.is_random:
-            stream = [pipeline.settings["seed"], len(pipeline.data.y), 7]
+            stream = [pipeline.settings["seed"], len(pipeline.data.y), Stream.RANDOM_SCORES]
             return np.random.default_rng(stream).random(len(points))
         return pipeline.scores(points, progress)
 
@@ -57,7 +67,7 @@ BENCHMARK_METHODS = {
 
 @dataclass(frozen=True)
 class Result:
-    """One entrant's figures for one seed, by metric; and any curve, or rows that it bought."""
+    """One method's value of each metric for one seed, with any curve and any queried rows."""
 
     figures: Mapping[str, float]
     curve: tuple[Floats, Floats] | None = None
@@ -90,12 +100,12 @@ def _rejection(
     train, test = source.halves(settings["seed"])
     pipeline = Pipeline(settings, source.dataset(train), cache)
     scores = method.scores(pipeline, source.X[test], progress)
-    accuracy = 1 - risk_coverage(scores, ~_right(source, pipeline, train, test, progress))
-    kept = np.ceil((1 - REJECTED) * len(test) - 1e-9).astype(int)
+    accuracy = 1 - risk_coverage(scores, ~_is_correct(source, pipeline, train, test, progress))
+    kept = np.ceil((1 - REJECTED) * len(test) - _ROUNDING).astype(int)
     return Result({"area": accuracy.mean()}, (REJECTED, accuracy[kept - 1]))
 
 
-def _right(
+def _is_correct(
     source: Source, pipeline: Pipeline, known: Ints, test: Ints, progress: Progress
 ) -> np.ndarray:
     predicted = pipeline.predictive(source.X[test], progress).argmax(axis=1)
@@ -103,17 +113,17 @@ def _right(
 
 
 def _detection(
-    split: Callable[[Source, int], DetectionSplit],
+    make_split: Callable[[Source, int], DetectionSplit],
     source: Source,
     method: BenchmarkMethod,
     settings: Settings,
     cache: StageCache,
     progress: Progress,
 ) -> Result:
-    own = split(source, settings["seed"])
-    points = np.vstack([own.out_of_distribution, own.in_distribution])
-    scores = method.scores(Pipeline(settings, own.data, cache), points, progress)
-    pair = scores[: len(own.out_of_distribution)], scores[len(own.out_of_distribution) :]
+    split = make_split(source, settings["seed"])
+    points = np.vstack([split.out_of_distribution, split.in_distribution])
+    scores = method.scores(Pipeline(settings, split.data, cache), points, progress)
+    pair = scores[: len(split.out_of_distribution)], scores[len(split.out_of_distribution) :]
     return Result({"auroc": auroc(*pair), "false_positives": false_positive_rate(*pair)})
 
 
@@ -124,22 +134,24 @@ def _active_learning(
     cache: StageCache,
     progress: Progress,
 ) -> Result:
-    """All start from the same few rows, and buy the highest-scoring ones in each round."""
+    """All start from the same few rows, and query the highest-scoring ones in each round."""
     pool, test = source.halves(settings["seed"])
-    batch = max(1, min(max(6, 2 * source.n_classes), len(pool) // (ROUNDS + 1)))
-    owned, sizes, accuracies = pool[:batch], [], []
+    batch = max(
+        1, min(max(_MIN_BATCH, _BATCH_PER_CLASS * source.n_classes), len(pool) // (ROUNDS + 1))
+    )
+    labelled, sizes, accuracies = pool[:batch], [], []
     for turn in range(ROUNDS):
-        pipeline = Pipeline(settings, source.dataset(owned, scaled_on=pool), cache)
+        pipeline = Pipeline(settings, source.dataset(labelled, scaled_on=pool), cache)
         step = nth_of(progress, turn, ROUNDS)
-        step(0, f"Buying labels for {method.label}")
-        sizes.append(len(owned))
-        accuracies.append(_right(source, pipeline, pool, test, step).mean())
+        step(0, f"Querying labels for {method.label}")
+        sizes.append(len(labelled))
+        accuracies.append(_is_correct(source, pipeline, pool, test, step).mean())
         if turn < ROUNDS - 1:
             scores = method.scores(pipeline, source.X[pool], step)
             ranked = pool[np.argsort(-scores, kind="stable")]
-            owned = np.concatenate([owned, ranked[~np.isin(ranked, owned)][:batch]])
+            labelled = np.concatenate([labelled, ranked[~np.isin(ranked, labelled)][:batch]])
     curve = np.array(sizes), np.array(accuracies)
-    return Result({"accuracy": float(np.mean(accuracies[1:]))}, curve, owned)
+    return Result({"accuracy": float(np.mean(accuracies[1:]))}, curve, labelled)
 
 
 def _time(
@@ -161,7 +173,7 @@ def _detecting(
     return Task(
         name=name,
         label=label,
-        explanation=f"How well the score tells {what} from ordinary unseen rows.",
+        explanation=f"How well the score tells {what} from in-distribution test rows.",
         run=partial(_detection, split),
         metrics={
             "auroc": Metric("AUROC"),
@@ -179,22 +191,18 @@ TASKS = by_name(
         metrics={"area": Metric("Area under the curve")},
         curve_axis="share rejected",
     ),
+    _detecting("masked", "Noticing a masked group", "a group hidden from training", masked_group),
+    _detecting("new_class", "Noticing a new class", "a class hidden from training", held_out_class),
     _detecting(
-        "masked", "Noticing a masked group", "a group hidden from training", sources.masked_group
-    ),
-    _detecting(
-        "new_class", "Noticing a new class", "a class hidden from training", sources.held_out_class
-    ),
-    _detecting(
-        "shifted", "Noticing shifted rows", "rows moved by 3σ in some columns", sources.shifted_rows
+        "shifted", "Noticing shifted rows", "rows moved by 3σ in some columns", shifted_rows
     ),
     Task(
         name="active",
         label="Active learning",
-        explanation="Accuracy as each method buys the labels of the rows that it scores highest.",
+        explanation="Accuracy as each method queries the labels of its highest-scoring rows.",
         run=_active_learning,
         metrics={"accuracy": Metric("Mean accuracy")},
-        curve_axis="labels bought",
+        curve_axis="labels queried",
         fits=ROUNDS,
     ),
     Task(
@@ -209,7 +217,7 @@ TASKS = by_name(
 
 def task_work(task: Task, source: Source, methods: Sequence[str], settings: Settings) -> list[Work]:
     """For one seed."""
-    n_rows = min(sources.MAX_ROWS_EACH, len(source.y) // 2)
+    n_rows = min(MAX_ROWS_EACH, len(source.y) // 2)
     return [
         Work(
             settings | BENCHMARK_METHODS[name].changes,
@@ -231,7 +239,7 @@ def run_task(
     cache: StageCache,
     progress: Progress,
 ) -> dict[str, Result]:
-    """One seed's result for each entrant."""
+    """One seed's result for each method."""
     results = {}
     for index, name in enumerate(methods):
         method, step = BENCHMARK_METHODS[name], nth_of(progress, index, len(methods))

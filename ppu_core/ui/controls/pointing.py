@@ -1,6 +1,7 @@
 """Choosing a place on a map: in the link, and from the keyboard."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,6 +10,7 @@ from ppu_core.base.declarations import Parameter, split_numbers
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.engine.grids import FARTHEST
 from ppu_core.figures.common.maps import Point
+from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.text import plain
 
 
@@ -28,6 +30,17 @@ class _Place(Parameter):
 
 POINT = _Place("point", "the inspected point", None)
 
+OnClick = Callable[[Point], object]
+
+
+def point_setter(controls: Controls) -> OnClick:
+    """What a click on a map does when it chooses the point to inspect."""
+    return partial(controls.keep, POINT)
+
+
+def click_prompt(sentence: str) -> None:
+    st.info(sentence, icon=":material/ads_click:")
+
 
 def typed_entry(label: str, example: str, enter: Callable[[str], object]) -> None:
     """A box that does what a click on a chart does, and then empties."""
@@ -43,7 +56,7 @@ def typed_entry(label: str, example: str, enter: Callable[[str], object]) -> Non
     st.text_input(label, key="entry", on_change=entered, placeholder=example, width=150)
 
 
-def point_entry(on_click: Callable[[Point], object]) -> None:
+def point_entry(on_click: OnClick) -> None:
     def enter(text: str) -> None:
         if point := POINT.parse(text):
             on_click(point)

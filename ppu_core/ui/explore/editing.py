@@ -1,4 +1,4 @@
-"""The Explore page's own data: a visitor's two columns, and the tools that add and erase points."""
+"""Changing the Explore page's data: a visitor's two columns, and adding and erasing points."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,6 @@ from ppu_core.base.declarations import Choice
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.engine.datasets import Dataset, table_dataset
 from ppu_core.experiments.engine.grids import Grid
-from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.studies.explore.edits import (
     EDITS,
     ERASE,
@@ -17,14 +16,14 @@ from ppu_core.experiments.studies.explore.edits import (
     POINTS_PER_CLICK,
     TRUE_LABELS,
     Edit,
-    around,
 )
+from ppu_core.experiments.studies.explore.maps import ExploreDetails
 from ppu_core.figures.common.maps import Point
 from ppu_core.tables.names import named_columns
 from ppu_core.tables.parse.parsing import parse_columns
 from ppu_core.tables.schema.preparing import guess_target
-from ppu_core.ui.link import Link
-from ppu_core.ui.pointing import POINT
+from ppu_core.ui.controls.base import Controls
+from ppu_core.ui.controls.pointing import POINT
 from ppu_core.ui.uploads import Upload, remember
 
 _MODE = Choice(
@@ -59,44 +58,46 @@ def two_columns(table: Upload) -> Dataset:
     return table_dataset(columns[across], columns[up], frame[target])
 
 
-def toolbar(link: Link, data: Dataset, grid: Grid) -> Callable[[Point], None]:
+def toolbar(controls: Controls, data: Dataset, grid: Grid) -> Callable[[Point], None]:
     """Draw the modes and undo, and give what a click on a map then does."""
     bare: dict[str, Any] = {"label_visibility": "collapsed"}
-    action, edits = link.control(_MODE, segmented=True, **bare), link.value(EDITS)
+    action, edits = controls.control(_MODE, segmented=True, **bare), controls.value(EDITS)
     if action == "add":
         truly = {TRUE_LABELS: "Labels as in truth"} if data.toy else {}
         labels = truly | {str(label): name for label, name in enumerate(data.class_names)}
-        action = link.control(Choice("add", "Label", next(iter(labels)), labels), width=175, **bare)
+        action = controls.control(
+            Choice("add", "Label", next(iter(labels)), labels), width=175, **bare
+        )
     if edits:
-        st.button("Undo", on_click=link.keep, args=(EDITS, edits[:-1]), type="tertiary")
-        st.button("Reset", on_click=link.keep, args=(EDITS, ()), type="tertiary")
+        st.button("Undo", on_click=controls.keep, args=(EDITS, edits[:-1]), type="tertiary")
+        st.button("Reset", on_click=controls.keep, args=(EDITS, ()), type="tertiary")
 
     def click(point: Point) -> None:
         if action == "inspect":
-            link.keep(POINT, point)
+            controls.keep(POINT, point)
         elif len(edits) < MAX_EDITS:
-            link.keep(EDITS, (*edits, Edit.at(action, point, grid, data)))
+            controls.keep(EDITS, (*edits, Edit.at(action, point, grid, data)))
 
     return click
 
 
-def is_editing(link: Link) -> bool:
-    return link.peek(_MODE) != "inspect"
+def is_editing(controls: Controls) -> bool:
+    return controls.peek(_MODE) != "inspect"
 
 
-def edit_report(before: Pipeline, now: Pipeline, edits: tuple[Edit, ...]) -> str:
+def edit_report(details: ExploreDetails) -> str:
     """What the edits did to the uncertainty around the last one."""
-    if not edits:
+    if details.edit_effect is None:
         return f"Click a map to add {POINTS_PER_CLICK} points there, or to erase those nearby."
-    old, new = around(before, edits[-1]), around(now, edits[-1])
+    request, old, new = details.maps.request, details.edit_effect.before, details.edit_effect.after
     text = (
         "Around the last edit, against the unedited data: epistemic uncertainty "
         f"**{old.epistemic.mean():.3f} → {new.epistemic.mean():.3f}** nats, and aleatoric "
         f"**{old.aleatoric.mean():.3f} → {new.aleatoric.mean():.3f}**."
     )
-    if now.settings.classifier.memorises:
+    if request.settings.classifier.memorises:
         text += (
             " This classifier follows single labels, so label noise shows as disagreement, and "
             "more data does not remove it. Try logistic regression on the blobs."
         )
-    return text + f" That is the limit of {MAX_EDITS} edits." * (len(edits) == MAX_EDITS)
+    return text + f" That is the limit of {MAX_EDITS} edits." * (len(request.edits) == MAX_EDITS)

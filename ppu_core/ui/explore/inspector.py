@@ -8,6 +8,8 @@ from ppu_core.figures.common.members import member_strips
 from ppu_core.ui.charts import show
 from ppu_core.ui.text import plain
 
+_MAX_CLASSES_ALWAYS_LISTED = 3  # With more, those that got no vote are left out.
+
 
 def inspector(seen: Inspection, shown: Landscape) -> None:
     names, label = seen.class_names, seen.predicted
@@ -18,7 +20,7 @@ def inspector(seen: Inspection, shown: Landscape) -> None:
     votes = ", ".join(
         f"**{count:.4g}** for {plain(name)}"
         for count, name in zip(seen.votes, names, strict=True)
-        if count or len(names) <= 3
+        if count or len(names) <= _MAX_CLASSES_ALWAYS_LISTED
     )
     words.markdown(
         f"At ({seen.point[0]:.3g}, {seen.point[1]:.3g}): {plain(names[label])} with mean "

@@ -1,0 +1,1 @@
+"""What the Second order page computes."""

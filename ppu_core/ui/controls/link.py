@@ -1,0 +1,44 @@
+"""Widgets whose values live in the URL.
+
+Streamlit's built-in binding drops a broken value silently, omits defaults and stores labels.
+"""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import streamlit as st
+
+from ppu_core.ui.controls.base import Controls
+
+
+class Link(Controls):
+    """The controls of a full page."""
+
+    def folded_area(self, label: str) -> AbstractContextManager[Any]:
+        return st.sidebar.expander(label)
+
+    def group_label(self, label: str, explanation: str) -> None:
+        st.markdown(f"**{label}**", help=explanation)
+
+    def locked_choice(self, label: str, shown: str) -> None:
+        st.selectbox(label, [shown], disabled=True)
+
+    def note(self, sentence: str) -> None:
+        st.caption(sentence)
+
+    def _read_query(self) -> None:
+        incoming = st.query_params.to_dict()
+        # During quick moves the browser's URL lags behind, so a moved control wins over it.
+        if incoming and incoming != self._memory.published and not self._control_moved():
+            self._memory.adopt(incoming)
+            self._memory.published = incoming
+
+    def _write_query(self) -> None:
+        query = {key: text for key, text in self._used.items() if text}
+        self._memory.published = query
+        if st.query_params.to_dict() != query:
+            st.query_params.from_dict(query)
+
+    def _control_moved(self) -> bool:
+        drawn = self._memory.drawn.items()
+        return any(st.session_state.get(self._widget_key(key), v) != v for key, v in drawn)

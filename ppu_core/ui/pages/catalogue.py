@@ -1,0 +1,28 @@
+"""The pages that a lesson can show, by the name that their links give."""
+
+from ppu_core.ui.pages import (
+    compare,
+    decomposition,
+    evidential,
+    explore,
+    scoreboard,
+    second_order,
+    sensitivity,
+    titanic,
+    tracin,
+)
+
+PAGES = {
+    page.name: page
+    for page in (
+        explore.PAGE,
+        compare.PAGE,
+        sensitivity.PAGE,
+        decomposition.PAGE,
+        tracin.PAGE,
+        second_order.PAGE,
+        evidential.PAGE,
+        titanic.PAGE,
+        scoreboard.PAGE,
+    )
+}

@@ -1,0 +1,162 @@
+"""The probability landscape of a toy problem, beside its uncertainty."""
+
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ppu_core.base.declarations import Flag
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.datasets import Dataset
+from ppu_core.experiments.studies.explore.edits import EDITS
+from ppu_core.experiments.studies.explore.maps import (
+    ExploreDetails,
+    ExploreMaps,
+    ExploreRequest,
+    run_details,
+    run_maps,
+)
+from ppu_core.experiments.studies.explore.recipes import recipe
+from ppu_core.experiments.studies.explore.trust_maps import TOLERATED_RISK
+from ppu_core.figures.common.maps import as_draft
+from ppu_core.ui.ahead import prepare_next_step
+from ppu_core.ui.controls.base import Controls
+from ppu_core.ui.controls.pointing import POINT, OnClick, click_prompt, point_entry
+from ppu_core.ui.controls.sidebar import Sidebar
+from ppu_core.ui.downloads import download, picture_download
+from ppu_core.ui.explore.editing import edit_report, is_editing, toolbar, two_columns
+from ppu_core.ui.explore.inspector import inspector
+from ppu_core.ui.explore.map_pair import map_figures, map_pair
+from ppu_core.ui.pages.page import Page
+from ppu_core.ui.running import SHARED_CACHE, one_place, progress_bar
+from ppu_core.ui.uploads import private_cache, table_uploader
+
+BOUNDARIES = Flag("boundaries", "Members' own boundaries", False)
+TRUST = Flag(
+    "trust", "Trust map", False, help="Mark each place safe, noisy, unstable or unfamiliar."
+)
+
+
+def read_request(
+    controls: Controls, sidebar: Sidebar, table: Dataset | None = None
+) -> ExploreRequest:
+    """The caller publishes the controls, once the toolbar has added its values."""
+    edits = controls.value(EDITS)
+    sidebar.model(table.n_classes if table else sidebar.problem(), fresh=not (table or edits))
+    sidebar.view()
+    with sidebar.front:
+        boundaries, trust = controls.control(BOUNDARIES), controls.control(TRUST)
+        tolerated_risk = controls.control(TOLERATED_RISK) if trust else None
+        if not trust:
+            controls.control("percentile")
+    return ExploreRequest(
+        controls.settings,
+        table=table,
+        edits=edits,
+        editing=is_editing(controls),
+        point=controls.value(POINT),
+        boundaries=boundaries,
+        tolerated_risk=tolerated_risk,
+    )
+
+
+def read_upload(controls: Controls, sidebar: Sidebar) -> Dataset | None:
+    with st.sidebar.expander("Use your own table"):
+        table = table_uploader("Two numeric columns and a class", "explore:table")()
+    # Edits and the inspected point belong to the data that they were made on.
+    with sidebar.front:
+        data = two_columns(table) if table else None
+    source = data and (table and table.key, data.axis_names)
+    if st.session_state.setdefault("explore:source", source) != source:
+        st.session_state["explore:source"] = source
+        controls.keep(EDITS, ()), controls.keep(POINT, None)
+    return data
+
+
+def draw_maps(maps: ExploreMaps, on_click: OnClick | None = None) -> list[go.Figure]:
+    """Gives the figures back, for the download."""
+    figures = map_figures(maps)
+    map_pair(maps, figures, on_click)
+    return figures
+
+
+def draw_draft(maps: ExploreMaps) -> None:
+    map_pair(maps, [as_draft(figure) for figure in map_figures(maps)])
+
+
+def draw_accuracy(details: ExploreDetails) -> None:
+    request = details.maps.request
+    label, data = request.settings.classifier.label, request.data
+    if found := details.accuracy:
+        best = f"best possible **{found.best:.1%}**"
+        st.markdown(f"{label}: held-out accuracy **{found.reached:.1%}**, {best}")
+    else:
+        aside = "" if data.reference is None else f", with {len(data.reference):,} more kept aside"
+        st.markdown(f"{label} on {len(data.y):,} points{aside}")
+
+
+def draw_details(details: ExploreDetails) -> None:
+    if details.maps.request.editing:
+        st.info(edit_report(details))
+    elif details.inspection:
+        inspector(details.inspection, details.maps.landscape)
+    else:
+        click_prompt("Click either map to inspect a point.")
+
+
+def draw_downloads(maps: ExploreMaps, figures: Sequence[go.Figure]) -> None:
+    shown, sampling = maps.landscape, maps.context.sampling
+    title = f"{shown.settings.classifier.label}: {shown.method_title}"
+    with st.popover("Download", icon=":material/download:", type="tertiary"):
+        picture_download(figures, "landscape", title)
+        download("Grid (CSV)", lambda: shown.table().to_csv(index=False), "grid.csv")
+        download("Code (Python)", lambda: recipe(shown, sampling), "landscape.py")
+
+
+def _show_maps(
+    request: ExploreRequest, cache: StageCache, on_click: OnClick
+) -> tuple[ExploreMaps, list[go.Figure]]:
+    place = one_place()
+
+    def preview(draft: ExploreMaps) -> None:
+        with place():
+            draw_draft(draft)
+
+    with progress_bar() as progress:
+        maps = run_maps(request, cache, progress, preview)
+    with place():
+        return maps, draw_maps(maps, on_click)
+
+
+def _show(controls: Controls, request: ExploreRequest, cache: StageCache) -> None:
+    top = st.container(horizontal=True, vertical_alignment="center")
+    accuracy_area = top.container()
+    tools = top.container(horizontal=True, width="content", vertical_alignment="center")
+    with tools:
+        on_click = toolbar(controls, request.unedited, request.grid)
+    controls.publish()
+
+    maps, figures = _show_maps(request, cache, on_click)
+    details = run_details(maps, cache)
+    with accuracy_area:
+        draw_accuracy(details)
+    with tools:
+        draw_downloads(maps, figures)
+    draw_details(details)
+    point_entry(on_click)
+    if not (request.table or request.edits):
+        prepare_next_step(request.settings)
+
+
+def _picture(controls: Controls) -> None:
+    _show(controls, read_request(controls, Sidebar(controls)), SHARED_CACHE)
+
+
+def _full(controls: Controls) -> None:
+    sidebar = Sidebar(controls)
+    table = read_upload(controls, sidebar)
+    cache = private_cache() if table else SHARED_CACHE
+    _show(controls, read_request(controls, sidebar, table), cache)
+
+
+PAGE = Page("explore", _picture, _full)

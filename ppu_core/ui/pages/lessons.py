@@ -1,0 +1,108 @@
+"""Guided lessons, each step another page with one control, and the index of figures."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ppu_core.base.declarations import Choice, Parameter
+from ppu_core.base.errors import InputError
+from ppu_core.experiments.studies.lessons import Lesson, Step, load_lessons, thesis_figures
+from ppu_core.ui.controls.link import Link
+from ppu_core.ui.controls.preset import PresetControls
+from ppu_core.ui.pages.catalogue import PAGES
+from ppu_core.ui.text import heading, plain
+
+INDEX = "figures"
+
+Lessons = Mapping[str, Lesson]
+
+
+class _Text(Parameter):
+    """Checked by the page that the step shows."""
+
+    def check(self, value: Any) -> str:
+        return str(value)
+
+
+def show_lessons(link: Link) -> None:
+    lessons, faults = load_lessons()
+    titles = {name: lesson.title for name, lesson in lessons.items()}
+    titles[INDEX] = "Index of the thesis's figures"
+    choice = Choice("lesson", "Lesson", next(iter(titles)), titles)
+    with st.sidebar.container(gap="xsmall"):
+        name = link.control(choice)
+        for fault in faults:
+            st.warning(plain(fault))
+    if name == INDEX:
+        link.publish()
+        _index()
+    else:
+        _step(link, choice, lessons, name)
+
+
+def _step_choice(name: str, lesson: Lesson) -> Choice:
+    numbers = {number: str(number) for number in range(1, len(lesson.steps) + 1)}
+    return Choice(f"{name}.step", "Step", 1, numbers)
+
+
+def _back_and_next(link: Link, choice: Choice, lessons: Lessons, here: tuple[str, int]) -> None:
+    order = [(name, n + 1) for name, lesson in lessons.items() for n in range(len(lesson.steps))]
+
+    def go(place: int) -> None:
+        name, number = order[place]
+        link.keep(choice, name), link.keep(_step_choice(name, lessons[name]), number)
+
+    place = order.index(here)
+    onward = "Next lesson" if here[1] == len(lessons[here[0]].steps) else "Next"
+    for key, label, to in (("back", "Back", place - 1), ("next", onward, place + 1)):
+        st.button(label, key, on_click=go, args=(to,), disabled=not 0 <= to < len(order))
+
+
+def _step(link: Link, choice: Choice, lessons: Lessons, name: str) -> None:
+    with st.sidebar:
+        number = link.control(_step_choice(name, lessons[name]), segmented=True)
+    step, key = lessons[name].steps[number - 1], f"lessons:{name}:{number}"
+    with st.container(key="ppu-question", horizontal=True, vertical_alignment="center"):
+        st.markdown(f"##### {step.ask}", anchors=False, width="stretch")
+        area = st.container(width=220)
+        with st.container(horizontal=True, width="content", gap="xsmall"):
+            _back_and_next(link, choice, lessons, (name, number))
+    # A phone folds the sidebar away, so it gets the explanation under the question.
+    for place, where in enumerate((st.sidebar, st.container(key="ppu-phone-only"))):
+        where.expander("Why?", key=f"why:{place}:{key}").markdown(step.explain)
+    _picture(link, step, key, area, _Text(f"{name}.{number}", "the control's value", ""))
+
+
+def _picture(link: Link, step: Step, key: str, area: DeltaGenerator, moved: Parameter) -> None:
+    """The step's page with its one control in `area`. The lesson's link keeps that as `moved`."""
+    if step.page not in PAGES:
+        raise InputError(f"A lesson cannot show the page of the link {step.link}.")
+
+    def publish(value: str) -> None:
+        link.keep(moved, value)
+        link.publish()
+        address = step.address_with({step.control: value} if value else {})
+        st.sidebar.markdown(f":small[[Open this picture with all its controls](.{address})]")
+
+    page = PAGES[step.page]
+    controls = PresetControls(
+        key,
+        page.defaults,
+        step.query,
+        only=step.control,
+        area=area,
+        moved=link.value(moved),
+        on_publish=publish,
+    )
+    page.picture(controls)
+
+
+def _index() -> None:
+    heading("The thesis's figures", "each link computes one afresh, and you can then change it")
+    figures = thesis_figures()
+    half = (len(figures) + 1) // 2
+    for column, listed in zip(st.columns(2), (figures[:half], figures[half:]), strict=True):
+        column.markdown("  \n".join(f"**{f.number}** [{f.title}](.{f.link})" for f in listed))
+    st.caption("Chenhao Zhang, *Point prediction uncertainty*, MSc thesis, TU Delft, 2025.")

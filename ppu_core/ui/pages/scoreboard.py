@@ -1,0 +1,132 @@
+"""Which method should I use? Every method on every task, measured here."""
+
+from functools import partial
+
+import streamlit as st
+
+from ppu_core.base.declarations import Choice, Number, Several, menu
+from ppu_core.experiments.studies.scoreboard.benchmark import (
+    Benchmark,
+    BenchmarkRequest,
+    run_benchmark,
+)
+from ppu_core.experiments.studies.scoreboard.data import SOURCE, Source, load_source, table_source
+from ppu_core.experiments.studies.scoreboard.leaderboard import CONFIDENCE, verdict
+from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS, TASKS
+from ppu_core.figures.scoreboard import leaderboard_chart, query_maps, task_curves
+from ppu_core.tables.schema.preparing import guess_target
+from ppu_core.ui.charts import show
+from ppu_core.ui.controls.base import Controls
+from ppu_core.ui.controls.sidebar import Sidebar
+from ppu_core.ui.downloads import download
+from ppu_core.ui.pages.page import Page
+from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
+from ppu_core.ui.text import heading, plain, reading_note
+from ppu_core.ui.uploads import private_cache, remember, table_uploader
+
+TASK = menu("task", "Task", "rejection", TASKS)
+UPLOAD = "upload"
+DATA = Choice(
+    SOURCE.name, SOURCE.label, SOURCE.default, {**SOURCE.options, UPLOAD: "Your own table"}
+)
+N_SEEDS = Number("n_seeds", "Seeds", 5, 2, 20, help="Each seed is another split and another fit.")
+METHODS = Several(
+    "methods",
+    "Methods",
+    tuple(name for name in BENCHMARK_METHODS if name != "tracin_automatic"),
+    {name: method.label for name, method in BENCHMARK_METHODS.items()},
+)
+
+
+def read_request(controls: Controls) -> BenchmarkRequest | None:
+    """None while a table is still to be uploaded."""
+    sidebar = Sidebar(controls, hidden={"method"})
+    with sidebar.front:
+        task, name = controls.control(TASK), controls.control(DATA)
+        source = _upload() if name == UPLOAD else load_source(name)
+        n_seeds = controls.control(N_SEEDS)
+    with sidebar.folded:
+        methods = controls.control(METHODS)
+    sidebar.model(n_classes=2, fresh=False)
+    controls.publish()
+    if source is None:
+        return None
+    return BenchmarkRequest(controls.settings, task, source, methods, n_seeds)
+
+
+def _upload() -> Source | None:
+    table = table_uploader("A labelled table", "scoreboard:table")()
+    if table is None:
+        return None
+    names = list(table.frame.columns)
+    first = remember("scoreboard:target", table.key, lambda: guess_target(table.frame))
+    target = st.selectbox("Column to predict", names, names.index(first), key=f"{table.key}:target")
+    others = [name for name in names if name != target]
+    ignore = st.multiselect("Leave out", others, key=f"{table.key}:{target}:ignore")
+    return remember(
+        "scoreboard:source",
+        (table.key, target, *ignore),
+        lambda: table_source(table.frame, target, ignore),
+    )
+
+
+def draw_leaderboards(result: Benchmark) -> None:
+    task, tables = result.task, result.leaderboards()
+    n_done, n_seeds = len(result.seeds), result.request.n_seeds
+    first = next(iter(tables.values()))
+    charts = [
+        leaderboard_chart(
+            tables[name], metric.label, "higher" if metric.higher_is_better else "lower"
+        )
+        for name, metric in task.metrics.items()
+    ]
+    if task.curve_axis:
+        charts.append(task_curves(task, result.seeds, first.index[0]))
+    with st.container(gap="xsmall"):
+        st.markdown(
+            f"**{verdict(first)}**" if n_done == n_seeds else f"After {n_done} of {n_seeds} seeds:"
+        )
+        for column, chart in zip(st.columns(len(charts)), charts, strict=True):
+            with column:
+                show(chart, "scoreboard")
+        reading_note(
+            f"{task.explanation} Bars are {CONFIDENCE:.0%} intervals over seeds; blue ones "
+            "overlap the best's. GradNorm and TracIn are evaluated on their one network."
+        )
+
+
+def draw_queries(result: Benchmark) -> None:
+    """Where each method asked for labels, if the task queries and the data has a map."""
+    source, first_seed = result.request.source, result.seeds[0]
+    if source.toy and len(next(iter(first_seed.values())).queried):
+        show(query_maps(source, first_seed), "queries")
+        reading_note(
+            "The first seed's queries on the true probabilities: hollow points were given."
+        )
+
+
+def _show(controls: Controls, request: BenchmarkRequest | None) -> Benchmark | None:
+    if request is None:
+        st.info("Upload a labelled table in the sidebar.")
+        return None
+    if request.source.cautions:
+        st.warning("  \n".join(map(plain, request.source.cautions)))
+    cache = private_cache() if controls.peek(DATA) == UPLOAD else SHARED_CACHE
+    with progress_bar() as progress:
+        result = as_they_finish(partial(run_benchmark, request, cache, progress), draw_leaderboards)
+    draw_queries(result)
+    return result
+
+
+def _picture(controls: Controls) -> None:
+    _show(controls, read_request(controls))
+
+
+def _full(controls: Controls) -> None:
+    request = read_request(controls)
+    heading("Which method should I use?", TASK.show(controls.peek(TASK)).lower())
+    if result := _show(controls, request):
+        download("Numbers per seed (CSV)", result.table().to_csv, "scoreboard.csv")
+
+
+PAGE = Page("scoreboard", _picture, _full, {"n_members": 16})

@@ -1,0 +1,157 @@
+"""What a parameter does: a map per value, and summaries over seeds."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ppu_core.base.declarations import Choice
+from ppu_core.experiments.engine.datasets import EVALUATION_ROWS
+from ppu_core.experiments.engine.settings import Settings, keys_of
+from ppu_core.experiments.studies.sensitivity import (
+    N_SEEDS,
+    SUMMARY,
+    SensitivityRequest,
+    Sweep,
+    SweepMaps,
+    SweepSummaries,
+    run_sweep_maps,
+    run_sweep_summaries,
+    sweepable,
+    values_of,
+)
+from ppu_core.figures.common.small_maps import (
+    score_cells,
+    small_maps,
+)
+from ppu_core.figures.sensitivity import (
+    map_headings,
+    sweep_curves,
+    sweep_film,
+    sweep_table,
+    sweep_title,
+    value_labels,
+)
+from ppu_core.ui.charts import show
+from ppu_core.ui.controls.base import Controls
+from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
+from ppu_core.ui.downloads import download, picture_download
+from ppu_core.ui.pages.page import Page
+from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
+from ppu_core.ui.text import heading, reading_note
+
+NO_SECOND = "none"
+
+_MAP_SIDE = 185
+
+
+def read_request(controls: Controls) -> SensitivityRequest:
+    sidebar = Sidebar(controls)
+    sidebar.method_area = sidebar.front.container(gap="xsmall")  # It decides what can be swept.
+    with sidebar.front:
+        axes = _read_axes(controls)
+        summary = controls.control(SUMMARY) if len(axes) > 1 else SUMMARY.default
+    sidebar.hidden = set(axes)
+    sidebar.model(sidebar.problem())
+    with sidebar.front:
+        shared = controls.control(SHARED_SCALE)
+        controls.control("percentile")
+    with sidebar.folded:
+        n_seeds = controls.control(N_SEEDS)
+    sidebar.view()
+    controls.publish()
+    return SensitivityRequest(Sweep(controls.settings, axes, n_seeds), summary, shared)
+
+
+def _read_axes(controls: Controls) -> dict[str, Any]:
+    """What can be swept depends on controls further down, so their values are read first."""
+    chosen = Settings({key: controls.peek(key) for key in ("problem", "classifier", "method")})
+    keys = [*keys_of(chosen.problem), *keys_of(chosen.method)]
+    options = sweepable(chosen | {key: controls.peek(key) for key in keys})
+    first = controls.control(Choice("sweep", "Sweep", next(iter(options)), options))
+    axes = {first: controls.control(values_of(first))}
+    others = {NO_SECOND: "Nothing"} | {key: label for key, label in options.items() if key != first}
+    if (second := controls.control(Choice("against", "Against", NO_SECOND, others))) != NO_SECOND:
+        axes[second] = controls.control(values_of(second))
+    return axes
+
+
+def draw_maps(result: SweepMaps) -> go.Figure | None:
+    """Gives the figure back, for the download. A sweep with many lines has no maps."""
+    if not result.maps:
+        return None
+    sweep = result.request.sweep
+    headings, n_across = map_headings(sweep), len(value_labels(sweep)[0])
+    cells = score_cells(result.maps, headings[: len(result.maps)], result.request.shared_scale)
+    figure = small_maps(cells, n_across, _MAP_SIDE, len(headings))
+    show(figure, "sweep maps")
+    return figure
+
+
+def draw_summaries(result: SweepSummaries) -> go.Figure:
+    """Curves for one swept key, and a table for two. Gives the figure back, for the download."""
+    sweep, over = result.request.sweep, f"Summaries are over {EVALUATION_ROWS:,} held-out rows"
+    if len(sweep.axes) > 1:
+        figure = sweep_table(sweep, result.runs, result.request.summary)
+        show(figure, "sweep table")
+        reading_note(f"{over}, averaged over the seeds. Maps are the first seed's.")
+        return figure
+    figure = sweep_curves(sweep, result.runs)
+    film, curves = st.columns([3, 7])
+    with film:
+        show(sweep_film(result.maps, value_labels(sweep)[0]), "sweep film")
+    with curves:
+        show(figure, "sweep curves")
+    reading_note(
+        f"{over}, and the band spans the seeds. Error AUROC is how well the score finds wrong "
+        "predictions, and under 0.5 it ranks them as the safest. "
+        "Agreement is its rank correlation with the previous value's."
+    )
+    return figure
+
+
+def draw_downloads(result: SweepSummaries, figures: Sequence[go.Figure]) -> None:
+    sweep = result.request.sweep
+    with st.popover("Download", icon=":material/download:", type="tertiary"):
+        download("Numbers per seed (CSV)", lambda: result.runs.to_csv(index=False), "sweep.csv")
+        title = f"{sweep_title(sweep)}, on {sweep.settings.problem.label}"
+        picture_download(figures, "sweep", title)
+
+
+def _show(request: SensitivityRequest) -> tuple[SweepSummaries, list[go.Figure]]:
+    drawn: list[go.Figure | None] = []
+    with progress_bar() as progress:
+        maps = as_they_finish(
+            partial(run_sweep_maps, request, SHARED_CACHE, progress),
+            lambda so_far: drawn.append(draw_maps(so_far)),
+        )
+        result = run_sweep_summaries(maps, SHARED_CACHE, progress)
+    figures = drawn[-1], draw_summaries(result)
+    return result, [figure for figure in figures if figure is not None]
+
+
+def _picture(controls: Controls) -> None:
+    _show(read_request(controls))
+
+
+def _full(controls: Controls) -> None:
+    request = read_request(controls)
+    size = _size_of(request.sweep)
+    top = st.container(horizontal=True, vertical_alignment="center")
+    with top:
+        heading(sweep_title(request.sweep), size)
+    result, figures = _show(request)
+    with top:
+        draw_downloads(result, figures)
+
+
+def _size_of(sweep: Sweep) -> str:
+    counts = " × ".join(str(len(values)) for values in sweep.axes.values())
+    seconds = math.ceil(sweep.check())
+    return f"{counts} values × {sweep.n_seeds} seeds = {sweep.n_runs} runs, about {seconds} s"
+
+
+PAGE = Page("sensitivity", _picture, _full, {"resolution": 60, "n_members": 32})

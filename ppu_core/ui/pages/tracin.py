@@ -1,0 +1,149 @@
+"""TracIn close up: per assumed label, against its threshold, and step by step at one point."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ppu_core.base.declarations import Choice
+from ppu_core.experiments.engine.settings import PARAMETERS
+from ppu_core.experiments.studies.tracin import (
+    HIGHEST_TRAINING_SCORES,
+    THESIS_VALUES,
+    VARIED,
+    LabelMaps,
+    ThresholdMaps,
+    TracedPoint,
+    TracInRequest,
+    run_label_maps,
+    run_threshold_maps,
+    run_trace,
+)
+from ppu_core.figures.common.layers import point_layers
+from ppu_core.figures.common.small_maps import score_cells, small_maps
+from ppu_core.figures.tracin import (
+    before_and_after,
+    loss_curves,
+    threshold_histograms,
+    threshold_maps,
+)
+from ppu_core.ui.charts import show
+from ppu_core.ui.controls.base import Controls
+from ppu_core.ui.controls.pointing import POINT, OnClick, click_prompt, point_entry, point_setter
+from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
+from ppu_core.ui.pages.page import Page
+from ppu_core.ui.running import SHARED_CACHE, progress_bar
+from ppu_core.ui.score_notes import scale_note, score_note, tuning_note
+from ppu_core.ui.text import heading, reading_note
+
+VIEW = Choice("view", "View", "labels", {"labels": "By label", "threshold": "Threshold"})
+
+_MAP_SIDE = 270
+_HISTOGRAM_HEIGHT_BELOW, _HISTOGRAM_HEIGHT_BESIDE = 220, 320
+
+
+def read_request(controls: Controls, top: DeltaGenerator) -> TracInRequest:
+    """The choice of label for the chosen point is drawn in `top`."""
+    with st.sidebar.container(gap="xsmall"):
+        view = controls.control(VIEW, segmented=True, label_visibility="collapsed")
+        varied = controls.control(VARIED) if view == "threshold" else VARIED.default
+        shared = controls.control(SHARED_SCALE) if varied in THESIS_VALUES else True
+    n_classes = _read_settings(
+        controls, {varied, "tracin.automatic"} if varied in THESIS_VALUES else set()
+    )
+    point, label = controls.value(POINT), 0
+    if point:
+        names = {label: f"as class {label}" for label in range(n_classes)}
+        with top:
+            told = Choice("label", "Fine-tune", 1, names)
+            label = controls.control(told, segmented=True, label_visibility="collapsed")
+    controls.publish()
+    return TracInRequest(controls.settings, varied, shared, point, label)
+
+
+def _read_settings(controls: Controls, hidden: set[str]) -> int:
+    """Gives the number of classes."""
+    sidebar = Sidebar(controls, hidden)
+    n_classes = sidebar.problem()
+    sidebar.parameters(controls.settings.method, n_classes, folded=False)
+    sidebar.control("percentile")
+    sidebar.control("seed", folded=True)
+    sidebar.view()
+    sidebar.parameters(controls.settings.classifier, n_classes)
+    return n_classes
+
+
+def draw_label_maps(result: LabelMaps, on_click: OnClick | None = None) -> None:
+    request = result.request
+    headings = [f"<b>If told class {label}</b>" for label in range(len(result.by_label))]
+    cells = score_cells(
+        [*result.by_label, result.mean],
+        [*headings, "<b>Their mean: TracIn</b>"],
+        point=request.point,
+        clickable=True,
+    )
+    cells[-1].traces[1:1] = point_layers(request.grid, request.data, legend=False)
+    show(small_maps(cells, len(cells), _MAP_SIDE), "tracin", on_click)
+    score_note(result.context)
+
+
+def draw_threshold_maps(result: ThresholdMaps, on_click: OnClick | None = None) -> None:
+    request, varied = result.request, result.request.varied
+    if varied in THESIS_VALUES:
+        headings = [f"{PARAMETERS[varied].label} {value:g}" for value in THESIS_VALUES[varied]]
+        areas, height = [st.container()] * 2, _HISTOGRAM_HEIGHT_BELOW
+    else:
+        headings = ["<b>TracIn</b>"]
+        areas, height = list(st.columns([2, 3])), _HISTOGRAM_HEIGHT_BESIDE
+    with areas[0]:
+        figure = threshold_maps(result.panels, headings, request.shared_scale, request.point)
+        show(figure, "tracin", on_click)
+    with areas[1]:
+        show(threshold_histograms(result.panels, height), "tracin histograms")
+    line = scale_note(result.context) or (
+        f"The red line is at the mean of the {HIGHEST_TRAINING_SCORES} highest training scores: "
+        "beyond it, a point teaches the network more than nearly any of its own rows."
+    )
+    reading_note(f"{line} {tuning_note(result.context)}")
+
+
+def draw_trace(result: TracedPoint) -> None:
+    request, trace = result.request, result.trace
+    left, right = st.columns(2)
+    with left:
+        show(loss_curves(trace), "fine-tuning losses")
+    with right:
+        show(before_and_after(trace, request.grid, request.data), "fine-tuning landscape")
+    first, last = trace.point_losses[[0, -1]]
+    reading_note(
+        f"The point's loss goes from {first:.3g} to {last:.3g} nats, a drop of {first - last:.3g}."
+    )
+
+
+def _show(controls: Controls, top: DeltaGenerator) -> None:
+    request, on_click = read_request(controls, top), point_setter(controls)
+    if controls.peek(VIEW) == "labels":
+        with progress_bar() as progress:
+            label_maps = run_label_maps(request, SHARED_CACHE, progress)
+        draw_label_maps(label_maps, on_click)
+    else:
+        with progress_bar() as progress:
+            thresholds = run_threshold_maps(request, SHARED_CACHE, progress)
+        draw_threshold_maps(thresholds, on_click)
+    if traced := run_trace(request, SHARED_CACHE):
+        draw_trace(traced)
+    else:
+        click_prompt("Click a map to watch the network being fine-tuned on that point.")
+    point_entry(on_click)
+
+
+def _picture(controls: Controls) -> None:
+    _show(controls, st.container())
+
+
+def _full(controls: Controls) -> None:
+    top = st.container(horizontal=True, vertical_alignment="center")
+    with top:
+        heading("TracIn", "how much would the network learn from being told a label here?")
+    _show(controls, top)
+
+
+PAGE = Page("tracin", _picture, _full, {"method": "tracin", "problem": "blobs", "resolution": 60})
