@@ -62,14 +62,14 @@ def test_slow_work_shows_a_marked_draft_and_progress_and_is_abandoned(page, url)
     visit(page, f"{url}/?tracin.iterations=75&tracin.batch_fraction=0.5")
     opening, progress = pictures(page), page.locator(".st-key-ppu-progress")
     ask_for_tracin()
-    expect(progress).to_contain_text("Follow-up training")
+    expect(progress).to_contain_text("Fine-tuning")
     assert pictures(page) == opening
     expect(page.get_by_text("TracIn (rough draft…)")).to_be_visible()
     choose(page, "Method", "Beta")
     expect(page.get_by_role("progressbar")).to_have_count(0)
     # Had the run gone on, asking for it again would wait for it instead of starting over.
     ask_for_tracin()
-    expect(progress).to_contain_text("Follow-up training")
+    expect(progress).to_contain_text("Fine-tuning")
     choose(page, "Method", "Beta")
 
 
