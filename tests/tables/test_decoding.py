@@ -42,10 +42,10 @@ def test_polish_cannot_be_told_from_western_so_the_note_shows_the_damage():
     assert read_table(data, encoding="cp1250").y[0] == "został"
 
 
-@pytest.mark.parametrize(("most", "last"), [("utf-8", "cp1252"), ("cp1252", "utf-8")])
-def test_one_row_in_another_encoding_is_named(most, last):
+@pytest.mark.parametrize(("usual", "last"), [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_one_row_in_another_encoding_is_named(usual, last):
     with pytest.raises(InputError, match=r"Row 42 is .*encoding"):
-        read_table(text("x", "refusé", "ok").encode(most) + "\n1.5,refusé".encode(last))
+        read_table(text("x", "refusé", "ok").encode(usual) + "\n1.5,refusé".encode(last))
 
 
 def test_decoding_is_strict_and_a_byte_order_mark_wins():

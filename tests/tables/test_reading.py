@@ -1,10 +1,14 @@
 import contextlib
 import gzip
 import io
+import json
+import subprocess
+import sys
 import zipfile
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlwt
 from hypothesis import given, settings
@@ -13,7 +17,8 @@ from hypothesis import strategies as st
 from ppu_core.base.errors import InputError
 from ppu_core.tables import limits
 from ppu_core.tables.names import require_name
-from ppu_core.tables.read import archives, isolated
+from ppu_core.tables.read import archives, isolated, reading
+from ppu_core.tables.read.formats.declaration import Format, Grid
 from ppu_core.tables.read.reading import read_table, reading_choices
 from ppu_core.tables.schema.preparing import profile_columns
 
@@ -50,7 +55,7 @@ def zipped(files):
 
 SAVED = {
     **{name: CLEAN.encode(name) for name in ["utf-8", "utf-8-sig", "utf-16", "cp1252"]},
-    **{f"separator {mark!r}": CLEAN.replace(",", mark).encode() for mark in ";\t|"},
+    **{f"separator {sep!r}": CLEAN.replace(",", sep).encode() for sep in ";\t|"},
     **{f"line end {end!r}": CLEAN.replace("\n", end).encode() for end in ["\r", "\r\n", ",\n"]},
     "declared separator": b"sep=;\n" + CLEAN.replace(",", ";").encode(),
     "separators after rows only": lines(HEADER, *(row + "," for row in ROWS)),
@@ -377,3 +382,39 @@ def test_a_crash_of_the_reader_is_not_blamed_on_memory(monkeypatch):
     monkeypatch.setattr(isolated.worker, "__name__", "no_such_module")
     with pytest.raises(InputError, match="stopped with code 1"):
         read_table(SAVED["workbook"])
+
+
+@pytest.mark.parametrize("kind", ["utf-8", "parquet"])
+def test_only_a_workbook_has_sheets(kind):
+    assert reading_choices(SAVED[kind]) == reading.Choices([], {})
+    with pytest.raises(InputError, match="has no sheet"):
+        read_table(SAVED[kind], sheet="Data")
+
+
+@pytest.mark.parametrize("kind", ["workbook", "parquet"])
+def test_a_binary_format_is_read_under_the_memory_limit(kind, monkeypatch):
+    monkeypatch.setattr(isolated, "reader_memory", lambda n_bytes: 2**20)
+    with pytest.raises(InputError, match="would take over 1 MB"):
+        read_table(SAVED[kind])
+
+
+def test_the_child_process_starts_without_heavy_packages():
+    modules = [isolated.worker.__name__]
+    modules += [declared.read.__module__ for declared in reading.FORMATS if declared.isolated]
+    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "scipy", "sklearn", "torch", "clevercsv", "chardet"} & set(loaded)
+
+
+def test_a_new_format_needs_only_a_declaration(monkeypatch):
+    def read(data):
+        return Grid(pa.Table.from_pylist(list(map(json.loads, data.splitlines()))), has_names=True)
+
+    json_lines = Format(
+        recognises=lambda data: data.startswith(b"{"), read=read, suffixes=(".jsonl",), is_text=True
+    )
+    monkeypatch.setattr(reading, "FORMATS", (json_lines, *reading.FORMATS))
+    data = EXPECTED.to_json(orient="records", lines=True, force_ascii=False).encode("cp1252")
+    table = read_table(zipped({"README.txt": b"hello", "rows.jsonl": data}))
+    pd.testing.assert_frame_equal(table, EXPECTED)
+    assert "Windows-1252 was assumed" in table.attrs["notes"][0]

@@ -1,4 +1,4 @@
-"""A compressed file to the one table file inside it."""
+"""Unpacking the one table file inside a compressed file."""
 
 import bz2
 import gzip
@@ -7,7 +7,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -23,7 +23,6 @@ _STREAMS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}
-_TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".parquet"}
 _DAMAGE = (
     OSError,
     EOFError,
@@ -35,15 +34,18 @@ _DAMAGE = (
 )
 
 
-def unpacked(data: bytes) -> bytes:
-    """The contents of gzip, bzip2, xz or zip, under the usual limit. Other files as they are."""
-    opener = next((own for start, own in _STREAMS.items() if re.match(start, data)), None)
+def unpacked(data: bytes, suffixes: Collection[str]) -> bytes:
+    """Return the contents of a gzip, bzip2, xz or zip file, and any other file as it is.
+
+    In a zip archive of several files, the table is the one whose name ends in one of `suffixes`.
+    """
+    opener = next((opener for start, opener in _STREAMS.items() if re.match(start, data)), None)
     try:
         if opener:
             with opener(io.BytesIO(data)) as stream:
                 data = stream.read(MAX_BYTES + 1)
         elif data.startswith(ZIP):
-            data = _from_zip(data)
+            data = _from_zip(data, suffixes)
     except InputError:
         raise
     except _DAMAGE:
@@ -55,13 +57,13 @@ def unpacked(data: bytes) -> bytes:
     return data
 
 
-def _from_zip(data: bytes) -> bytes:
+def _from_zip(data: bytes, suffixes: Collection[str]) -> bytes:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if _OFFICE_PARTS & set(archive.namelist()):
             return data
         paths = {member: PurePosixPath(member.filename) for member in archive.infolist()}
         files = [m for m, path in paths.items() if not m.is_dir() and path.name[:1] != "."]
-        tables = [m for m in files if paths[m].suffix.lower() in _TABLE_ENDINGS] or files
+        tables = [m for m in files if paths[m].suffix.lower() in suffixes] or files
         if len(tables) != 1:
             held = f"{len(tables):,} files: {listed([m.filename for m in tables])}"
             raise InputError(f"The archive holds {held if tables else 'no file'}. Give one table.")

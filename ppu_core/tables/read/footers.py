@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ppu_core.tables.cells import MISSING_WORDS
 from ppu_core.tables.parse.numbers import Numerals
+from ppu_core.tables.read.comments import COMMENT_AMONG_ROWS
 from ppu_core.tables.read.header import is_value
 
 MAX_FOOTER_ROWS = 30
@@ -24,7 +25,8 @@ _STATISTIC = re.compile(
 )
 _REMARK = re.compile(
     r"(data )?(sources?|notes?|quelle|hinweis|anmerkung|fuente|fonte|bron|n\.?b\.?) ?:"
-    r"|```|©|copyright |[*†]+ ?\w+ |#+ |end of (report|file|data)|\(?\d+ (rows|records)\b"
+    r"|```|©|copyright |[*†]+ ?\w+ |end of (report|file|data)|\(?\d+ (rows|records)\b"
+    f"|{COMMENT_AMONG_ROWS}"
 )
 _MOSTLY = 0.8
 _MIN_SENTENCE_WORDS, _MIN_JUDGED_ROWS = 3, 10

@@ -8,9 +8,9 @@ from statistics import median
 
 from ppu_core.tables.cells import MISSING_WORDS
 from ppu_core.tables.names import JOINER
+from ppu_core.tables.read.comments import may_be_comment
 
 _VALUE = re.compile(r"[-+−($€£¥ ]*[.,]?\d[-+\d.,:/'’ \xa0\u202fetz]*[%$€£¥)]?|[-+]?inf(inity)?")
-_COMMENT = re.compile(r"#(?!\d|$)|//|% ")
 _NO_NAME = {"", "response", "open-ended response"}
 _MAX_TITLE_ROWS = 30
 _MAX_HEADER_ROWS = 4
@@ -98,10 +98,6 @@ def _stands_over_options(head: list[list[str]], index: int) -> bool:
     )
 
 
-def _is_comment(row: list[str]) -> bool:
-    return bool(_COMMENT.match(row[0]))
-
-
 def _needs_upper(upper: list[str], lower: list[str]) -> bool:
     """Whether the lower row alone leaves a column without a name of its own."""
     names = _filled(lower)
@@ -124,7 +120,11 @@ def _first_table_row(head: list[list[str]]) -> int:
     usual = median(sizes[len(sizes) // 2 :])
     start = next(index for index, size in enumerate(sizes) if size > usual / 2)
     # A comment is the header if no other row is, as NumPy writes it.
-    if start + 2 < len(head) and _is_comment(head[start]) and not _is_comment(head[start + 1]):
+    if (
+        start + 2 < len(head)
+        and may_be_comment(head[start])
+        and not may_be_comment(head[start + 1])
+    ):
         votes = _votes(head, start + 1)
         is_named = votes.words_over_numbers and not votes.data
         is_units = all(cell[0] in "([" for cell in _filled(head[start + 1]))
@@ -180,7 +180,7 @@ def _names_a_scale(rows: list[list[str]], votes: _Votes) -> bool:
 
 def _is_lower_header(head: list[list[str]], index: int) -> bool:
     votes = _votes(head, index)
-    if votes.data or _is_comment(head[index]):
+    if votes.data or may_be_comment(head[index]):
         return False
     if not _all_named(head[index - 1]) or len(_filled(head[index - 1])) < len(head[index]) - 1:
         return votes.words_over_numbers >= 1 or votes.new_categories >= 2

@@ -1,10 +1,9 @@
-"""Reading a workbook or a Parquet file in a process of its own.
+"""Running a format's reader in a child process with limited memory.
 
-A small file of either kind can ask for any amount of memory, and its reader aborts the process when
-there is none left. So that process is not ours, and is stopped if it grows too large.
+A small workbook or Parquet file can ask for any amount of memory, and its reader aborts the whole
+process when there is none left. So it runs in a child, which is stopped if it grows too large.
 """
 
-import io
 import json
 import os
 import re
@@ -12,49 +11,47 @@ import subprocess
 import sys
 import threading
 import time
-import zipfile
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import psutil
 import pyarrow as pa
 
 from ppu_core.base.errors import InputError
-from ppu_core.tables.limits import MAX_BYTES, reader_memory
+from ppu_core.tables.limits import reader_memory
 from ppu_core.tables.read import worker
-from ppu_core.tables.read.archives import ZIP
-from ppu_core.tables.read.formats import workbook
-from ppu_core.tables.read.worker import ANSWER, PARQUET, Answer
+from ppu_core.tables.read.formats.declaration import Grid
 
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _POLL_SECONDS = 0.01
 _OUT_OF_MEMORY = re.compile(rb"MemoryError|memory allocation|bad_alloc")
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((ZIP, _OLD_EXCEL))
+def run_isolated(function: Callable[..., Any], data: bytes, unreadable: str, **options: str) -> Any:
+    """Return `function(data, **options)`, a `Grid` or a list of names, from a child process.
+
+    `unreadable` is the message of the `InputError` that is raised if the function fails.
+    """
+    name = f"{function.__module__}:{function.__name__}"
+    request = json.dumps({"function": name, "options": options, "unreadable": unreadable})
+    cells = pa.ipc.open_stream(_run_worker(request, data)).read_all()
+    answer = json.loads(cells.schema.metadata[worker.ANSWER])
+    if "refusal" in answer:
+        raise InputError(answer["refusal"])
+    result = answer["result"]
+    return Grid(cells.replace_schema_metadata(), **result) if isinstance(result, dict) else result
 
 
-def is_parquet(data: bytes) -> bool:
-    """By the binary header after the mark too, since a text's first column may be called PAR1."""
-    return data.startswith(PARQUET) and (data.endswith(PARQUET) or data[4:5] == b"\x15")
-
-
-def read_isolated(
-    data: bytes, sheet: str | None = None, only_names: bool = False
-) -> tuple[pa.Table, Answer]:
-    """The cells as text. With `only_names`, no cells, but the names of a workbook's sheets."""
-    if data.startswith(ZIP):
-        _check_archive(data)
+def _run_worker(request: str, data: bytes) -> bytes:
     pipe, allowed, too_large = subprocess.PIPE, reader_memory(len(data)), threading.Event()
-    request = json.dumps({"sheet": sheet, "only_names": only_names})
     command = [sys.executable, "-P", "-m", worker.__name__, request]
     same_packages = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=pipe, env=same_packages
     ) as child:
         threading.Thread(target=_stop_past, args=(child, allowed, too_large), daemon=True).start()
-        stream, complaint = child.communicate(data)
-    if child.returncode and (too_large.is_set() or _OUT_OF_MEMORY.search(complaint)):
+        stream, stderr = child.communicate(data)
+    if child.returncode and (too_large.is_set() or _OUT_OF_MEMORY.search(stderr)):
         raise InputError(
             f"Reading the file would take over {allowed / 2**20:,.0f} MB, far more than its "
             "size. Delete stray cells far from the table, or save the table as CSV."
@@ -64,15 +61,14 @@ def read_isolated(
             f"The reader stopped with code {child.returncode}, before it had read the file. "
             "The file may be damaged; save the table as CSV."
         )
-    grid = pa.ipc.open_stream(stream).read_all()
-    answer = Answer(**json.loads(grid.schema.metadata[ANSWER]))
-    if answer.refusal:
-        raise InputError(answer.refusal)
-    return grid.replace_schema_metadata(), answer
+    return stream
 
 
 def _stop_past(child: subprocess.Popen[bytes], n_bytes: int, stopped: threading.Event) -> None:
-    """With its own children, since on Windows an environment's Python is only a launcher."""
+    """Kill the child if it uses more than `n_bytes`.
+
+    On Windows, an environment's Python is only a launcher, so its children are watched too.
+    """
     with suppress(psutil.Error):
         parent = psutil.Process(child.pid)
         while child.returncode is None:
@@ -81,19 +77,3 @@ def _stop_past(child: subprocess.Popen[bytes], n_bytes: int, stopped: threading.
                     stopped.set()
                     process.kill()
             time.sleep(_POLL_SECONDS)
-
-
-def _check_archive(data: bytes) -> None:
-    """Padding takes time to unpack, though no memory."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            sizes = {member.filename: member.file_size for member in archive.infolist()}
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise InputError(workbook.UNREADABLE) from None
-    if "xl/workbook.xml" not in sizes:
-        raise InputError(workbook.UNREADABLE)
-    if (unpacked := sum(sizes.values())) > min(5 * MAX_BYTES, max(100 * len(data), 2**24)):
-        raise InputError(
-            f"The workbook unpacks to {unpacked / 2**20:,.0f} MB, far more than its size. "
-            "Save the table as CSV."
-        )

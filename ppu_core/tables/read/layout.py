@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted, listed, quoted
 from ppu_core.tables.names import unique_names
+from ppu_core.tables.read.comments import COMMENT_AMONG_ROWS
 from ppu_core.tables.read.footers import MAX_FOOTER_ROWS, Body
 from ppu_core.tables.read.header import Header, find_header
 
@@ -121,7 +122,9 @@ def _without_remarks(grid: pa.Table, rows: NDArray[np.intp], notes: list[str]) -
         return listed([next(filter(None, row)) for row in _cells(grid, some[:100])], 3)
 
     n_judged = min(MAX_FOOTER_ROWS, len(rows) // 2)
-    is_comment = np.asarray(pc.match_substring_regex(grid.column(0), "^#+ "))[rows]
+    is_comment = np.asarray(pc.match_substring_regex(grid.column(0), f"^{COMMENT_AMONG_ROWS}"))[
+        rows
+    ]
     sure = rows[: len(rows) - n_judged]
     if is_comment.mean() < 0.5:
         sure = sure[~is_comment[: len(sure)]]

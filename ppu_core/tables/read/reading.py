@@ -1,9 +1,12 @@
-"""A file, as people save it, to a frame of its cells as text."""
+"""Reading a user's file into a data frame of text cells. The formats are in `formats/`."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from ppu_core.base.errors import InputError
@@ -12,16 +15,20 @@ from ppu_core.tables.limits import MAX_BYTES, check_size
 from ppu_core.tables.names import unique_names
 from ppu_core.tables.read.archives import unpacked
 from ppu_core.tables.read.decoding import as_utf8, previews
-from ppu_core.tables.read.formats.delimited import note_odd_rows, read_delimited
-from ppu_core.tables.read.isolated import is_parquet, is_workbook, read_isolated
+from ppu_core.tables.read.formats.declaration import Format, Grid
+from ppu_core.tables.read.formats.registry import FORMATS
+from ppu_core.tables.read.isolated import run_isolated
 from ppu_core.tables.read.layout import find_table
 
 Source = str | os.PathLike[str] | bytes
+_Result = TypeVar("_Result")
+
+_MAX_PATH_SHOWN = 200
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What a user may have to choose: a workbook's sheets, or encodings with a cell in each."""
+    """What a user may have to choose: a sheet, or an encoding, shown with a sample cell in it."""
 
     sheets: list[str]
     encodings: dict[str, str]
@@ -30,63 +37,106 @@ class Choices:
 def read_table(
     source: Source, *, encoding: str | None = None, sheet: str | None = None
 ) -> pd.DataFrame:
-    """Read delimited text, a workbook or a Parquet file, which may be zipped or gzipped.
+    r"""Read a table from delimited text, an Excel workbook or a Parquet file.
 
-    `source` is a path or the file's bytes. `encoding`, such as "cp1250", is for text that is not
-    Unicode. `sheet` names a workbook's sheet; by default, the first that holds a table is read.
+    The format, the separator and the header are found from the file's contents, not from its name.
+    Titles, comments, empty rows, repeated headers and totals under the table are left out. Every
+    cell stays text, so that "007" keeps its zeros; `score_table` finds the numbers and dates.
 
-    Every cell is kept as text, and an empty one is "". `attrs["notes"]` lists what was skipped,
-    renamed or assumed, as sentences. `attrs["separator"]` is the file's separator, or "" if it
-    has none.
+    Parameters
+    ----------
+    source : str, path-like or bytes
+        The file's path, or its contents. It may be compressed with zip, gzip, bzip2 or xz.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1250". By default, UTF-8 and UTF-16 are recognised,
+        and for other text Windows-1252 is assumed, with a note. The option is ignored if the file
+        starts with a byte-order mark, or is not text.
+    sheet : str, optional
+        The name of a workbook's sheet, in upper or lower case. By default, the first visible sheet
+        that holds a table is read.
 
-    >>> read_table("town;n\\nŁódź;007".encode("cp1250"), encoding="cp1250").iloc[0].tolist()
-    ['Łódź', '007']
+    Returns
+    -------
+    pandas.DataFrame of shape (rows, columns)
+        The cells as text, with "" for an empty one, under unique column names. `attrs["notes"]`
+        lists what was skipped, renamed or assumed, as sentences. `attrs["separator"]` is the
+        character between the file's cells, or "" if the format has none.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged or without a table, if it has over 200 MB or 2,000 columns,
+        or if `encoding` or `sheet` does not fit it. The message says what to do.
+
+    Examples
+    --------
+    >>> import ppu_core as ppu
+    >>> text = "Sales in May\ntown;code;sold\nŁódź;007;12\nKraków;012;30\n"
+    >>> table = ppu.read_table(text.encode("cp1250"), encoding="cp1250")
+    >>> table
+         town code sold
+    0    Łódź  007   12
+    1  Kraków  012   30
+    >>> table.attrs["notes"]
+    ["Skipped 1 row above the table: 'Sales in May'."]
     """
     data = _load(source)
-    if sheet is not None and not is_workbook(data):
+    file_format = _format_of(data)
+    if sheet is not None and not file_format.list_sheets:
         raise InputError(f"The file is no workbook, so it has no sheet {quoted(sheet)}.")
-    if is_workbook(data) or is_parquet(data):
-        return _read_typed(data, sheet)
-    data, assumed = as_utf8(data, encoding)
-    notes = [assumed] if assumed else []
-    grid, separator, odd = read_delimited(data, notes)
-    del data
-    layout: list[str] = []
-    table, rows, _ = find_table(grid, layout)
-    note_odd_rows(odd, rows, separator, notes)
-    notes += layout
-    frame = table.to_pandas()
-    frame.attrs = {"notes": notes, "separator": separator, "assumed_encoding": assumed}
-    return frame
+    encoding_note = None
+    if file_format.is_text:
+        data, encoding_note = as_utf8(data, encoding)
+    options = {} if sheet is None else {"sheet": str(sheet)}
+    grid = _call(file_format, file_format.read, data, **options)
+    del data  # Frees the file's bytes before the frame is built.
+    return _as_frame(grid, encoding_note)
 
 
 def reading_choices(source: Source) -> Choices:
-    """The values that `sheet` and `encoding` can take for this file, if they matter."""
+    """Return the values that `sheet` and `encoding` can take for this file, if they matter."""
     data = _load(source)
-    if is_workbook(data):
-        return Choices(read_isolated(data, only_names=True)[1].sheets, {})
-    return Choices([], {} if is_parquet(data) else previews(data))
+    file_format = _format_of(data)
+    sheets = _call(file_format, file_format.list_sheets, data) if file_format.list_sheets else []
+    return Choices(sheets, previews(data) if file_format.is_text else {})
 
 
-def _read_typed(data: bytes, sheet: str | None) -> pd.DataFrame:
-    grid, answer = read_isolated(data, None if sheet is None else str(sheet))
-    if is_parquet(data):
-        table, places = (
-            grid.rename_columns(unique_names(grid.column_names)),
-            range(grid.num_columns),
-        )
+def _format_of(data: bytes) -> Format:
+    return next(file_format for file_format in FORMATS if file_format.recognises(data))
+
+
+def _call(
+    file_format: Format, function: Callable[..., _Result], data: bytes, **options: str
+) -> _Result:
+    if file_format.isolated:
+        return run_isolated(function, data, file_format.unreadable, **options)
+    return function(data, **options)
+
+
+def _as_frame(grid: Grid, encoding_note: str | None) -> pd.DataFrame:
+    layout_notes: list[str] = []
+    if grid.has_names:
+        table = grid.cells.rename_columns(unique_names(grid.cells.column_names))
+        rows, columns = np.arange(table.num_rows), range(table.num_columns)
     else:
-        table, _, places = find_table(grid, answer.notes)
+        table, rows, columns = find_table(grid.cells, layout_notes)
+    row_notes = grid.check_rows(rows) if grid.check_rows else []
     frame = table.to_pandas()
-    text = [name for name, at in zip(frame, places, strict=True) if at in answer.text_columns]
-    frame.attrs = {"notes": answer.notes, "separator": "", "text_columns": text}
+    frame.attrs = {
+        "notes": [*filter(None, [encoding_note]), *grid.notes, *row_notes, *layout_notes],
+        "separator": grid.separator,
+        "assumed_encoding": encoding_note,
+        "text_columns": [
+            name for name, at in zip(frame, columns, strict=True) if at in grid.text_columns
+        ],
+    }
     return frame
 
 
 def _load(source: Source) -> bytes:
     data = bytes(source) if isinstance(source, bytes | bytearray | memoryview) else _read(source)
     check_size(len(data))
-    return unpacked(data)
+    return unpacked(data, {suffix for file_format in FORMATS for suffix in file_format.suffixes})
 
 
 def _read(source: str | os.PathLike[str]) -> bytes:
@@ -97,7 +147,7 @@ def _read(source: str | os.PathLike[str]) -> bytes:
             return file.read(MAX_BYTES + 1)  # A pipe states no size.
     except OSError as error:
         raise InputError(
-            f"Cannot read {quoted(source, 200)}: {error.strerror}. Check the path."
+            f"Cannot read {quoted(source, _MAX_PATH_SHOWN)}: {error.strerror}. Check the path."
         ) from error
     except InputError:
         raise

@@ -1,10 +1,11 @@
-"""Delimited text to a grid of cells, with no row singled out as the header."""
+"""Delimited text: cells separated by commas, semicolons, tabs, bars or spaces."""
 
 import csv
 import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import compress
 
 import clevercsv
@@ -16,6 +17,8 @@ from ppu_core.base.arrays import Ints
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted, listed
 from ppu_core.tables.limits import MAX_BYTES, check_width
+from ppu_core.tables.read.comments import COMMENTS_AT_TOP, is_plain_comment
+from ppu_core.tables.read.formats.declaration import Format, Grid
 from ppu_core.tables.read.formats.quotes import check_quotes
 
 SEPARATORS = ",;\t|"
@@ -23,54 +26,73 @@ _HEAD_BYTES = 2**20
 _HEAD_ROWS = 100
 _SNIFFED_CHARACTERS = 20_000
 _BLOCK_BYTES = 2**23
-_COMMENTS = re.compile(rb"(?:[ \t]*(?:#(?=[ #!\r\n]|[^\W\d]\w*[ :=])|//|% )[^\r\n]*[\r\n]+)*+")
-_MOSTLY = 0.9
+_MIN_SNIFFED_LINES = 3
+_MAX_SHAPE_CHARACTERS = 5 * _SNIFFED_CHARACTERS
+_MIN_EVEN_SHARE = 0.9  # Of the lines, that spaces must split into equally many cells.
+_MIN_INDEXED_WIDTH = 3
+# Padding every row to the width of one very long row must not fill the memory.
+_MAX_CELLS_PER_BYTE, _ALWAYS_PADDED_CELLS = 4, 10**6
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
-def read_delimited(
-    data: bytes, notes: list[str]
-) -> tuple[pa.Table, str, list[arrow_csv.InvalidRow]]:
-    """From UTF-8: the cells, the separator between them, and the rows of an unusual width."""
+def read_delimited(data: bytes) -> Grid:
+    """Split UTF-8 text into cells. The header is left among the rows."""
+    notes: list[str] = []
     if declared := re.match(rb'"?sep=([,;\t|])"?[\r\n]+', data, re.IGNORECASE):
         data = data[declared.end() :]
     data = _without_early_comments(data, notes)
-    head = data[:_HEAD_BYTES].decode(errors="ignore")
-    if not head.strip():
-        raise InputError("The file is empty. Export the table again.")
-    lines = [line for line in io.StringIO(head, newline=None) if line.strip()][:_HEAD_ROWS]
-    plain = [line for line in lines if line.strip(f"{SEPARATORS} \n") and line[:2] != "# "] or lines
-    separator = declared[1].decode() if declared else _sniff_separator(plain)
-    odd: list[arrow_csv.InvalidRow] = []
+    lines = _first_lines(data)
+    separator = declared[1].decode() if declared else _sniff_separator(_lines_with_cells(lines))
+    ragged: list[arrow_csv.InvalidRow] = []
     try:
-        rows = list(csv.reader(lines, delimiter=separator))
-        if separator == " " or any(re.match(' +"', cell) for row in rows for cell in row):
-            data = _without_padding(data, separator)
-            rows = list(_padded_rows(lines, separator))
-        check_width(max(map(len, rows)))
-        widths = Counter(len(row) for row in rows if len(row) > 1) or Counter([1])
-        width = max(widths, key=lambda width: (widths[width], width))
-        if separator == " " and len(rows[0]) > width and re.search(r"\S  +\S", lines[0]):
-            data = _with_spaced_names(data, lines[0], width)
-        if _lacks_index_name(rows, width):
-            data = separator.encode() + data.lstrip(b"\r\n")
-        grid = _parse_ragged(data, separator, width, odd)
+        data, width = _normalised(data, lines, separator)
+        cells = _parse_ragged(data, separator, width, ragged)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(
             'The rows cannot be told apart; a quote (") may be never closed. Close or remove it, '
             "or save the file again from a spreadsheet."
         ) from error
-    check_quotes(grid, data, separator)
-    return grid, separator, odd
+    check_quotes(cells, data, separator)
+    check_rows = partial(_check_ragged_rows, ragged, separator)
+    return Grid(cells, notes=notes, separator=separator, check_rows=check_rows)
+
+
+def _first_lines(data: bytes) -> list[str]:
+    head = data[:_HEAD_BYTES].decode(errors="ignore")
+    if not head.strip():
+        raise InputError("The file is empty. Export the table again.")
+    return [line for line in io.StringIO(head, newline=None) if line.strip()][:_HEAD_ROWS]
+
+
+def _lines_with_cells(lines: list[str]) -> list[str]:
+    """Leave out comments and lines of nothing but separators, unless there are no others."""
+    filled = [line for line in lines if line.strip(f"{SEPARATORS} \n")]
+    return [line for line in filled if not is_plain_comment(line)] or lines
+
+
+def _normalised(data: bytes, lines: list[str], separator: str) -> tuple[bytes, int]:
+    """Return the text in a form that Arrow can parse, and the usual number of cells in a row."""
+    rows = list(csv.reader(lines, delimiter=separator))
+    if separator == " " or any(re.match(' +"', cell) for row in rows for cell in row):
+        data = _without_padding(data, separator)
+        rows = list(_padded_rows(lines, separator))
+    check_width(max(map(len, rows)))
+    widths = Counter(len(row) for row in rows if len(row) > 1) or Counter([1])
+    width = max(widths, key=lambda width: (widths[width], width))
+    if separator == " " and len(rows[0]) > width and re.search(r"\S  +\S", lines[0]):
+        data = _with_spaced_names(data, lines[0], width)
+    if _lacks_index_name(rows, width):
+        data = separator.encode() + data.lstrip(b"\r\n")
+    return data, width
 
 
 def _without_early_comments(data: bytes, notes: list[str]) -> bytes:
-    """Of the comment lines at the top, only the last can be the header, so only that is kept."""
-    top = _COMMENTS.match(data)
+    """Drop the comment lines at the top, except the last, which may be the header."""
+    top = COMMENTS_AT_TOP.match(data)
     comments = top[0].rstrip().splitlines(keepends=True) if top else []
     if len(comments) < 2 or not top or top.end() > len(data) - len(comments[-1]):
-        return data  # If all rows start that way, they are no comments.
+        return data  # If all rows start that way, they are not comments.
     notes.append(f"Skipped {counted(len(comments) - 1, 'comment line')} at the top.")
     return data[sum(map(len, comments[:-1])) :]
 
@@ -82,7 +104,7 @@ def _padded_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def _with_spaced_names(data: bytes, header: str, width: int) -> bytes:
-    """In aligned text, a name may hold a space if wider gaps part it from the next."""
+    """Quote the names that hold a space, in aligned text with wider gaps between its columns."""
     names = re.split(r"  +", header.strip())
     if len(names) != width:
         raise InputError(
@@ -95,17 +117,21 @@ def _with_spaced_names(data: bytes, header: str, width: int) -> bytes:
 
 
 def _is_space_separated(lines: list[str]) -> bool:
-    """Spaces part the rows evenly, and no other separator stands outside quotes and numbers."""
+    """Say whether spaces split the rows evenly, with no other separator outside quotes."""
     bare = [re.sub(r'"[^"]*"', "x", line) for line in lines]
     if "," in bare[0] or any(re.search(r"[;\t|]|\D,|,\D", line) for line in bare[1:]):
         return False
     [(width, count)] = Counter(len(line.split()) for line in bare[1:] or bare).most_common(1)
-    return width > 1 and count >= _MOSTLY * (len(lines) - 1) and not re.search(r"[;\t|]", bare[0])
+    return (
+        width > 1
+        and count >= _MIN_EVEN_SHARE * (len(lines) - 1)
+        and not re.search(r"[;\t|]", bare[0])
+    )
 
 
 def _sniff_separator(lines: list[str]) -> str:
     enough = np.searchsorted(np.cumsum([len(line) for line in lines]), _SNIFFED_CHARACTERS)
-    sample = "".join(lines[: max(int(enough), 3)])
+    sample = "".join(lines[: max(int(enough), _MIN_SNIFFED_LINES)])
     if _is_space_separated(lines):
         return " "
     candidates = [separator for separator in SEPARATORS if separator in sample]
@@ -113,43 +139,46 @@ def _sniff_separator(lines: list[str]) -> str:
         candidates = [separator for separator in candidates if separator != ","]  # 1,5;2,5
     if len(candidates) < 2:
         return candidates[0] if candidates else ","
-    # Only the shape of the rows is sniffed: judging cell types too favours decimal commas.
+    # Only the shape of the rows is sniffed: scoring cell types too favours decimal commas.
     shape = re.sub(rf'[^"\n{SEPARATORS}]+', "x", sample)
-    dialect = clevercsv.Sniffer().sniff(shape[: 5 * _SNIFFED_CHARACTERS], delimiters=candidates)
+    dialect = clevercsv.Sniffer().sniff(shape[:_MAX_SHAPE_CHARACTERS], delimiters=candidates)
     return str(dialect.delimiter) if dialect and dialect.delimiter else candidates[-1]
 
 
 def _lacks_index_name(rows: list[list[str]], width: int) -> bool:
-    """R writes row names, and no cell for them in the header."""
+    """Say whether rows start with a number that has no header cell, as R writes them."""
     header, *body = rows
-    if width < 3 or len(header) != width - 1 or not all(header):
+    if width < _MIN_INDEXED_WIDTH or len(header) != width - 1 or not all(header):
         return False
     named = len({row[0] for row in body}) == len(body) and all(row[0].isdecimal() for row in body)
     return named and any(row[-1].strip() for row in body) and not header[0].isdecimal()
 
 
 def _without_padding(data: bytes, separator: str) -> bytes:
-    """Arrow takes `a, "b"` for a cell with quotes in it, and two spaces for two separators."""
+    """Remove spaces after separators.
+
+    Arrow would keep the quotes of `a, "b"` in the cell, and take two spaces for two separators.
+    """
     source, tidy = io.StringIO(data.decode(), newline=""), io.StringIO()
     csv.writer(tidy, delimiter=separator).writerows(_padded_rows(source, separator))
     return tidy.getvalue().encode()
 
 
-def _parse(data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow]) -> pa.Table:
+def _parse(data: bytes, separator: str, width: int, ragged: list[arrow_csv.InvalidRow]) -> pa.Table:
     try:
-        return _parse_blocks(data, separator, width, odd, _BLOCK_BYTES)
+        return _parse_blocks(data, separator, width, ragged, _BLOCK_BYTES)
     except pa.ArrowInvalid:  # A row may be longer than a block.
-        odd.clear()
-        return _parse_blocks(data, separator, width, odd, len(data) + 1)
+        ragged.clear()
+        return _parse_blocks(data, separator, width, ragged, len(data) + 1)
 
 
 def _parse_blocks(
-    data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow], block_size: int
+    data: bytes, separator: str, width: int, ragged: list[arrow_csv.InvalidRow], block_size: int
 ) -> pa.Table:
-    """The rows of `width` cells. The others are added to `odd`."""
+    """Return the rows that have `width` cells, and add the others to `ragged`."""
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
-        odd.append(row)
+        ragged.append(row)
         return "skip"
 
     names = [str(position) for position in range(width)]
@@ -165,25 +194,25 @@ def _parse_blocks(
 
 
 def _parse_ragged(
-    data: bytes, separator: str, width: int, odd: list[arrow_csv.InvalidRow]
+    data: bytes, separator: str, width: int, ragged: list[arrow_csv.InvalidRow]
 ) -> pa.Table:
-    """All rows in order, padded to the widest. Those of another width are added to `odd`."""
-    regular = _parse(data, separator, width, odd)
-    if not odd:
+    """Return all rows, padded to the widest. Those not of `width` are also added to `ragged`."""
+    regular = _parse(data, separator, width, ragged)
+    if not ragged:
         return regular
     by_width = defaultdict(list)
-    for row in odd:
+    for row in ragged:
         by_width[row.actual_columns].append(row)
     check_width(max(by_width))
-    n_rows = regular.num_rows + len(odd)
-    if n_rows * max(by_width) > max(4 * len(data), 10**6):
+    n_rows = regular.num_rows + len(ragged)
+    if n_rows * max(by_width) > max(_MAX_CELLS_PER_BYTE * len(data), _ALWAYS_PADDED_CELLS):
         raise InputError(
             f"Row {by_width[max(by_width)][0].number:,} has {max(by_width):,} cells, far more than "
-            "most rows. Mend or remove it."
+            "most rows. Fix or remove it."
         )
     parts, places = [], []
-    for odd_width, rows in by_width.items():
-        parts.append(_parse("\n".join(row.text for row in rows).encode(), separator, odd_width, []))
+    for row_width, rows in by_width.items():
+        parts.append(_parse("\n".join(row.text for row in rows).encode(), separator, row_width, []))
         places.append(np.array([row.number - 1 for row in rows]))
     regular_places = np.delete(np.arange(n_rows), np.concatenate(places))
     order = np.argsort(np.concatenate([regular_places, *places]))
@@ -194,11 +223,9 @@ def _parse_ragged(
     return grid
 
 
-def note_odd_rows(
-    odd: list[arrow_csv.InvalidRow], kept: Ints, separator: str, notes: list[str]
-) -> None:
-    """Report the short and long rows among those of the grid that were `kept` as data."""
-    body = list(compress(odd, np.isin([row.number - 1 for row in odd], kept)))
+def _check_ragged_rows(ragged: list[arrow_csv.InvalidRow], separator: str, kept: Ints) -> list[str]:
+    """Return notes on the short and long rows among those that were `kept` as data."""
+    body = list(compress(ragged, np.isin([row.number - 1 for row in ragged], kept)))
     short = [row.number for row in body if row.actual_columns < row.expected_columns]
     long = [
         row.number
@@ -211,6 +238,7 @@ def note_odd_rows(
             f"Spaces separate the cells, and row {min(short + long):,} has too few or too many, so "
             "its cells cannot be placed. Fill in the blanks, or save the file as CSV."
         )
+    notes = []
     if short:
         notes.append(
             f"Kept {counted(len(short), 'short row')}, with the missing cells left empty "
@@ -221,3 +249,9 @@ def note_odd_rows(
             f"Kept {counted(len(long), 'row')} with more cells than the others (row {listed(long)} "
             "of the file). If a cell holds the separator, put that cell in quotes."
         )
+    return notes
+
+
+DELIMITED = Format(
+    recognises=lambda data: True, read=read_delimited, suffixes=(".csv", ".tsv"), is_text=True
+)

@@ -1,4 +1,4 @@
-"""A Parquet file to a table of cells as text. It runs in the process that `isolated` starts."""
+"""Parquet files."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -6,13 +6,23 @@ from pyarrow import parquet
 
 from ppu_core.base.errors import InputError
 from ppu_core.tables.limits import check_size, check_width
+from ppu_core.tables.read.formats.declaration import Format, Grid
 
-_CELLS_PER_BATCH = 200_000
+_SIGNATURE = b"PAR1"
+_FIRST_PAGE_HEADER = b"\x15"
+_CELLS_PER_BATCH, _MIN_BATCH_ROWS = 200_000, 100
 _AS_TEXT = "Unpacked, the file"
 
 
-def read_parquet(data: bytes) -> tuple[pa.Table, list[int]]:
-    """The named columns, and the places of those that are stored as text."""
+def is_parquet(data: bytes) -> bool:
+    """Look past the signature too, since a text file's first column may be called PAR1."""
+    return data.startswith(_SIGNATURE + _FIRST_PAGE_HEADER) or (
+        data.startswith(_SIGNATURE) and data.endswith(_SIGNATURE)
+    )
+
+
+def read_parquet(data: bytes) -> Grid:
+    """Read every column as text, in batches, and stop once the text is over the size limit."""
     file = parquet.ParquetFile(pa.BufferReader(data))
     fields, n_rows = list(file.schema_arrow), file.metadata.num_rows
     check_width(len(fields))
@@ -20,13 +30,14 @@ def read_parquet(data: bytes) -> tuple[pa.Table, list[int]]:
         raise InputError("The Parquet file has no rows. Export it again with its data.")
     check_size(n_bytes := n_rows * len(fields), _AS_TEXT)  # A separator for each cell.
     parts = []
-    for batch in file.iter_batches(max(100, _CELLS_PER_BATCH // len(fields))):
+    for batch in file.iter_batches(max(_MIN_BATCH_ROWS, _CELLS_PER_BATCH // len(fields))):
         columns = [_as_text(column) for column in batch.columns]
         n_bytes += sum(pc.sum(pc.binary_length(column)).as_py() for column in columns)
         check_size(n_bytes, _AS_TEXT)
         parts.append(pa.table(columns, names=batch.schema.names))
     types = (getattr(field.type, "value_type", field.type) for field in fields)
-    return pa.concat_tables(parts), [at for at, kind in enumerate(types) if "string" in str(kind)]
+    text_columns = [at for at, kind in enumerate(types) if "string" in str(kind)]
+    return Grid(pa.concat_tables(parts), has_names=True, text_columns=text_columns)
 
 
 def _as_text(column: pa.Array) -> pa.Array:
@@ -47,3 +58,12 @@ def _as_text(column: pa.Array) -> pa.Array:
     else:
         text = column
     return text.cast(pa.large_string()).fill_null("")
+
+
+PARQUET = Format(
+    recognises=is_parquet,
+    read=read_parquet,
+    suffixes=(".parquet",),
+    isolated=True,
+    unreadable="The Parquet file cannot be read: it may be damaged. Export it again, or as CSV.",
+)
