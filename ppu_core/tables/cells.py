@@ -28,14 +28,14 @@ NO_VALUE = frozenset(
         "#null!",
     }
 )
-# These can also be the name of a class.
+# The added words mean a missing value in a feature, but in a target they can name a class.
 MISSING_WORDS = NO_VALUE | {"na", "n/a", "n.a.", "null", "\\n", "-", "--", "–", "—", "."}
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0}
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Row `i` holds `text[codes[i]]`, which is trimmed and in lower case."""
+    """A dictionary-encoded column: row `i` holds `text[codes[i]]`, trimmed and in lower case."""
 
     codes: Codes
     text: pa.Array
@@ -58,7 +58,7 @@ class Cells:
         return np.asarray(pc.is_in(self.text, pa.array(list(words), pa.large_string())))
 
     def keys(self) -> pa.Array:
-        """The text, with `1.0` as `1` and `paid.` as `paid`."""
+        """Return the text with spelling variants merged: `1.0` as `1`, and `paid.` as `paid`."""
         return replace(self.text, r"^(-?\d+)[.,]0{1,2}$|(\pL)\.$", r"\1\2")
 
 

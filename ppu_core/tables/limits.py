@@ -8,10 +8,13 @@ MAX_CLASSES = 100
 MIN_LABELLED_ROWS = 20
 MAX_WORKBOOK_CELLS = 20_000_000
 
+_MIN_READER_BYTES, _MAX_READER_BYTES = 400 * 2**20, 3000 * 2**20
+_READER_BYTES_PER_FILE_BYTE = 100
+
 
 def reader_memory(n_bytes: int) -> int:
     """The bytes that reading a workbook or a Parquet file of this size may take."""
-    return min(3000 * 2**20, 400 * 2**20 + 100 * n_bytes)
+    return min(_MAX_READER_BYTES, _MIN_READER_BYTES + _READER_BYTES_PER_FILE_BYTE * n_bytes)
 
 
 def check_size(n_bytes: int, what: str = "The file") -> None:

@@ -12,7 +12,8 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.wording import listed, quoted
 from ppu_core.tables.limits import check_width
 
-JOINER = " › "
+JOINER = " › "  # Between the parts of a name that comes from two header rows.
+_MAX_LISTED = 12
 
 
 def unique_names(labels: Iterable[object]) -> list[str]:
@@ -38,9 +39,10 @@ def named_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def match_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
-    """For each, the same name, or the only one that differs in just case, spaces or underscores.
+    """Map each wanted name to the column that it means, and leave out those with no match.
 
-    Failing those, a name that was joined from two header rows is known by its lower one.
+    An exact match wins. Otherwise there must be just one name that differs only in case, spaces or
+    underscores. A name joined from two header rows also matches by its lower part.
     """
     alike, by_lower = defaultdict(list), defaultdict(list)
     for name in names:
@@ -55,11 +57,11 @@ def match_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
 
 
 def require_name(wanted: object, names: Sequence[str], purpose: str) -> str:
-    """The matching name. An unknown one is an error that suggests close ones."""
+    """Return the matching name, or raise an `InputError` that suggests close ones."""
     text = str(wanted).strip()
     if name := text if text in names else match_names([text], names).get(text):
         return name
-    hint = suggestion(wanted, names) or f" The columns are {listed(names, 12)}."
+    hint = suggestion(wanted, names) or f" The columns are {listed(names, _MAX_LISTED)}."
     raise InputError(f"There is no column {quoted(wanted)} {purpose}.{hint}")
 
 

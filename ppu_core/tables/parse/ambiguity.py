@@ -1,8 +1,8 @@
-"""Settling a value that can be read in two ways.
+"""Deciding how to read a value that can be read in two ways.
 
-Each function takes an example, the style that the rest of the table proves, the style of the
-training column, and the file's separator. It gives a style, and what was assumed if anything was,
-as the end of a sentence about the example.
+Each function takes an example, the style of the table's unambiguous columns, the style of the
+training column, and the file's cell separator. It returns a style, and what was assumed, if
+anything, as the end of a sentence about the example.
 """
 
 from collections.abc import Callable
@@ -16,29 +16,31 @@ def settle_mark(
     example: str, table: Style, known: Style, separator: str | None
 ) -> tuple[Style, str]:
     # A workbook's numbers never have decimal commas, and a comma-separated file's rarely do.
+    """Choose the decimal separator for a value like `1.234`."""
     is_point = "." in example and (separator == "" or (separator == "," and not table.decimal))
-    if mark := "." if is_point else table.decimal:
-        return Style(decimal=mark), ""
-    mark = "," if separator == ";" and "," in example else known.decimal or "."
-    if mark == known.decimal or (separator is None and "." in example):
-        return Style(decimal=mark), ""
-    return Style(decimal=mark), _assumed_mark(example, mark)
+    if decimal := "." if is_point else table.decimal:
+        return Style(decimal=decimal), ""
+    decimal = "," if separator == ";" and "," in example else known.decimal or "."
+    if decimal == known.decimal or (separator is None and "." in example):
+        return Style(decimal=decimal), ""
+    return Style(decimal=decimal), _assumed_separator(example, decimal)
 
 
 def settle_thousands(
     example: str, table: Style, known: Style, separator: str | None
 ) -> tuple[Style, str]:
     # Among stored numbers, only text can end in a zero, and so have thousands.
+    """Choose the decimal separator for a value like `1.200`, which seems to have thousands."""
     if separator == "" and not example.endswith("0"):
         return settle_mark(example, table, known, separator)
-    mark = "," if "." in example else "."
-    if mark in (table.decimal, known.decimal):
-        return Style(decimal=mark), ""
-    return Style(decimal=mark), _assumed_mark(example, mark)
+    decimal = "," if "." in example else "."
+    if decimal in (table.decimal, known.decimal):
+        return Style(decimal=decimal), ""
+    return Style(decimal=decimal), _assumed_separator(example, decimal)
 
 
-def _assumed_mark(example: str, mark: str) -> str:
-    meaning = "a decimal mark" if mark in example else "a thousands separator"
+def _assumed_separator(example: str, decimal: str) -> str:
+    meaning = "a decimal separator" if decimal in example else "a thousands separator"
     return (
         f"is ambiguous, and was read as having {meaning}. If that is wrong, save the column "
         "with two decimals."
@@ -48,7 +50,7 @@ def _assumed_mark(example: str, mark: str) -> str:
 def settle_options(
     example: str, table: Style, known: Style, separator: str | None
 ) -> tuple[Style, str]:
-    """A decimal point in the result means that the commas part options."""
+    """Choose whether `1,2` is a number or a list. A decimal point in the result means a list."""
     if table.decimal == ",":
         return Style(decimal=","), ""
     if table.decimal == "." or separator == ",":
@@ -63,6 +65,7 @@ def read_as(meaning: str) -> str:
 def settle_order(
     example: str, table: Style, known: Style, separator: str | None
 ) -> tuple[Style, str]:
+    """Choose whether the day or the month comes first in a date like `01/02/2024`."""
     for day_first in (table.day_first, known.day_first):
         if day_first is not None:
             return Style(day_first=day_first), ""

@@ -14,22 +14,24 @@ _OPTIONS = r"^[1-9]\d?(, ?[1-9]\d?)*$"
 _COMMON_FRACTIONS = {5, 25, 75}
 _MAX_COMBINATIONS = 5000
 _MIN_ROWS_EACH = 2
-_MAX_OPTIONS, _MOSTLY_ALONE = 20, 0.6
+_MAX_OPTIONS = 20
+_MIN_ALONE_SHARE = 0.6  # Of the options, that some row ticks alone.
+_MIN_LONG_SHARE = 0.5
 _MAX_ID_LENGTHS = 3  # Amounts that large come in many lengths.
 
 
 def are_long_ids(text: pa.Array) -> bool:
     """Whether these are whole numbers, some with more digits than a float keeps."""
     long = matches(text, rf"^'?\d{{{MAX_EXACT_DIGITS + 1},}}$")
-    if not long.any() or long.mean() < 0.5:
+    if not long.any() or long.mean() < _MIN_LONG_SHARE:
         return False
     return len(pc.unique(pc.binary_length(text.filter(long)))) <= _MAX_ID_LENGTHS
 
 
 def section_example(text: pa.Array) -> str | None:
-    """A value such as `1.10`, if the distinct values number sections or versions.
+    """Return a value such as `1.10`, if the distinct values number sections or versions.
 
-    They do if it stands beside `1.1` or `1.9`. A measurement seldom has both kinds of ending.
+    The evidence is `1.10` beside `1.1` or `1.9`, since a measurement is seldom written both ways.
     """
     padded = text.filter(matches(text, r"^\d+\.[1-3]0$")).to_pylist()
     if not padded or not matches(text, SECTION).all():
@@ -42,14 +44,14 @@ def section_example(text: pa.Array) -> str | None:
 
 @dataclass(frozen=True)
 class Options:
-    """Values such as `1,2` that may list ticked options. If `sure`, they hardly are decimals."""
+    """Values such as `1,2` that may list ticked options. `sure` rules out decimal commas."""
 
     example: str
     sure: bool
 
 
 def ticked_options(text: pa.Array, n_rows: int) -> Options | None:
-    """From a column's distinct values."""
+    """Check whether a column's distinct values list a survey's ticked options."""
     too_many = len(text) > min(_MAX_COMBINATIONS, n_rows / _MIN_ROWS_EACH)
     if too_many or not matches(text, _OPTIONS).all():
         return None
@@ -61,5 +63,5 @@ def ticked_options(text: pa.Array, n_rows: int) -> Options | None:
         return None
     options = {part for parts in lists.values() for part in parts}
     alone = options & {parts[0] for parts in ticks.values() if len(parts) == 1}
-    sure = len(alone) > _MOSTLY_ALONE * len(options) or max(map(len, lists.values())) > 2
+    sure = len(alone) > _MIN_ALONE_SHARE * len(options) or max(map(len, lists.values())) > 2
     return Options(next(iter(lists)), sure) if sure or max(options) <= _MAX_OPTIONS else None

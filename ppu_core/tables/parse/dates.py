@@ -23,7 +23,9 @@ _STAMP = (
 )
 _UNAMBIGUOUS = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %m", "%b %Y")
 _BY_ORDER = {True: ("%d %m %Y", "%d %m %y"), False: ("%m %d %Y", "%m %d %y")}
-_SPREADSHEET_1970 = 25569
+_SPREADSHEET_1970 = 25569  # The serial number that spreadsheets give to 1 January 1970.
+_MAX_SERIAL_DAY = 110_000  # About the year 2200.
+_MIN_YYYYMMDD, _MAX_YYYYMMDD = 1e7, 3e7
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Dates:
         return ~(np.isnan(self.days[True]) & np.isnan(self.days[False]))
 
     def day_first(self) -> bool | None:
-        """The order that the values themselves prove. `01/02/2024` proves none."""
+        """Say whether the day comes first, or None if all values fit both, as `01/02/2024` does."""
         lead = int(np.isnan(self.days[False]).sum()) - int(np.isnan(self.days[True]).sum())
         if lead:
             return lead > 0
@@ -69,9 +71,11 @@ class Dates:
 
 
 def days_from_numbers(numbers: Floats) -> Floats:
-    """For a column known to hold dates: a spreadsheet's day count, or digits like 20240131."""
-    days = np.where((numbers > 0) & (numbers < 110_000), numbers - _SPREADSHEET_1970, np.nan)
-    digits = (numbers > 1e7) & (numbers < 3e7)
+    """Convert a spreadsheet's serial days, or digits like 20240131, to days since 1970."""
+    days = np.where(
+        (numbers > 0) & (numbers < _MAX_SERIAL_DAY), numbers - _SPREADSHEET_1970, np.nan
+    )
+    digits = (numbers > _MIN_YYYYMMDD) & (numbers < _MAX_YYYYMMDD)
     days[digits] = _days(pd.Series(numbers[digits].astype(int)).astype("str"), ("%Y%m%d",))
     return days
 

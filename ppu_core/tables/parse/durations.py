@@ -24,9 +24,10 @@ _HOURS = {"days": 24, "hours": 1, "minutes": 1 / 60, "seconds": 1 / 3600}
 
 @dataclass(frozen=True)
 class Durations:
-    """Distinct values in hours, with NaN for what is none.
+    """A column's distinct values in hours, with NaN for a value that is not a time.
 
-    `short` marks those like `12:30`, taken as hours and minutes, and `long` those like `1:12:30`.
+    `short` is true for values like `12:30`, taken as hours and minutes, and `long` for values like
+    `1:12:30`.
     """
 
     text: pa.Array
@@ -71,7 +72,7 @@ class Durations:
         )
 
     def minutes_first(self) -> bool:
-        """Whether short values run past 24 but not 60, as minutes do, beside long ones."""
+        """Say whether `12:30` means minutes: such values pass 24 but not 60, beside long ones."""
         return bool(self.ambiguous() and 24 < self.hours[self.short].max() < 60)
 
     def values(self, minutes_first: bool) -> Floats:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ppu_core.tables.cells import Floats, Mask, matches, replace
 from ppu_core.tables.parse.codes import SECTION
 
-_WRITTEN = {
+_NUMBER_PATTERNS = {
     ".": r"^[-+]?(((\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity)$",
     ",": r"^[-+]?(((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?|inf|infinity)$",
 }
@@ -29,13 +29,17 @@ _CURRENCY_SIGNS = {
     "pln": "zł",
 }
 _WITH_UNIT = r"^[-+(]?[\d.,' ]*\d\)?(?P<unit> ?%| ?°[cf]?| \pL[\pL/23]*|[kcm]?[gm])$"
+_MIN_WHOLE_NUMBERS = 3
+_SAMPLE_ROWS = 100
 
 
 @dataclass(frozen=True)
 class Numerals:
-    """Distinct values without their signs and units, and which decimal mark each can have.
+    """A column's distinct values, prepared for reading as numbers.
 
-    `clash` is two values in different currencies, or a percentage and a fraction.
+    `bare` is the text without currency signs and units of measurement. `fits` says, for each
+    decimal separator, which values are valid numbers with it. `clash` holds two values in different
+    currencies, or a percentage and a fraction, if the column has such a pair.
     """
 
     bare: pa.Array
@@ -46,61 +50,63 @@ class Numerals:
     @classmethod
     def of(cls, text: pa.Array) -> "Numerals":
         unit, fits, written = "", _fits(text), text
-        ornate = ~(fits["."] | fits[","])
-        ornate[ornate] = matches(text.filter(ornate), r"\d|∞")
-        if ornate.any():
-            stripped, unit = _strip(text.filter(ornate))
-            text = pc.replace_with_mask(text, pa.array(ornate), stripped)
-            for mark, fit in _fits(stripped).items():
-                fits[mark][ornate] = fit
-        clash = _clash(written.filter(fits["."] | fits[","]), unit) if unit else None
+        decorated = ~(fits["."] | fits[","])
+        decorated[decorated] = matches(text.filter(decorated), r"\d|∞")
+        if decorated.any():
+            stripped, unit = _strip(text.filter(decorated))
+            text = pc.replace_with_mask(text, pa.array(decorated), stripped)
+            for separator, fit in _fits(stripped).items():
+                fits[separator][decorated] = fit
+        clash = _mixed_units(written.filter(fits["."] | fits[","]), unit) if unit else None
         return cls(text, fits, unit, clash)
 
     def readable(self) -> Mask:
         return self.fits["."] | self.fits[","]
 
     def decimal_mark(self) -> str | None:
-        """The mark that the values themselves prove. `1.234` proves none."""
+        """Return the decimal separator that more values fit, or None for a tie, as in `1.234`."""
         lead = int(self.fits["."].sum()) - int(self.fits[","].sum())
         return "." if lead > 0 else "," if lead < 0 else None
 
     def ambiguous(self) -> str | None:
-        """A value that reads differently with each mark."""
+        """Return a value that reads differently with a decimal point and a decimal comma."""
         either = self.bare.filter(self.fits["."] & self.fits[","])
-        marked = either.filter(matches(either, "[.,]"))
-        return marked[0].as_py() if len(marked) else None
+        separated = either.filter(matches(either, "[.,]"))
+        return separated[0].as_py() if len(separated) else None
 
     def grouped_example(self) -> str | None:
-        """An ambiguous value whose mark seems to part thousands, as `1.200` does beside `950`.
+        """Return an ambiguous value that seems to have thousands, as `1.200` does beside `950`.
 
-        As decimals, the marked values would be far smaller than the others, or would keep
-        trailing zeros that the others lack. One whole number, such as a cap, says nothing.
+        Read as decimals, such values would be far smaller than the others, or would keep trailing
+        zeros that the others lack. One whole number, such as a cap, is not enough evidence.
         """
         whole = self.bare.filter(matches(self.bare, r"^-?[1-9]\d+$"))
-        marked = self.bare.filter(self.readable() & matches(self.bare, "[.,]"))
-        if len(whole) < min(3, len(marked)) or matches(whole, r"\d{4}").any():
+        separated = self.bare.filter(self.readable() & matches(self.bare, "[.,]"))
+        if len(whole) < min(_MIN_WHOLE_NUMBERS, len(separated)) or matches(whole, r"\d{4}").any():
             return None
-        if len(padded := marked.filter(matches(marked, "0$"))):
+        if len(padded := separated.filter(matches(separated, "0$"))):
             return str(padded[0].as_py())
-        smaller = matches(whole, r"\d{3}").mean() > 0.5 > matches(marked, r"\d{3}[.,]").mean()
-        return str(marked[0].as_py()) if smaller else None
+        smaller = matches(whole, r"\d{3}").mean() > 0.5 > matches(separated, r"\d{3}[.,]").mean()
+        return str(separated[0].as_py()) if smaller else None
 
     def values(self, decimal: str) -> Floats:
-        """NaN for what is no number. A value that fits only the other mark is read with that."""
+        """Return the numbers, or NaN. The other separator is used where only it fits."""
         values = np.full(len(self.bare), np.nan)
         other = "," if decimal == "." else "."
-        for mark, thousands, chosen in (
+        for separator, thousands, chosen in (
             (decimal, other, self.fits[decimal]),
             (other, decimal, self.fits[other] & ~self.fits[decimal]),
         ):
             text = pc.replace_substring(self.bare.filter(chosen), thousands, "")
-            values[chosen] = np.asarray(pc.replace_substring(text, mark, ".").cast(pa.float64()))
+            values[chosen] = np.asarray(
+                pc.replace_substring(text, separator, ".").cast(pa.float64())
+            )
         return values
 
 
 def plain_decimals(text: pa.Array) -> Floats | None:
-    """A short cut for a whole column of numbers like 0.25, with or without empty cells."""
-    first = text[:100].fill_null("")
+    """Read a column of plain numbers like 0.25 quickly, or return None if it is not one."""
+    first = text[:_SAMPLE_ROWS].fill_null("")
     if Numerals.of(first).decimal_mark() != "." or matches(first, f"{SECTION}|^$").all():
         return None
     try:
@@ -112,7 +118,7 @@ def plain_decimals(text: pa.Array) -> Floats | None:
 
 def _currencies(text: pa.Array) -> dict[str, str]:
     """Each currency that the values have, with the first value in it."""
-    # Beside a code, a sign says less: `$5 CAD`.
+    # A code is more exact than a sign, as in `$5 CAD`.
     codes, signs = (
         pc.extract_regex(text, f"(?P<currency>{p})") for p in (_CURRENCY_CODE, _CURRENCY_SIGN)
     )
@@ -124,7 +130,7 @@ def _currencies(text: pa.Array) -> dict[str, str]:
     }
 
 
-def _clash(text: pa.Array, unit: str) -> tuple[str, str] | None:
+def _mixed_units(text: pa.Array, unit: str) -> tuple[str, str] | None:
     examples = list(_currencies(text).values())
     if unit == "%":
         signed = matches(text, "%")
@@ -136,7 +142,9 @@ def _clash(text: pa.Array, unit: str) -> tuple[str, str] | None:
 
 
 def _fits(text: pa.Array) -> dict[str, Mask]:
-    return {mark: matches(text, pattern).copy() for mark, pattern in _WRITTEN.items()}
+    return {
+        separator: matches(text, pattern).copy() for separator, pattern in _NUMBER_PATTERNS.items()
+    }
 
 
 def _strip(text: pa.Array) -> tuple[pa.Array, str]:

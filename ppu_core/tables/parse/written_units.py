@@ -10,7 +10,8 @@ from ppu_core.base.wording import quoted
 from ppu_core.tables.parse.columns import Column
 
 _MAX_NAMED = 5
-_ANOTHER_SCALE = 2  # Beyond the training values by this factor, numbers are in another unit.
+_MAX_SCALE_RATIO = 2  # Beyond the training values by this factor, numbers are in another unit.
+_LOW_MEDIAN_HIGH = [0.05, 0.5, 0.95]
 
 
 def refuse_mixed_units(columns: Iterable[Column]) -> None:
@@ -40,12 +41,12 @@ def check_units(training: Column, new: Column) -> str | None:
         return None
     before, now = (f"the unit {quoted(unit)}" if unit else "no unit" for unit in units)
     text = f"{quoted(new.name)} has {before} in the training table and {now} in the new one"
-    mend = "Units are never converted, so write the column in the same unit in both."
+    fix = "Units are never converted, so write the column in the same unit in both."
     if all(units):
-        raise InputError(f"{text}. {mend}")
-    low, usual, high = np.quantile(known, [0.05, 0.5, 0.95])
-    if not low / _ANOTHER_SCALE < (size := np.median(found)) < high * _ANOTHER_SCALE:
-        raise InputError(f"{text}, and typical values of {usual:g} and {size:g}. {mend}")
+        raise InputError(f"{text}. {fix}")
+    low, usual, high = np.quantile(known, _LOW_MEDIAN_HIGH)
+    if not low / _MAX_SCALE_RATIO < (size := np.median(found)) < high * _MAX_SCALE_RATIO:
+        raise InputError(f"{text}, and typical values of {usual:g} and {size:g}. {fix}")
     return f"{text}. The numbers are about as large, and were taken to be on the same scale."
 
 

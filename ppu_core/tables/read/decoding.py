@@ -1,6 +1,6 @@
-"""Bytes to text, and saying so when the encoding had to be assumed or is plainly another.
+"""Decoding text files, with a note when the encoding had to be assumed.
 
-Nothing can tell Windows code pages apart in a table that is mostly digits, so nothing tries.
+Windows code pages cannot be told apart in a table that is mostly digits, so no attempt is made.
 """
 
 import codecs
@@ -32,22 +32,26 @@ CODE_PAGES = {
 }
 
 _RECOGNISED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", ASSUMED]
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_MEND = (
-    "Save the file as CSV UTF-8, or name its encoding: encoding=, --encoding or the page's menu."
-)
-_HIGH = re.compile(rb"[\x80-\xff]")
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_FIX = "Save the file as CSV UTF-8, or name its encoding: encoding=, --encoding or the page's menu."
+_NON_ASCII = re.compile(rb"[\x80-\xff]")
 _WORD = re.compile(r"[@-~\x80-\x9f\xa1-\uffff]+")
 _PUNCTUATION = "«»“”‘’„…–—¿¡"
-_JUDGED_BYTES = 2**20
+_CHECKED_BYTES = 2**20
 _PREVIEW_LENGTH = 30
+_MAX_BYTES_PER_CHARACTER = 4
+_CELL_BOUNDARY = re.compile(r'[\r\n,;\t|"]')
+_MIN_FOREIGN_LETTERS = 3  # Western words seldom have this many accented letters.
 
 
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str | None]:
-    """The text as UTF-8, and a sentence if its encoding was assumed. A byte-order mark wins."""
-    chosen = encoding if encoding and not data.startswith(_MARKS) else _recognise(data)
+    """Return the text as UTF-8, and a note if its encoding was assumed.
+
+    A byte-order mark takes precedence over `encoding`.
+    """
+    chosen = encoding if encoding and not data.startswith(_BYTE_ORDER_MARKS) else _recognise(data)
     if chosen is None:
-        raise InputError(f"The file is neither text in a known encoding nor a workbook. {_MEND}")
+        raise InputError(f"The file is neither text in a known encoding nor a workbook. {_FIX}")
     is_assumed = chosen == ASSUMED and not encoding and not data.isascii()
     if is_assumed:
         _check_western(data)
@@ -55,7 +59,7 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str | None]:
         utf8 = data.decode(chosen).removeprefix("\ufeff").encode()
     except UnicodeError as error:
         row = data[: getattr(error, "start", 0)].decode(chosen, "ignore").count("\n") + 1
-        raise InputError(f"Row {row:,} is not in the encoding {quoted(chosen)}. {_MEND}") from None
+        raise InputError(f"Row {row:,} is not in the encoding {quoted(chosen)}. {_FIX}") from None
     except (LookupError, TypeError, ValueError):
         raise InputError(
             f"There is no encoding {quoted(chosen)}. Give one such as utf-8, cp1250 or cp932."
@@ -70,8 +74,8 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str | None]:
 
 
 def previews(data: bytes) -> dict[str, str]:
-    """One affected cell in each code page that can read it. Empty if the file is Unicode."""
-    if data.isascii() or _recognise(data) not in (ASSUMED, None) or not _HIGH.search(data):
+    """Return a sample cell in each code page that can decode it, or nothing for Unicode."""
+    if data.isascii() or _recognise(data) not in (ASSUMED, None) or not _NON_ASCII.search(data):
         return {}
     cells = {name: _affected_cell(data, name) for name in CODE_PAGES}
     return {name: cell for name, cell in cells.items() if "\ufffd" not in cell}
@@ -84,17 +88,17 @@ def _recognise(data: bytes) -> str | None:
     return found and codecs.lookup(found).name
 
 
-def _first_high_byte(data: bytes) -> int:
-    found = _HIGH.search(data)
+def _first_non_ascii(data: bytes) -> int:
+    found = _NON_ASCII.search(data)
     return found.start() if found else 0
 
 
 def _affected_cell(data: bytes, encoding: str) -> str:
     """The first cell that is not plain ASCII, or its part around the first such letter."""
-    at = _first_high_byte(data)
-    before = re.split(r'[\r\n,;\t|"]', data[max(at - _PREVIEW_LENGTH, 0) : at].decode())[-1]
-    after = data[at : at + 4 * _PREVIEW_LENGTH].decode(encoding, "replace")
-    return (before + re.split(r'[\r\n,;\t|"]', after)[0][:_PREVIEW_LENGTH]).strip()
+    at = _first_non_ascii(data)
+    before = _CELL_BOUNDARY.split(data[max(at - _PREVIEW_LENGTH, 0) : at].decode())[-1]
+    after = data[at : at + _MAX_BYTES_PER_CHARACTER * _PREVIEW_LENGTH].decode(encoding, "replace")
+    return (before + _CELL_BOUNDARY.split(after)[0][:_PREVIEW_LENGTH]).strip()
 
 
 def _check_western(data: bytes) -> None:
@@ -107,13 +111,13 @@ def _check_western(data: bytes) -> None:
             f"Row {others[0][0]:,} is in another encoding than the rest of the file, which is "
             "UTF-8. Type that row again, and save the file as CSV UTF-8."
         )
-    text = b" ".join(row for _, row in others)[:_JUDGED_BYTES].decode(ASSUMED, "replace")
+    text = b" ".join(row for _, row in others)[:_CHECKED_BYTES].decode(ASSUMED, "replace")
     words = dict.fromkeys(word for word in _WORD.findall(text) if not word.isascii())
     foreign = [word for word in words if _is_foreign(word)]
-    if len(foreign) > sum(len(word) > 2 for word in words) / 2:
+    if len(foreign) > sum(len(word) >= _MIN_FOREIGN_LETTERS for word in words) / 2:
         raise InputError(
             "The file's encoding is not UTF-8, and its text is not Western: as Windows-1252, it "
-            f"has words like {quoted(foreign[0], 20)}. {_MEND}"
+            f"has words like {quoted(foreign[0], 20)}. {_FIX}"
         )
     for number, row in rows:
         # A row can be valid UTF-8 by chance. It is not chance if that gives a word of the others.
@@ -125,9 +129,13 @@ def _check_western(data: bytes) -> None:
 
 
 def _is_foreign(word: str) -> bool:
-    """Other alphabets show as runs of accented letters, which Western words do not have."""
+    """Say whether a word is mostly accented letters, as other alphabets are in Windows-1252."""
     word = word.strip(_PUNCTUATION)
-    high = [letter for letter in word if not letter.isascii()]
-    if len(high) < max(3, len(word) / 2) or len(set(high)) < 2:
+    accented = [letter for letter in word if not letter.isascii()]
+    if len(accented) < max(_MIN_FOREIGN_LETTERS, len(word) / 2) or len(set(accented)) < 2:
         return False
-    return len(high) > 3 or len(high) == len(word) or not "".join(high).isalpha()
+    return (
+        len(accented) > _MIN_FOREIGN_LETTERS
+        or len(accented) == len(word)
+        or not "".join(accented).isalpha()
+    )

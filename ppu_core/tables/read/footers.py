@@ -1,4 +1,4 @@
-"""Rows that are no data: totals, notes and sources under a table, and comments within it."""
+"""Finding rows that are not data: totals and notes under a table, and comments within it."""
 
 import re
 from dataclasses import dataclass
@@ -28,61 +28,64 @@ _REMARK = re.compile(
     r"|```|©|copyright |[*†]+ ?\w+ |end of (report|file|data)|\(?\d+ (rows|records)\b"
     f"|{COMMENT_AMONG_ROWS}"
 )
-_MOSTLY = 0.8
-_MIN_SENTENCE_WORDS, _MIN_JUDGED_ROWS = 3, 10
+_MIN_NUMERIC_SHARE = 0.8
+_MIN_SPACED_SHARE = 0.2  # Of a free-text column's cells, that hold a space.
+_SUM_TOLERANCE = 1e-4  # A total may be rounded.
+_MIN_SENTENCE_WORDS, _MIN_SAMPLE_ROWS = 3, 10
 _MIN_SUMMED_ROWS, _MAX_SUMMED_COLUMNS = 10, 3
 
 
 @dataclass(frozen=True)
-class _Habit:
+class _ColumnSample:
     """What a column's cells are like, in a sample of the rows that are surely data."""
 
     values: frozenset[str]
     is_numeric: bool
-    is_wordy: bool
+    is_free_text: bool
 
     @classmethod
-    def of(cls, cells: tuple[str, ...]) -> "_Habit":
+    def of(cls, cells: tuple[str, ...]) -> "_ColumnSample":
         present = [cell for cell in cells if cell not in MISSING_WORDS]
-        numeric = sum(map(is_value, present)) > _MOSTLY * len(present)
+        numeric = sum(map(is_value, present)) > _MIN_NUMERIC_SHARE * len(present)
         varied = len(set(present)) > len(present) / 2
-        wordy = not numeric and varied and sum(" " in cell for cell in present) > len(present) / 5
-        return cls(frozenset(present), numeric, wordy)
+        spaced = sum(" " in cell for cell in present) > _MIN_SPACED_SHARE * len(present)
+        free_text = not numeric and varied and spaced
+        return cls(frozenset(present), numeric, free_text)
 
 
-class Body:
-    """Judges single rows against a `sample` of the data. Cells are trimmed and in lower case."""
+class FooterDetector:
+    """Compares single rows with a `sample` of the data. Cells are trimmed and in lower case."""
 
     def __init__(self, grid: pa.Table, rows: NDArray[np.intp], sample: list[list[str]]) -> None:
         self._grid, self._rows = grid, rows
-        self._habits = [_Habit.of(cells) for cells in zip(*sample, strict=True)]
+        self._columns = [_ColumnSample.of(cells) for cells in zip(*sample, strict=True)]
 
     def footer_length(self, last_rows: list[list[str]]) -> int:
-        """How many of the table's last rows are no data. In doubt, a row is data.
+        """Count the table's last rows that are not data. A doubtful row counts as data.
 
-        A lone word, such as a signature, belongs to the footer only under a row that surely does.
+        A lone word, such as a signature, is only dropped if a row below it is clearly a footer.
         """
         length = 0
         for below, row in enumerate(reversed(last_rows)):
             if self.is_remark(row) or self._is_total(row, len(self._rows) - below - 1):
                 length = below + 1
-            elif len(self._filled(row)) > 1 or self._fitting(row):
+            elif len(self._filled(row)) > 1 or self._fits_a_column(row):
                 break
         return length
 
     def is_remark(self, row: list[str]) -> bool:
-        """Text with nothing of a data row beside it."""
+        """Say whether a row is a note or a comment, with no cell that looks like data."""
         filled = self._filled(row)
-        first, habit = filled[0]
-        if first in habit.values or first in MISSING_WORDS:
+        first, column = filled[0]
+        if first in column.values or first in MISSING_WORDS:
             return False
         misplaced = any(
-            h.is_numeric and not is_value(c) and c not in MISSING_WORDS for c, h in filled
+            col.is_numeric and not is_value(c) and c not in MISSING_WORDS for c, col in filled
         )
         is_odd = misplaced or len(filled) == 1
         if _REMARK.match(" ".join(cell for cell, _ in filled)):
             # A comma in a remark can put a year into a column of numbers.
-            return is_odd or (len(filled) < len(row) and not habit.is_wordy)
+            return is_odd or (len(filled) < len(row) and not column.is_free_text)
         is_sentence = (
             first.count(" ") + 1 >= _MIN_SENTENCE_WORDS
             or ":" in first
@@ -91,36 +94,38 @@ class Body:
         return (
             is_sentence
             and is_odd
-            and not habit.is_wordy
-            and not self._fitting(row)
-            and len(self._rows) >= _MIN_JUDGED_ROWS
+            and not column.is_free_text
+            and not self._fits_a_column(row)
+            and len(self._rows) >= _MIN_SAMPLE_ROWS
         )
 
-    def _filled(self, row: list[str]) -> list[tuple[str, _Habit]]:
-        return [(cell, habit) for cell, habit in zip(row, self._habits, strict=True) if cell]
+    def _filled(self, row: list[str]) -> list[tuple[str, _ColumnSample]]:
+        return [(cell, column) for cell, column in zip(row, self._columns, strict=True) if cell]
 
-    def _fitting(self, row: list[str]) -> bool:
-        return any(is_value(c) if h.is_numeric else c in h.values for c, h in self._filled(row))
+    def _fits_a_column(self, row: list[str]) -> bool:
+        return any(
+            is_value(c) if col.is_numeric else c in col.values for c, col in self._filled(row)
+        )
 
     def _is_total(self, row: list[str], n_above: int) -> bool:
-        """It begins with a word for a total that its column does not have, or it is the sum."""
+        """Say whether a row starts with a word like "Total", or is the sum of the rows above."""
         at = next(at for at, cell in enumerate(row) if cell)
-        habit, total = self._habits[at], _TOTAL.fullmatch(row[at])
-        has_gap = not all(row) or habit.is_numeric
-        is_named = bool(total and (not total["more"] or (has_gap and not habit.is_wordy)))
+        column, total = self._columns[at], _TOTAL.fullmatch(row[at])
+        has_gap = not all(row) or column.is_numeric
+        is_named = bool(total and (not total["more"] or (has_gap and not column.is_free_text)))
         if is_named or (has_gap and _STATISTIC.fullmatch(row[at])):
             above = self._grid.column(at).take(self._rows[:n_above])
             return not pc.any(
                 pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(above)), row[at])
             ).as_py()
-        words = [(cell, h) for cell, h in self._filled(row) if not is_value(cell)]
-        if len(words) > 1 or any(cell in h.values for cell, h in words):
+        words = [(cell, col) for cell, col in self._filled(row) if not is_value(cell)]
+        if len(words) > 1 or any(cell in col.values for cell, col in words):
             return False
         return n_above >= _MIN_SUMMED_ROWS and self._is_sum(row, n_above)
 
     def _is_sum(self, row: list[str], n_above: int) -> bool:
         numeric = [
-            at for at, habit in enumerate(self._habits) if habit.is_numeric and is_value(row[at])
+            at for at, column in enumerate(self._columns) if column.is_numeric and is_value(row[at])
         ]
         if len(numeric) == len(row):
             return False  # Nothing sets it apart from a row of data.
@@ -131,7 +136,7 @@ class Body:
                 numerals.values(numerals.decimal_mark() or "."), posinf=0, neginf=0
             )
             with np.errstate(over="ignore", invalid="ignore"):
-                adds_up = np.isclose(values[:-1].sum(), values[-1], rtol=1e-4)
+                adds_up = np.isclose(values[:-1].sum(), values[-1], rtol=_SUM_TOLERANCE)
             if not adds_up or np.count_nonzero(values) < _MIN_SUMMED_ROWS:
                 return False
         return bool(numeric)

@@ -14,6 +14,13 @@ _VALUE = re.compile(r"[-+−($€£¥ ]*[.,]?\d[-+\d.,:/'’ \xa0\u202fetz]*[%$�
 _NO_NAME = {"", "response", "open-ended response"}
 _MAX_TITLE_ROWS = 30
 _MAX_HEADER_ROWS = 4
+_MAX_DETAIL_CELLS = 2  # In a title row such as "Exported by, Ann".
+_MIN_NUMERIC_SHARE = 0.6
+_MIN_ROWS_PER_CATEGORY = 3
+_MAX_NAME_DIGITS, _EARLIEST_YEAR = 4, 1900
+# How many consecutive numbers make a header. Data is likeliest to count up from a small number.
+_MIN_YEARS, _MIN_FROM_ZERO, _MIN_FROM_OTHER = 2, 3, 4
+_MIN_SCALE_STEPS = 3
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,10 @@ class Header:
 
 @dataclass(frozen=True)
 class _Votes:
-    """What a row's cells suggest, set against the columns below them."""
+    """Counts of a row's cells that look like names, or like data, given the cells below.
+
+    A name is a word above a column of numbers, or a value that a categorical column never has.
+    """
 
     words_over_numbers: int
     new_categories: int
@@ -53,21 +63,21 @@ def is_value(cell: str) -> bool:
 
 
 def find_header(head: list[list[str]]) -> Header:
-    """`head` is the first non-empty rows, trimmed."""
+    """Find the header among `head`, the grid's first non-empty rows with their cells trimmed."""
     head = [[cell.casefold() for cell in row] for row in head]
     start = _first_table_row(head)
     for upper in (start - 1, start):
-        if upper >= 0 and upper + 3 < len(head) and _stands_over_options(head, upper):
+        if upper >= 0 and upper + 3 < len(head) and _is_survey_header(head, upper):
             return Header(upper, upper + 2, (upper, upper + 1))
     votes = _votes(head, start)
     named = votes.words_over_numbers + votes.new_categories >= votes.data
     if not (named or _counts_up(head[start]) or _names_a_scale(head[start:], votes)):
         return Header(start, start, ())
-    if start + 2 < len(head) and set("".join(head[start + 1])) == {"-"}:  # A rule, or no units.
+    if start + 2 < len(head) and set("".join(head[start + 1])) == {"-"}:  # A line of dashes.
         return Header(start, start + 2, (start,))
     stop, names = start + 1, start
     while stop + 1 < len(head) and stop - start < _MAX_HEADER_ROWS and _is_lower_header(head, stop):
-        if not _holds_units(head[names], head[stop]):
+        if not _holds_measurement_units(head[names], head[stop]):
             names = stop
         stop += 1
     for index in range(stop, min(start + _MAX_HEADER_ROWS, len(head) - 1)):
@@ -77,8 +87,8 @@ def find_header(head: list[list[str]]) -> Header:
     return Header(start, stop, (names - 1, names) if is_partial else (names,))
 
 
-def _stands_over_options(head: list[list[str]], index: int) -> bool:
-    """As in a survey: questions over `Response`, or each over the first of its options."""
+def _is_survey_header(head: list[list[str]], index: int) -> bool:
+    """Say whether a row holds questions, above "Response" or above their first options."""
     upper, lower, *below = head[index:]
     if len(_filled(upper)) < 2 or any(map(is_value, upper)) or not _needs_upper(upper, lower):
         return False
@@ -86,7 +96,7 @@ def _stands_over_options(head: list[list[str]], index: int) -> bool:
     cells = list(zip(upper, lower, columns, strict=True))
     if any(above and cell and cell in _NO_NAME - column for above, cell, column in cells):
         return True
-    # An option's column holds nothing but its own name, or else does not hold it at all.
+    # An option's column holds nothing but its name, or else does not hold it at all.
     if any(cell in column and len(column) > 1 for _, cell, column in cells):
         return False
     spans = any(
@@ -99,7 +109,7 @@ def _stands_over_options(head: list[list[str]], index: int) -> bool:
 
 
 def _needs_upper(upper: list[str], lower: list[str]) -> bool:
-    """Whether the lower row alone leaves a column without a name of its own."""
+    """Say whether the lower row alone would leave a column's name blank or repeated."""
     names = _filled(lower)
     nameless = any(a and b in _NO_NAME for a, b in zip(upper, lower, strict=True))
     return nameless or len(set(names)) < len(names)
@@ -110,7 +120,7 @@ def _filled(row: list[str]) -> list[str]:
 
 
 def _all_named(row: list[str]) -> bool:
-    """No gaps or repeats, but for an unnamed index and trailing separators."""
+    """Say whether names are unique and have no gaps, apart from the first and the last ones."""
     names = _filled(row)
     return len(set(names)) == len(names) and all(row[1 : len(names)])
 
@@ -132,7 +142,7 @@ def _first_table_row(head: list[list[str]]) -> int:
             start += 1
     # Details such as "Exported by, Ann" can be nearly as wide as a narrow table.
     for index in range(start + 1, min(len(head) - 1, _MAX_TITLE_ROWS)):
-        if max(sizes[:index]) < min(sizes[index], 3):
+        if max(sizes[:index]) < min(sizes[index], _MAX_DETAIL_CELLS + 1):
             votes = _votes(head, index)
             if not votes.data and votes.words_over_numbers:
                 return index
@@ -148,31 +158,36 @@ def _votes(head: list[list[str]], index: int) -> _Votes:
         if cell in MISSING_WORDS or not present:
             continue
         counts = Counter(present)
-        if sum(n for value, n in counts.items() if is_value(value)) > 0.6 * len(present):
+        if sum(n for value, n in counts.items() if is_value(value)) > _MIN_NUMERIC_SHARE * len(
+            present
+        ):
             data += is_value(cell)
             words += not is_value(cell)
         elif cell in counts:
             data += 1
-        elif len(counts) <= len(present) / 3:
+        elif len(counts) <= len(present) / _MIN_ROWS_PER_CATEGORY:
             new += 1
     return _Votes(words, new, data)
 
 
 def _counts_up(row: list[str]) -> bool:
-    """Columns named 0, 1, 2 or 2021, 2022, 2023."""
-    numbers = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 5]
+    """Say whether a row's numbers are consecutive names, like 0, 1, 2 or 2021, 2022, 2023."""
+    numbers = [int(cell) for cell in row if cell.isdecimal() and len(cell) <= _MAX_NAME_DIGITS]
     if len(numbers) != sum(is_value(cell) for cell in row) or len(numbers) < 2:
         return False
-    enough = len(numbers) >= (2 if numbers[0] > 1900 else 3 if numbers[0] == 0 else 4)
+    needed = _MIN_FROM_ZERO if numbers[0] == 0 else _MIN_FROM_OTHER
+    enough = len(numbers) >= (_MIN_YEARS if numbers[0] > _EARLIEST_YEAR else needed)
     return enough and all(after == before + 1 for before, after in pairwise(numbers))
 
 
 def _names_a_scale(rows: list[list[str]], votes: _Votes) -> bool:
-    """Columns named by rising years or wavelengths, beside a name that is no category."""
+    """Say whether the first row holds a name and rising numbers, such as wavelengths."""
 
     def rises(row: list[str]) -> bool:
         numbers = [float(cell) for cell in row if re.fullmatch(r"\d+(\.\d+)?", cell)]
-        return len(numbers) >= max(votes.data, 3) and all(a < b for a, b in pairwise(numbers))
+        return len(numbers) >= max(votes.data, _MIN_SCALE_STEPS) and all(
+            a < b for a, b in pairwise(numbers)
+        )
 
     has_name = votes.words_over_numbers + votes.new_categories > 0
     return has_name and rises(rows[0]) and not rises(rows[1])
@@ -185,7 +200,7 @@ def _is_lower_header(head: list[list[str]], index: int) -> bool:
     if not _all_named(head[index - 1]) or len(_filled(head[index - 1])) < len(head[index]) - 1:
         return votes.words_over_numbers >= 1 or votes.new_categories >= 2
     return votes.words_over_numbers >= 2 or (
-        votes.words_over_numbers == 1 and _holds_units(head[index - 1], head[index])
+        votes.words_over_numbers == 1 and _holds_measurement_units(head[index - 1], head[index])
     )
 
 
@@ -193,7 +208,7 @@ def _holds_json(row: list[str]) -> bool:
     return all(cell.startswith("{") for cell in row)
 
 
-def _holds_units(upper: list[str], lower: list[str]) -> bool:
-    """Units, or other details such as a survey's `{"ImportId": ...}`."""
+def _holds_measurement_units(upper: list[str], lower: list[str]) -> bool:
+    """Say whether the lower row holds units such as `(kg)`, or like details, and not names."""
     bracketed = all(cell[0] in "([{" for cell in _filled(lower))
     return _all_named(upper) and (bracketed or len(set(_filled(lower))) < len(_filled(upper)))

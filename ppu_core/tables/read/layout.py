@@ -1,4 +1,4 @@
-"""The table within a grid: its column names, and the rows that are data."""
+"""Finding the table within a grid of cells: its column names, and the rows that are data."""
 
 import numpy as np
 import pyarrow as pa
@@ -9,12 +9,15 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted, listed, quoted
 from ppu_core.tables.names import unique_names
 from ppu_core.tables.read.comments import COMMENT_AMONG_ROWS
-from ppu_core.tables.read.footers import MAX_FOOTER_ROWS, Body
+from ppu_core.tables.read.footers import MAX_FOOTER_ROWS, FooterDetector
 from ppu_core.tables.read.header import Header, find_header
 
 _HEAD_ROWS = 100
 _ONLY_SEPARATORS = r"^[\s,;|]*$"
 _MAX_COMMENTS = 10_000
+_MAX_COMMENT_SHARE = 0.5  # If more rows start like a comment, that is how the data looks.
+_MAX_SLICES = 100  # Beyond this, one copy is cheaper than many slices.
+_SAMPLE_ROWS, _MAX_QUOTED_ROWS = 100, 3
 
 
 def find_table(grid: pa.Table, notes: list[str]) -> tuple[pa.Table, NDArray[np.intp], range]:
@@ -76,9 +79,9 @@ def _is_filled(column: pa.ChunkedArray) -> NDArray[np.bool_]:
 
 
 def _select(grid: pa.Table, rows: NDArray[np.intp]) -> pa.Table:
-    """The rows, without a copy if they lie in a few runs."""
+    """Take the rows, without a copy if they lie in a few consecutive runs."""
     runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
-    if len(runs) > _HEAD_ROWS:
+    if len(runs) > _MAX_SLICES:
         return grid.filter(np.bincount(rows, minlength=grid.num_rows).astype(bool))
     return pa.concat_tables(grid.slice(run[0], len(run)) for run in runs)
 
@@ -113,30 +116,36 @@ def _without_repeated_headers(
 
 
 def _without_remarks(grid: pa.Table, rows: NDArray[np.intp], notes: list[str]) -> NDArray[np.intp]:
-    """Without the footer, and without comments among the rows."""
+    """Return the rows that are neither the footer nor comments."""
 
     def folded(some: NDArray[np.intp]) -> list[list[str]]:
         return [[cell.lower() for cell in row] for row in _cells(grid, some)] if len(some) else []
 
     def shown(some: NDArray[np.intp]) -> str:
-        return listed([next(filter(None, row)) for row in _cells(grid, some[:100])], 3)
+        return listed(
+            [next(filter(None, row)) for row in _cells(grid, some[:_SAMPLE_ROWS])], _MAX_QUOTED_ROWS
+        )
 
-    n_judged = min(MAX_FOOTER_ROWS, len(rows) // 2)
+    n_candidates = min(MAX_FOOTER_ROWS, len(rows) // 2)
     is_comment = np.asarray(pc.match_substring_regex(grid.column(0), f"^{COMMENT_AMONG_ROWS}"))[
         rows
     ]
-    sure = rows[: len(rows) - n_judged]
-    if is_comment.mean() < 0.5:
+    sure = rows[: len(rows) - n_candidates]
+    if is_comment.mean() < _MAX_COMMENT_SHARE:
         sure = sure[~is_comment[: len(sure)]]
     if not len(sure):
         return rows
-    body = Body(grid, rows, folded(sure[:: 1 + len(sure) // _HEAD_ROWS]))
-    if length := body.footer_length(folded(rows[len(rows) - n_judged :])):
+    detector = FooterDetector(grid, rows, folded(sure[:: 1 + len(sure) // _SAMPLE_ROWS]))
+    if length := detector.footer_length(folded(rows[len(rows) - n_candidates :])):
         dropped = shown(rows[-length:])
         notes.append(f"Dropped {counted(length, 'row')} under the table with no data: {dropped}.")
         rows, is_comment = rows[:-length], is_comment[:-length]
-    marked = rows[is_comment][:_MAX_COMMENTS]
-    comments = marked[[body.is_remark(row) for row in folded(marked)]] if len(marked) else marked
+    candidates = rows[is_comment][:_MAX_COMMENTS]
+    comments = (
+        candidates[[detector.is_remark(row) for row in folded(candidates)]]
+        if len(candidates)
+        else candidates
+    )
     if len(comments):
         notes.append(
             f"Dropped {counted(len(comments), 'comment')} among the rows: {shown(comments)}."

@@ -1,8 +1,9 @@
-"""Rows that stem from one record, though no identifier says so and some of their cells differ.
+"""Finding near duplicates: rows from one record that differ in some cells and have no shared id.
 
-A model that trains on one such row knows the label of the others. Three kinds of link are tried:
-rows equal in most columns, rows close in most columns, and rows equal in one many-valued column.
-A kind counts only if linked rows share their label far more often than rows that are next alike.
+A model that trains on one such row knows the label of the others, so they must stay in one fold.
+Three kinds of link are tried: rows equal in most columns, rows close in most columns, and rows
+equal in one column with many values. A link is accepted only if linked rows share their label far
+more often than the most similar unlinked rows do.
 """
 
 from collections.abc import Iterator, Mapping
@@ -19,11 +20,11 @@ from ppu_core.tables.parse.columns import Column, Features
 
 MAX_GROUP_ROWS = 100
 
-_N_PROBES, _N_PARTNERS = 512, 64
+_N_QUERIES, _N_NEIGHBOURS = 512, 64
 _MAX_COLUMNS = 32
-_MAX_SEARCHED_ROWS, _N_SLABS = 16_000, 8
+_MAX_SEARCHED_ROWS, _N_RUNS = 16_000, 8
 _MAX_KEY_ROWS = 50_000
-_CLEAREST_SHARE = 0.25  # Of the probes: those whose partners stand out most pick the columns.
+_CLEAREST_SHARE = 0.25  # Of the queries: those whose neighbours stand out most pick the columns.
 _STABLE_SHARE = 0.9  # Of pairs of copies, that must agree in a column.
 _CLOSE = 0.6  # Standard deviations.
 _RADII = 0.4 * 2.0 ** -np.arange(0, 8, 0.25)  # Root mean square over the columns, widest first.
@@ -33,8 +34,13 @@ _MIN_EXCESS = 1.05  # Distinct rows after shuffling each column, over those in t
 _MIN_RECORDS = 20  # With copies. Fewer are the cells of a coarse table.
 _MIN_KEY_SHARE = 0.3  # Of the rows, that must share their value with another.
 _MIXING_PENALTY = 4
-_MAX_DISAGREEMENT, _FALSE_ALARM = 0.5, 1e-3
+_MAX_DISAGREEMENT, _SIGNIFICANCE = 0.5, 1e-3
 _FAR = 1e9  # Stands for a blank, in standard deviations.
+_N_LINKED = 8  # Nearest rows to link each row to. Larger groups join up through chains.
+_N_KEY_TESTS = 10  # A Bonferroni correction for testing many columns.
+_BULK_QUANTILES = [0.01, 0.99]
+_MIN_DEVIATION, _MAX_MAGNITUDE = 1e-30, 1e30
+_SEED = 0  # Fixed, so that a table always gets the same groups.
 
 
 @dataclass(frozen=True)
@@ -52,45 +58,45 @@ class Link:
         return (*self.equal, *self.tolerances)
 
     def groups(self, features: Features) -> Ints:
-        """An id per row. Rows that share a commonplace value, such as zero, stay apart."""
+        """Return a group id per row. Rows that share a very common value, like 0, stay apart."""
         ids: Ints = features.only(self.equal).duplicate_ids()
         if self.tolerances:
             scaled = [_finite(features[n].values, step) for n, step in self.tolerances.items()]
             points = np.column_stack([2.0 * ids, *scaled])
-            _, near = KDTree(points).query(points, 8, distance_upper_bound=1, workers=-1)
+            _, near = KDTree(points).query(points, _N_LINKED, distance_upper_bound=1, workers=-1)
             rows, ranks = np.nonzero(near < len(points))
             ids = linked_groups(len(points), rows, near[rows, ranks])
-        commonplace = np.bincount(ids)[ids] > MAX_GROUP_ROWS
-        return pd.factorize(np.where(commonplace, -1 - np.arange(len(ids)), ids))[0]
+        too_common = np.bincount(ids)[ids] > MAX_GROUP_ROWS
+        return pd.factorize(np.where(too_common, -1 - np.arange(len(ids)), ids))[0]
 
 
 def find_link(features: Features, y: Ints) -> Link | None:
-    """How near copies can be known, if these labelled rows have any."""
+    """Return the rule that best links the near duplicates among labelled rows, if any."""
     if len(y) < 2 * _MIN_RECORDS or not np.ptp(y):
         return None
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(_SEED)
     keys = [column for column in features if _is_key(column, y)]
-    pool = _pool(features, rng)
-    probes = _Probes(features.take(pool), y[pool], rng)
-    found = [link for link in probes.candidates() if probes.confirm(link)]
+    rows = _search_rows(features, rng)
+    sample = _NeighbourSample(features.take(rows), y[rows], rng)
+    found = [link for link in sample.candidates() if sample.confirm(link)]
     found += [Link((column.name,)) for column in keys[:_MAX_COLUMNS]]
-    return max(found, key=lambda link: _merit(link.groups(features), y), default=None)
+    return max(found, key=lambda link: _link_score(link.groups(features), y), default=None)
 
 
-def _merit(groups: Ints, y: Ints) -> float:
-    """The rows joined, less a penalty for joining labels that differ, which chance would do."""
+def _link_score(groups: Ints, y: Ints) -> float:
+    """Count the rows that a link merges, less a penalty for merging different labels."""
     n_groups, gini = groups.max() + 1, 1 - ((np.bincount(y) / len(y)) ** 2).sum()
     mixed = len(pd.unique(groups * (y.max() + 1) + y)) - n_groups
     return float(len(y) - n_groups - _MIXING_PENALTY * mixed / gini)
 
 
 def _share_labels(linked_differ: Bools, others_differ: Bools, n_tests: int = 1) -> bool:
-    """A sign test, over rows that each have one linked partner and one that is only alike."""
+    """Sign-test whether rows share a label with a linked neighbour more than an unlinked one."""
     against, support = (
         (linked_differ & ~others_differ).sum(),
         (others_differ & ~linked_differ).sum(),
     )
-    beyond_chance = bdtr(against, against + support, 0.5) < _FALSE_ALARM / n_tests
+    beyond_chance = bdtr(against, against + support, 0.5) < _SIGNIFICANCE / n_tests
     return bool(beyond_chance and linked_differ.sum() <= _MAX_DISAGREEMENT * others_differ.sum())
 
 
@@ -105,21 +111,24 @@ def _is_key(column: Column, y: Ints) -> bool:
         return False
     labels = y[order]
     first, last = labels[starts[repeats]], labels[starts[repeats + 1] - 1]
-    return _share_labels(first != last, first != labels[starts[repeats + 1]], n_tests=10)
+    return _share_labels(first != last, first != labels[starts[repeats + 1]], n_tests=_N_KEY_TESTS)
 
 
-def _pool(features: Features, rng: np.random.Generator) -> Ints:
-    """Rows to search. A random sample would part the copies; runs of sorted values keep them."""
+def _search_rows(features: Features, rng: np.random.Generator) -> Ints:
+    """Choose the rows to search for duplicates.
+
+    A random sample would seldom hold both rows of a pair, so runs of sorted values are taken.
+    """
     if features.n_rows <= _MAX_SEARCHED_ROWS:
         return rng.permutation(features.n_rows)
-    columns = _richest(features)[:_N_SLABS]
+    columns = _by_distinct_values(features)[:_N_RUNS]
     size = _MAX_SEARCHED_ROWS // len(columns)
     starts = rng.integers(features.n_rows - size, size=len(columns))
-    slabs = [np.argsort(c.values)[at : at + size] for c, at in zip(columns, starts, strict=True)]
-    return rng.permutation(np.unique(np.concatenate(slabs)))
+    runs = [np.argsort(c.values)[at : at + size] for c, at in zip(columns, starts, strict=True)]
+    return rng.permutation(np.unique(np.concatenate(runs)))
 
 
-def _richest(features: Features) -> list[Column]:
+def _by_distinct_values(features: Features) -> list[Column]:
     """The columns, those with the most values first."""
     return sorted(features, key=lambda column: -len(pd.unique(column.values[:_MAX_SEARCHED_ROWS])))
 
@@ -129,40 +138,40 @@ def _finite(values: Floats, scale: float) -> Floats:
 
 
 def _deviation(column: Column) -> float:
-    """The spread of the bulk of the values. Unequal categories lie one deviation apart or more."""
-    known = column.values[np.abs(column.values) < 1e30]
+    """Return the standard deviation without outliers, or 1 for a categorical column."""
+    known = column.values[np.abs(column.values) < _MAX_MAGNITUDE]
     if column.is_categorical or not len(known):
         return 1.0
-    return max(float(known.clip(*np.quantile(known, [0.01, 0.99])).std()), 1e-30)
+    return max(float(known.clip(*np.quantile(known, _BULK_QUANTILES)).std()), _MIN_DEVIATION)
 
 
 def _plateau(distances: Floats, radii: Floats) -> float | None:
     """The widest radius around which the number of rows within it hardly grows, if there is one."""
-    found, least = None, _MAX_GROWTH
+    found, max_growth = None, _MAX_GROWTH
     for radius in radii:
         within, wider = (distances <= radius).sum(), (distances <= _WIDER * radius).sum()
-        if 0 < wider < least * within and wider < distances.size / 2:
-            found, least = float(radius), wider / within - _MIN_GAIN
+        if 0 < wider < max_growth * within and wider < distances.size / 2:
+            found, max_growth = float(radius), wider / within - _MIN_GAIN
         elif found:
             break
     return found
 
 
-class _Probes:
-    """Some rows, each with the rows most like it, the likest first.
+class _NeighbourSample:
+    """A sample of query rows, each with its nearest neighbours in order.
 
-    Likeness is a sum of logarithms over the columns, so that agreeing closely in a few outweighs
-    differing freely in the others.
+    The distance is a sum of logarithms over the columns, so that agreeing closely in a few columns
+    outweighs large differences in the others.
     """
 
     def __init__(self, features: Features, y: Ints, rng: np.random.Generator) -> None:
         self._features, self._y, self._rng = features, y, rng
-        columns = _richest(features)[:_MAX_COLUMNS]
+        columns = _by_distinct_values(features)[:_MAX_COLUMNS]
         self._names = np.array([column.name for column in columns], object)
         self._scales = np.array([_deviation(column) for column in columns])
         self._numeric = np.array([not column.is_categorical for column in columns])
         points = [_finite(c.values, scale) for c, scale in zip(columns, self._scales, strict=True)]
-        count = min(_N_PROBES, features.n_rows)
+        count = min(_N_QUERIES, features.n_rows)
         cost = np.zeros((count, features.n_rows), np.float32)
         for column, values in zip(columns, points, strict=True):
             codes, single = column.codes() + 1, (values - np.median(values)).astype(np.float32)
@@ -171,23 +180,25 @@ class _Probes:
             apart = np.abs(single[:count, None] - single)
             cost += np.log(np.clip(apart, ties[:, None], 1, out=apart), out=apart)
         np.fill_diagonal(cost, np.inf)
-        reach = min(_N_PARTNERS, features.n_rows - 1)
+        reach = min(_N_NEIGHBOURS, features.n_rows - 1)
         near = np.sort(cost.argpartition(reach - 1, axis=1)[:, :reach], axis=1)
         order = np.take_along_axis(cost, near, 1).argsort(axis=1, kind="stable")
-        self._partners = np.take_along_axis(near, order, 1)
-        self._steps = np.diff(np.take_along_axis(cost, self._partners, 1), axis=1)
-        self._apart = np.stack([np.abs(v[self._partners] - v[:count, None]) for v in points], 2)
+        self._neighbours = np.take_along_axis(near, order, 1)
+        self._cost_gaps = np.diff(np.take_along_axis(cost, self._neighbours, 1), axis=1)
+        self._distances = np.stack(
+            [np.abs(v[self._neighbours] - v[:count, None]) for v in points], 2
+        )
 
     def candidates(self) -> Iterator[Link]:
-        """Links on the columns in which the partners that stand out from the rest agree."""
-        clearest = np.argsort(-self._steps.max(axis=1))[
-            : int(_CLEAREST_SHARE * len(self._steps)) + 1
+        """Propose links on the columns in which rows agree with unusually close neighbours."""
+        clearest = np.argsort(-self._cost_gaps.max(axis=1))[
+            : int(_CLEAREST_SHARE * len(self._cost_gaps)) + 1
         ]
-        last = self._steps[clearest].argmax(axis=1)
-        weights = (np.arange(self._partners.shape[1]) <= last[:, None]) / (last[:, None] + 1)
+        last = self._cost_gaps[clearest].argmax(axis=1)
+        weights = (np.arange(self._neighbours.shape[1]) <= last[:, None]) / (last[:, None] + 1)
 
         def stable(radius: float) -> Bools:
-            agree = self._apart[clearest] <= radius
+            agree = self._distances[clearest] <= radius
             return np.einsum("pk,pkc->c", weights, agree) >= _STABLE_SHARE * len(clearest)
 
         equal = stable(0)
@@ -195,19 +206,21 @@ class _Probes:
             yield Link(tuple(self._names[equal]))
         close = np.flatnonzero(stable(_CLOSE) & ~equal & self._numeric)
         if len(close):
-            same = (self._apart[:, :, equal] == 0).all(axis=2)
-            distances = np.where(same, np.linalg.norm(self._apart[:, :, close], axis=2), np.inf)
+            same = (self._distances[:, :, equal] == 0).all(axis=2)
+            distances = np.where(same, np.linalg.norm(self._distances[:, :, close], axis=2), np.inf)
             if radius := _plateau(distances, _RADII * np.sqrt(len(close))):
                 steps = zip(self._names[close], radius * self._scales[close], strict=True)
                 yield Link(tuple(self._names[equal]), dict(steps))
 
     def confirm(self, link: Link) -> bool:
         """Whether the link joins more rows than chance would, and they share their labels."""
-        groups, probes = link.groups(self._features), np.arange(len(self._partners))
-        inside = groups[self._partners] == groups[probes, None]
+        groups, queries = link.groups(self._features), np.arange(len(self._neighbours))
+        inside = groups[self._neighbours] == groups[queries, None]
         usable = inside.any(axis=1) & ~inside.all(axis=1)
-        linked, other = (self._partners[probes, side.argmax(axis=1)] for side in (inside, ~inside))
-        differ = ((self._y[partner] != self._y[probes])[usable] for partner in (linked, other))
+        linked, other = (
+            self._neighbours[queries, side.argmax(axis=1)] for side in (inside, ~inside)
+        )
+        differ = ((self._y[neighbour] != self._y[queries])[usable] for neighbour in (linked, other))
         if (np.bincount(groups) > 1).sum() < _MIN_RECORDS or not _share_labels(*differ):
             return False
         shuffled = {

@@ -1,4 +1,4 @@
-"""Stray quotes, which make one cell of all the rows up to the next quote."""
+"""Finding stray quotes, which merge all the rows up to the next quote into one cell."""
 
 import re
 from itertools import islice
@@ -11,9 +11,10 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted
 from ppu_core.tables.read.header import is_value
 
-_MAX_JUDGED_CELLS, _MAX_JUDGED_LINES, _KNOWN_ROWS = 10_000, 50, 1000
-_MIN_FIT = 0.6
+_MAX_CHECKED_CELLS, _MAX_CHECKED_LINES, _SAMPLE_ROWS = 10_000, 50, 1000
+_MIN_FITTING_SHARE = 0.6
 _MIN_EVEN_LINES = 5
+_ALWAYS_CATEGORICAL = 3  # Distinct values, however few rows there are.
 
 
 def check_quotes(grid: pa.Table, data: bytes, separator: str) -> None:
@@ -25,10 +26,10 @@ def check_quotes(grid: pa.Table, data: bytes, separator: str) -> None:
     for place, column in enumerate(grid.columns):
         rows = np.flatnonzero(pc.match_substring_regex(column, r"[\r\n]"))
         if len(rows) and not known:
-            known = [_usual_kinds(other[:_KNOWN_ROWS].to_pylist()) for other in grid.columns]
+            known = [_usual_kinds(other[:_SAMPLE_ROWS].to_pylist()) for other in grid.columns]
         # The longest first, since rows take more room than remarks.
         rows = rows[np.argsort(-np.asarray(pc.binary_length(column))[rows], kind="stable")]
-        for row in rows[:_MAX_JUDGED_CELLS]:
+        for row in rows[:_MAX_CHECKED_CELLS]:
             lines = re.split(r"\r\n?|\n", column[row].as_py())
             never_closed = is_open and row == grid.num_rows - 1 and any(lines[1:])
             if never_closed or _are_rows(lines, place, known, separator):
@@ -42,22 +43,25 @@ def check_quotes(grid: pa.Table, data: bytes, separator: str) -> None:
 
 
 def _kind(cell: str) -> str:
-    """One word for all numbers and dates, and any other cell as it is."""
+    """Return "0" for any number or date, so that they compare equal, and other cells as is."""
     cell = cell.strip(' "').casefold()
     return "0" if is_value(cell) else cell
 
 
 def _usual_kinds(cells: list[str]) -> set[str] | None:
-    """None for a column of names or free text, in which anything may stand."""
+    """Return the kinds of cell in a column, or None if it holds names or free text."""
     kinds = set(map(_kind, cells))
-    return kinds if len(kinds) <= max(3, len(cells) / 2) else None
+    return kinds if len(kinds) <= max(_ALWAYS_CATEGORICAL, len(cells) / 2) else None
 
 
 def _are_rows(lines: list[str], place: int, known: list[set[str] | None], separator: str) -> bool:
     """Whether the lines have a row's width, and cells like those that their columns have."""
     first, *middle, last = (line.split(separator) for line in lines)
-    rows = [[""] * place + first, *islice(filter(any, middle), _MAX_JUDGED_LINES)]
-    if len(rows[0]) < len(known) or np.mean([len(row) >= len(known) for row in rows]) < _MIN_FIT:
+    rows = [[""] * place + first, *islice(filter(any, middle), _MAX_CHECKED_LINES)]
+    if (
+        len(rows[0]) < len(known)
+        or np.mean([len(row) >= len(known) for row in rows]) < _MIN_FITTING_SHARE
+    ):
         return False
     fits = [
         _kind(cell) in kinds
@@ -66,7 +70,7 @@ def _are_rows(lines: list[str], place: int, known: list[set[str] | None], separa
         if at != place and kinds and cell.strip()
     ]
     if fits:
-        return bool(np.mean(fits) >= _MIN_FIT)
+        return bool(np.mean(fits) >= _MIN_FITTING_SHARE)
     return (
         len(rows) >= _MIN_EVEN_LINES
         and len(known) > 1
