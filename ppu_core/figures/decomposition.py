@@ -19,11 +19,15 @@ from ppu_core.measures.families import Family
 
 TERM_COLOURS = {"noise": GREY, "variance": ACCENT, "bias": PURPLE}
 
+_MIN_SCALE = 1e-6
+_NOISE_HEADROOM = 2  # The colour scale reaches at least this multiple of the highest noise.
+
 
 def term_maps(found: Decomposition, grid: Grid, data: Dataset, unit: str) -> go.Figure:
-    """On one scale, which ends where a few wild corners would otherwise darken all the rest."""
+    """Map each term and their sum on one colour scale, capped so that outliers do not set it."""
     maps = {"Noise": found.noise, "+ Variance": found.variance, "+ Bias": found.bias}
-    top = float(min(found.total.max(), max(2 * found.noise.max(), np.median(found.total), 1e-6)))
+    cap = max(_NOISE_HEADROOM * found.noise.max(), np.median(found.total), _MIN_SCALE)
+    top = float(min(found.total.max(), cap))
     bar = layers.colour_bar(unit + " (cut off)" * bool(top < found.total.max()), x=1.005)
     cells = [
         Cell(
@@ -43,7 +47,7 @@ def term_maps(found: Decomposition, grid: Grid, data: Dataset, unit: str) -> go.
 
 
 def trend_bars(trends: Mapping[str, pd.DataFrame], unit: str, height: int = 270) -> go.Figure:
-    """A stacked panel per setting."""
+    """Stack the mean noise, variance and bias at each value, with a panel per setting."""
     panels = Panels(len(trends), len(trends), gaps=(0.04, 0))
     for index, (label, means) in enumerate(trends.items()):
         bars: list[Trace] = [

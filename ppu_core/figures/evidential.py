@@ -25,18 +25,23 @@ from ppu_core.figures.common.style import ACCENT, BLUE, GREY, Trace, axis, faded
 from ppu_core.models.neural.evidential import dirichlet_spread
 
 _REFITTED, _EXACT, _REPORTED = "refitted on fresh samples", "Bayesian posterior", "evidential"
+_DENSITY_STEPS, _MAX_BINS = 400, 50
+_MAX_SPIKE = 3  # The axis shows a spike up to this multiple of the other curves' height.
 
 
 def coin_densities(trial: Trial, strength: float, height: int = 270) -> go.Figure:
-    """Each distribution as its mass per small step, so that a collapsed one shows as a spike."""
-    here, edges = np.zeros((1, 1)), np.linspace(0, 1, 401)
+    """Compare the evidential Beta densities with the exact posterior and with refitting.
+
+    Each density is averaged over small steps, so that a very narrow one still shows as a spike.
+    """
+    here, edges = np.zeros((1, 1)), np.linspace(0, 1, _DENSITY_STEPS + 1)
     middles = (edges[1:] + edges[:-1]) / 2
 
     def density(alpha: Floats) -> Floats:
         return np.diff(beta.cdf(edges, alpha[1], alpha[0])) / edges[1]
 
     # Few tosses allow few frequencies, so the bins are centred on those.
-    bins = min(len(trial.y), 50)
+    bins = min(len(trial.y), _MAX_BINS)
     heights, sides = np.histogram(
         trial.refitted.member_proba(here)[:, 0, 1], (np.arange(bins + 2) - 0.5) / bins, density=True
     )
@@ -45,7 +50,8 @@ def coin_densities(trial: Trial, strength: float, height: int = 270) -> go.Figur
     reported = [density(alpha[0]) for alpha in trial.concentration(here)[STRENGTHS.index(strength)]]
     traces = [bars | {"marker": {"color": faded(BLUE, 0.4)}}, guide(middles, exact, _EXACT)]
     traces += [
-        curve(middles, own, _REPORTED, ACCENT, showlegend=not at) for at, own in enumerate(reported)
+        curve(middles, values, _REPORTED, ACCENT, showlegend=not at)
+        for at, values in enumerate(reported)
     ]
     top = max(exact.max(), heights.max())
     return figure(
@@ -53,7 +59,7 @@ def coin_densities(trial: Trial, strength: float, height: int = 270) -> go.Figur
         height,
         title=title(f"Belief about the coin after {len(trial.y):,} tosses"),
         xaxis=axis("chance of heads", range=[0, 1]),
-        yaxis=axis("density", range=[0, 1.1 * np.clip(np.max(reported), top, 3 * top)]),
+        yaxis=axis("density", range=[0, 1.1 * np.clip(np.max(reported), top, _MAX_SPIKE * top)]),
         bargap=0.05,
     )
 
@@ -85,7 +91,7 @@ def spread_maps(trial: Trial, strength: float, grid: Grid, data: Dataset) -> go.
 
 
 def spread_curves(found: Study, size: int, strength: float, height: int = 280) -> go.Figure:
-    """The spread against the sample size and against λ. The band spans the networks' starts."""
+    """Plot the spread against the sample size and λ. The band spans the initialisations."""
     at_size, at_strength = SIZES.index(size), STRENGTHS.index(strength)
     panels = Panels(2, 2, gaps=(0.06, 0))
     views: dict[str, tuple[str, Any, Any, Any]] = {
@@ -102,8 +108,8 @@ def spread_curves(found: Study, size: int, strength: float, height: int = 280) -
             [at_size] * len(STRENGTHS),
         ),
     }
-    for index, (heading, (name, values, own, others)) in enumerate(views.items()):
-        places, reported = np.arange(len(values)), found.evidential[own]
+    for index, (heading, (name, values, selected, others)) in enumerate(views.items()):
+        places, reported = np.arange(len(values)), found.evidential[selected]
         dots = {"mode": "lines+markers", "showlegend": not index}
         traces: list[Trace] = [
             band(places, reported.min(axis=1), reported.max(axis=1), ACCENT),
@@ -119,8 +125,11 @@ def spread_curves(found: Study, size: int, strength: float, height: int = 280) -
 
 
 def honesty_figure(belief: float, sureness: float, strength: float, height: int = 440) -> go.Figure:
-    """The loss that a believer expects from each report, first-order and second-order."""
-    reports, claims = np.linspace(0.02, 0.98, 97), np.geomspace(2, 2000, 200)
+    """Plot the expected loss of each report, for a first-order and a second-order loss.
+
+    `belief` is the believed chance of heads, and `sureness` the believed concentration, α + β.
+    """
+    reports, concentrations = np.linspace(0.02, 0.98, 97), np.geomspace(2, 2000, 200)
     views = {
         "First order: log loss": (
             reports,
@@ -129,7 +138,7 @@ def honesty_figure(belief: float, sureness: float, strength: float, height: int 
             axis("reported chance of heads"),
         ),
         "Second order: outer loss": (
-            claims,
+            concentrations,
             lambda x: expected_outer_loss(belief, x, strength),
             sureness,
             axis("reported sureness, α + β", type="log", dtick=1),
@@ -137,7 +146,7 @@ def honesty_figure(belief: float, sureness: float, strength: float, height: int 
     }
     panels = Panels(2, 2, gaps=(0.1, 0))
     for index, (heading, (x, loss, honest, xaxis)) in enumerate(views.items()):
-        marks = {
+        markers = {
             "the best-paid report": (x[loss(x).argmin()], ACCENT, "circle-open", 22),
             "your true belief": (honest, BLUE, "circle", 12),
         }
@@ -156,7 +165,7 @@ def honesty_figure(belief: float, sureness: float, strength: float, height: int 
                     "line": {"width": 3 * (size > 12)},
                 },
             )
-            for name, (at, colour, symbol, size) in marks.items()
+            for name, (at, colour, symbol, size) in markers.items()
         ]
         panels.add(f"<b>{heading}</b>", traces, xaxis, axis("expected loss"))
     return panels.figure(height)

@@ -1,4 +1,4 @@
-"""A contest's standings, its curves, and where each method bought its labels."""
+"""A benchmark task's leaderboard, its curves, and the rows that each method queried."""
 
 from collections.abc import Mapping, Sequence
 
@@ -28,19 +28,20 @@ from ppu_core.figures.common.style import (
 HEIGHT = 440
 
 _COLOURS = (*CLASS_COLOURS[:6], PURPLE)
+_QUERY_MAP = {"resolution": 40, "zoom": 1.2}
 
 
 def leaderboard_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figure:
-    """From `leaderboard`. Those that the intervals cannot tell from the best are in colour."""
+    """Plot each method's mean and interval. Those level with the best are in colour."""
     places = np.arange(len(table))
     traces = []
-    for colour, own in ((BLUE, table.leads), (GREY, ~table.leads)):
-        rows = table[own].replace([np.inf, -np.inf], np.nan)
+    for colour, chosen in ((BLUE, table.leads), (GREY, ~table.leads)):
+        rows = table[chosen].replace([np.inf, -np.inf], np.nan)
         dots = {"marker": {"size": 10}, "error_x": whiskers(rows["mean"], rows.low, rows.high)}
         traces.append(
             curve(
                 rows["mean"],
-                places[own],
+                places[chosen],
                 "",
                 colour,
                 "solid",
@@ -60,7 +61,7 @@ def leaderboard_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figu
 
 
 def task_curves(task: Task, seeds: Sequence[Mapping[str, Result]], best: str) -> go.Figure:
-    """Each entrant's mean over the seeds. The best's band is one standard error wide each way."""
+    """Plot each method's mean over the seeds, with ± one standard error around the best."""
     traces: list[Trace] = []
     for at, name in enumerate(seeds[0]):
         curves = np.array([run[name].curve for run in seeds])
@@ -81,19 +82,19 @@ def task_curves(task: Task, seeds: Sequence[Mapping[str, Result]], best: str) ->
 
 
 def query_maps(source: Source, results: Mapping[str, Result]) -> go.Figure:
-    """On the true probabilities: hollow points were given, and filled ones bought."""
+    """Map the initial rows (hollow) and the queried rows (filled) on the true probabilities."""
     assert source.toy is not None
     data = source.dataset(np.arange(len(source.y)))
-    grid = data_grid(data, Settings({"resolution": 40, "zoom": 1.2}))
+    grid = data_grid(data, Settings(_QUERY_MAP))
     truth = layers.probability_layers(
         grid, source.toy.posterior(grid.points), data.class_names, False
     )
     cells = []
     for name, result in results.items():
-        given, queried = np.split(source.X[result.queried], [len(result.queried) // ROUNDS])
+        initial, queried = np.split(source.X[result.queried], [len(result.queried) // ROUNDS])
         points = [
-            layers.scatter(own, mode="markers", marker={"color": INK, "size": 5, "symbol": symbol})
-            for own, symbol in ((given, "circle-open"), (queried, "circle"))
+            layers.scatter(rows, mode="markers", marker={"color": INK, "size": 5, "symbol": symbol})
+            for rows, symbol in ((initial, "circle-open"), (queried, "circle"))
         ]
         cells.append(Cell(BENCHMARK_METHODS[name].label, truth + points, grid, data))
     return small_maps(cells, 6, 170)

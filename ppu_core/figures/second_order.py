@@ -1,4 +1,4 @@
-"""Probabilities as places: on a line for two classes, and in a triangle for three."""
+"""Probabilities on the simplex: a line for two classes, and a triangle for three."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,9 +23,12 @@ from ppu_core.figures.common.style import (
 )
 
 _CORNERS = {2: np.array([[0.0, 0], [1, 0]]), 3: np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])}
+_LATTICE_STEPS = {2: 40, 3: 20}  # Of the points that can be clicked, by the number of classes.
+_N_STACKS = 50  # On a line, members that would overlap are stacked.
 
 
 def placed(proba: Floats) -> Floats:
+    """Convert probabilities of shape (..., classes) to points of shape (..., 2) on the simplex."""
     return proba @ _CORNERS[proba.shape[-1]]
 
 
@@ -54,9 +57,9 @@ def _frame(names: Sequence[str]) -> list[Trace]:
 
 
 def _axes(n_classes: int) -> tuple[dict[str, Any], dict[str, Any]]:
-    still = {"visible": False, "fixedrange": True, "constrain": "domain"}
+    fixed = {"visible": False, "fixedrange": True, "constrain": "domain"}
     up = {"range": [-0.14, 1], "scaleanchor": "x"} if n_classes == 3 else {"range": [-0.3, 0.5]}
-    return still | {"range": [-0.14, 1.14]}, still | up
+    return fixed | {"range": [-0.14, 1.14]}, fixed | up
 
 
 def _dot(proba: Floats) -> Trace:
@@ -72,12 +75,12 @@ def _members(members: Floats) -> list[Trace]:
     outline = places[[places[:, 0].argmin(), places[:, 0].argmax()]]
     width = 14
     if members.shape[1] == 3:
-        # Jiggled, so that members in a straight line still have a hull.
+        # Perturbed, so that members in a straight line fixed have a hull.
         order = ConvexHull(np.tile(places, (3, 1)), qhull_options="QJ").vertices % len(places)
         outline, width = places[[*order, order[0]]], 2
     else:
-        _, column = np.unique((50 * places[:, 0]).round(), return_inverse=True)
-        level = np.array([(column[:at] == own).sum() for at, own in enumerate(column)])
+        _, column = np.unique((_N_STACKS * places[:, 0]).round(), return_inverse=True)
+        level = np.array([(column[:at] == stack).sum() for at, stack in enumerate(column)])
         places[:, 1] = 0.06 + level * min(0.05, 0.4 / (level.max() + 1))
     shade = {
         "fill": "toself",
@@ -105,8 +108,8 @@ def three_levels(members: Floats, names: Sequence[str], height: int = 235) -> go
 
 
 def sandbox_figure(members: Floats, names: Sequence[str]) -> go.Figure:
-    lattice = simplex_lattice(len(names), 40 if len(names) == 2 else 20)
-    hover = targets(placed(lattice), text=[", ".join(f"{p:.3g}" for p in own) for own in lattice])
+    lattice = simplex_lattice(len(names), _LATTICE_STEPS[len(names)])
+    hover = targets(placed(lattice), text=[", ".join(f"{p:.3g}" for p in row) for row in lattice])
     xaxis, yaxis = _axes(len(names))
     traces = [*_frame(names), *_members(members), hover | {"hoverinfo": "text"}]
     height = 430 if len(names) == 3 else 260

@@ -1,4 +1,4 @@
-"""A sweep's curves, its table, and its maps as a film."""
+"""A sweep's curves, its table, and an animation of its maps."""
 
 from collections.abc import Sequence
 
@@ -16,6 +16,7 @@ from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.style import BLUE, GREY, UNCERTAINTY_SCALE, Trace, axis, figure, title
 
 _FRAME_MILLISECONDS = 700
+_CHANCE_AUROC = 0.5
 _OF_THE_MODEL = ("accuracy", "log_loss")
 _SHORT = {"error_auroc": "Error AUROC", "agreement": "Agreement"}
 
@@ -25,9 +26,10 @@ def value_labels(sweep: Sweep) -> list[list[str]]:
 
 
 def map_headings(sweep: Sweep) -> list[str]:
-    """Only the values, since many panels leave no room for names: the title has those."""
+    """Head each map with its values only. The names are in the title, for lack of room."""
     return [
-        "<br>".join(PARAMETERS[key].show(own[key]) for key in sweep.axes) for own in sweep.mapped()
+        "<br>".join(PARAMETERS[key].show(settings[key]) for key in sweep.axes)
+        for settings in sweep.mapped()
     ]
 
 
@@ -44,7 +46,7 @@ def _in_a_sentence(label: str) -> str:
 def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 330) -> go.Figure:
     """Each summary's mean over the seeds, in a band from their lowest to their highest."""
     [key], [labels], [line] = sweep.axes, value_labels(sweep), sweep.lines()
-    # A method's own parameters cannot move the accuracy or the log loss.
+    # A method's parameters cannot move the accuracy or the log loss.
     of_the_method = key in keys_of(sweep.settings.method)
     shown = [name for name in SUMMARY.options if not (of_the_method and name in _OF_THE_MODEL)]
     places, panels = np.arange(len(labels)), Panels(len(shown), 3, gaps=(0.09, 0.34))
@@ -59,7 +61,7 @@ def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 330) -> go.Figu
             floors = [floor(s["n_members"], s.n_classes, **s.options(s.method)) for s in line]
             traces.append(guide(places, floors, "floor: the score when all agree"))
         if name == "error_auroc":
-            traces.append(guide(places, np.full(len(places), 0.5), "chance"))
+            traces.append(guide(places, np.full(len(places), _CHANCE_AUROC), "chance"))
         x_name = PARAMETERS[key].label if index == len(shown) - 1 - of_the_method else ""
         ticks = axis(x_name, tickvals=places, ticktext=labels, range=[-0.3, len(labels) - 0.7])
         heading = _SHORT.get(name, SUMMARY.options[name])
@@ -91,9 +93,10 @@ def sweep_film(maps: Sequence[ScoreMap], labels: Sequence[str], height: int = 33
     limits = shared_limits(*maps)
     each = [score_traces(shown, limits, showscale=False) for shown in maps]
     # A frame only updates traces, so all need the same number.
-    most = max(map(len, each))
+    n_traces = max(map(len, each))
     each = [
-        traces + [layers.line_layer(layers.NOWHERE, "")] * (most - len(traces)) for traces in each
+        traces + [layers.line_layer(layers.NOWHERE, "")] * (n_traces - len(traces))
+        for traces in each
     ]
 
     def go_to(frames: list[str] | None, milliseconds: int) -> dict[str, object]:
@@ -104,7 +107,7 @@ def sweep_film(maps: Sequence[ScoreMap], labels: Sequence[str], height: int = 33
         return {"method": "animate", "args": [frames, timing | {"mode": "immediate"}]}
 
     steps = [go_to([str(at)], 0) | {"label": label} for at, label in enumerate(labels)]
-    xaxis, yaxis = (own | {"visible": False} for own in layers.map_axes(maps[0].grid, maps[0].data))
+    xaxis, yaxis = (one | {"visible": False} for one in layers.map_axes(maps[0].grid, maps[0].data))
     play = go_to(None, _FRAME_MILLISECONDS) | {"label": "Play"}
     below = {"y": 0, "yanchor": "top", "pad": {"t": 8}}
     film = figure(

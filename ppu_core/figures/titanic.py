@@ -12,20 +12,22 @@ from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.style import ACCENT, GREY, PURPLE, Trace, axis, faded
 
 _BINS = 20
+_RANGE_QUANTILES = [0.002, 0.99]
+_MIN_SPAN, _FALLBACK_SPAN = 1e-9, 1e-3  # For scores that are nearly all equal.
 _GROUP_COLOURS = (GREY, PURPLE, ACCENT)
 
 
 def shared_bins(*scores: Floats) -> Floats:
-    """Edges that span all but the extreme hundredth, so that outliers do not squash the rest."""
+    """Return bin edges that span all but the most extreme scores, which would squash the rest."""
     pooled = np.concatenate(scores)
-    low, high = np.quantile(pooled, [0.002, 0.99])
-    if high - low < 1e-9:
-        low, high = pooled.min(), max(pooled.max(), low + 1e-3)
+    low, high = np.quantile(pooled, _RANGE_QUANTILES)
+    if high - low < _MIN_SPAN:
+        low, high = pooled.min(), max(pooled.max(), low + _FALLBACK_SPAN)
     return np.linspace(low, high, _BINS + 1)
 
 
 def score_bins(settings: Settings, *scores: Floats) -> Floats:
-    """For percentiles, the last bin is exactly the flagged rows."""
+    """Return bin edges. For percentiles, the last bin holds the flagged rows, from 95 up."""
     return np.linspace(0, 100, _BINS + 1) if settings["percentile"] else shared_bins(*scores)
 
 

@@ -1,4 +1,4 @@
-"""TracIn's threshold, and one point's follow-up training."""
+"""TracIn's threshold, and one point's fine-tuning."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +15,8 @@ from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.small_maps import Cell, score_cells, small_maps
 from ppu_core.figures.common.style import ACCENT, BLUE, CONTOUR, GREY, PURPLE, axis, figure, title
 from ppu_core.figures.titanic import histogram_traces, score_bins
+
+_MAX_MARKED_STEPS = 11  # Longer curves have no room for a marker and a tick per step.
 
 
 def threshold_maps(
@@ -55,10 +57,10 @@ def threshold_histograms(results: Sequence[Thresholded], height: int = 230) -> g
 def loss_curves(trace: FineTuningTrace, height: int = 260) -> go.Figure:
     losses = trace.losses.dropna(axis=1)
     colours = dict(zip(trace.losses, (ACCENT, BLUE, GREY), strict=True))
-    mode = "lines+markers" if len(losses) < 12 else "lines"
+    mode = "lines+markers" if len(losses) <= _MAX_MARKED_STEPS else "lines"
     traces = [curve(losses.index, losses[name], name, colours[name], mode=mode) for name in losses]
-    steps = axis("step", dtick=1) if len(losses) < 12 else axis("step")
-    heading = title(f"Loss, if told class {trace.label}")
+    steps = axis("step", dtick=1) if len(losses) <= _MAX_MARKED_STEPS else axis("step")
+    heading = title(f"Loss when fine-tuned on class {trace.label}")
     return figure(
         traces, height, title=heading, xaxis=steps, yaxis=axis("nats", rangemode="tozero")
     )

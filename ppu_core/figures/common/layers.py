@@ -31,13 +31,17 @@ _POINT_RADIUS = 0.0068  # Of the map's width.
 _STRIP_WIDTH = 0.04  # Visiting points strip by strip keeps the path short.
 _FULL_TINT = 0.62  # Lighter than the points, so that they stand out.
 _TIE_BREAK = 1e-9
-_LEVEL = 0.002  # Of the steepest slope on the map.
-NOWHERE = np.full((1, 2), np.nan)
+_MIN_GRADIENT_SHARE = 0.002  # Of the steepest gradient on the map.
+_FULL_SIZE_POINTS = 500  # Fewer points are drawn larger, and more are drawn smaller.
+_SIZE_EXPONENT, _SIZE_RANGE = 0.2, (0.8, 1.6)
+_MAX_OCTAGONS = 200  # More points are drawn as hexagons, which is quicker.
+_RIM_SCALE = 1.25
+NOWHERE = np.full((1, 2), np.nan)  # For a trace that only adds a legend entry or a colour bar.
 
 
 def map_axes(grid: Grid, data: Dataset) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Fixed axes around a square. For a toy problem, that is equal units on both."""
-    still = {
+    """Return fixed axes that make the map square. A toy problem gets equal units on both."""
+    fixed = {
         "fixedrange": True,
         "showgrid": False,
         "constrain": "domain",
@@ -46,8 +50,8 @@ def map_axes(grid: Grid, data: Dataset) -> tuple[dict[str, Any], dict[str, Any]]
     ratio = np.ptp(grid.x_range) / np.ptp(grid.y_range)
     x_name, y_name = map(plain, data.axis_names)
     square = {"scaleanchor": "x", "scaleratio": ratio, "constraintoward": "top"}
-    return axis(x_name, range=grid.x_range, **still), axis(
-        y_name, range=grid.y_range, **still | square
+    return axis(x_name, range=grid.x_range, **fixed), axis(
+        y_name, range=grid.y_range, **fixed | square
     )
 
 
@@ -70,7 +74,11 @@ def score_layer(grid: Grid, scores: Floats, limits: tuple[float, float], **style
 def probability_layers(
     grid: Grid, proba: Floats, names: tuple[str, ...], bars: bool = True
 ) -> list[Trace]:
-    """Two classes on one diverging scale; more as a tint each, from even odds to certainty."""
+    """Draw probabilities of shape (points, classes).
+
+    Two classes share one diverging scale. With more, each class has a tint that grows from even
+    odds to certainty.
+    """
     n_classes = len(names)
     if n_classes == 2:
         stops = [[0, _tint(0)], [0.5, PAPER], [1, _tint(1)]]
@@ -80,12 +88,12 @@ def probability_layers(
     even, paper = 1 / n_classes, [[0, PAPER], [1, PAPER]]
     layers = [heatmap(replace(grid, resolution=2), np.zeros(4), colorscale=paper, showscale=False)]
     for label, name in enumerate(names):
-        wash = [[0, faded(class_colour(label), 0)], [1, faded(class_colour(label), _FULL_TINT)]]
+        overlay = [[0, faded(class_colour(label), 0)], [1, faded(class_colour(label), _FULL_TINT)]]
         layers.append(
-            heatmap(grid, proba[:, label], colorscale=wash, zmin=even, zmax=1, showscale=False)
+            heatmap(grid, proba[:, label], colorscale=overlay, zmin=even, zmax=1, showscale=False)
         )
         if bars:
-            # The wash's own bar would show the page through it, not the map's paper.
+            # A transparent overlay's colour bar would show the page, not the map's background.
             place = {"len": even - 0.04, "y": 1 - label * even, "yanchor": "top"}
             bar = colour_bar(f"p({plain(name)})", tickvals=[0.5, 1], **place)
             key = {"colorscale": [[0, PAPER], [1, _tint(label)]], "cmin": even, "cmax": 1}
@@ -106,20 +114,21 @@ def point_layers(grid: Grid, data: Dataset, size: float = 1, legend: bool = True
     The path goes from one to the next and back the same way, which encloses nothing.
     """
     X, y = data.X[-MAX_POINTS_DRAWN:], data.y[-MAX_POINTS_DRAWN:]
-    radius = _POINT_RADIUS * size * np.clip((500 / max(len(y), 1)) ** 0.2, 0.8, 1.6)
-    corners = 8 if len(y) <= 200 else 6
+    growth = np.clip((_FULL_SIZE_POINTS / max(len(y), 1)) ** _SIZE_EXPONENT, *_SIZE_RANGE)
+    radius = _POINT_RADIUS * size * growth
+    corners = 8 if len(y) <= _MAX_OCTAGONS else 6
     outline = on_circle(np.arange(corners + 1) % corners * 2 * np.pi / corners) * np.ptp(
         [grid.x_range, grid.y_range], axis=1
     )
 
-    def dots(points: Floats, reach: float, colour: str) -> Trace:
+    def dots(points: Floats, dot_radius: float, colour: str) -> Trace:
         strips = np.round(points[:, 0] / np.ptp(grid.x_range) / _STRIP_WIDTH)
-        rings = points[np.lexsort((points[:, 1], strips)), None] + reach * outline
+        rings = points[np.lexsort((points[:, 1], strips)), None] + dot_radius * outline
         path = np.vstack([rings.reshape(-1, 2), rings[::-1, 0]])
         style = {"fill": "toself", "fillcolor": colour, "line": {"simplify": False}}
         return scatter(path, mode="none", showlegend=False, **style)
 
-    traces = [dots(X, 1.25 * radius, faded(INK, 0.7))] if legend else []
+    traces = [dots(X, _RIM_SCALE * radius, faded(INK, 0.7))] if legend else []
     for label, name in enumerate(data.class_names):
         colour = class_colour(label)
         traces.append(dots(X[y == label], radius, colour))
@@ -138,7 +147,7 @@ def scatter(points: Floats, **style: Any) -> Trace:
 
 
 def contour_lines(grid: Grid, values: Floats, level: float) -> Floats:
-    """(vertices, 2), with a row of NaN after each line."""
+    """Return a contour's vertices, of shape (vertices, 2), with a row of NaN after each line."""
     generator = contourpy.contour_generator(
         grid.xs, grid.ys, grid.image(values), line_type="ChunkCombinedNan"
     )
@@ -152,9 +161,9 @@ def boundary_lines(grid: Grid, proba: Floats) -> Floats:
     for label in range(len(by_class) - 1):
         margin = by_class[label] - np.delete(by_class, label, axis=0).max(axis=0)
         edge = contour_lines(grid, margin, _TIE_BREAK)
-        # Where all classes are level, as far from a Gaussian process's rows, there is no edge.
-        slope = np.abs(np.gradient(grid.image(margin))).sum(axis=0).ravel()
-        edge[_nearest(grid, slope, edge) < _LEVEL * slope.max()] = np.nan
+        # Where all classes tie, as they do far from a Gaussian process's rows, there is no edge.
+        gradient = np.abs(np.gradient(grid.image(margin))).sum(axis=0).ravel()
+        edge[_nearest(grid, gradient, edge) < _MIN_GRADIENT_SHARE * gradient.max()] = np.nan
         if label:
             # Edges with earlier classes are drawn already, and twice would fill in the dashes.
             earlier_lead = by_class[:label].max(axis=0) - by_class[label + 1 :].max(axis=0)
@@ -166,8 +175,8 @@ def boundary_lines(grid: Grid, proba: Floats) -> Floats:
 def _nearest(grid: Grid, values: Floats, points: Floats) -> Floats:
     known = np.nan_to_num(points)
     columns, rows = (
-        np.searchsorted(ticks, own).clip(max=grid.resolution - 1)
-        for ticks, own in zip((grid.xs, grid.ys), known.T, strict=True)
+        np.searchsorted(ticks, coordinates).clip(max=grid.resolution - 1)
+        for ticks, coordinates in zip((grid.xs, grid.ys), known.T, strict=True)
     )
     return grid.image(values)[rows, columns]
 
@@ -178,7 +187,7 @@ def line_layer(lines: Floats, name: str, colour: str = INK, **line: Any) -> Trac
 
 
 def boundary_layers(grid: Grid, proba: Floats, name: str, dash: str = "solid") -> list[Trace]:
-    """A named boundary gets a grey legend entry, since its own ink is lost on a dark page."""
+    """Draw the decision boundary. Its legend entry is grey, to stay visible on a dark page."""
     lines, group = boundary_lines(grid, proba), {"legendgroup": name}
     if not name:
         return [line_layer(lines, "", width=1.3, dash=dash)]

@@ -1,4 +1,4 @@
-"""Traces for ordinary charts."""
+"""Traces for line charts: curves, reference lines, bands and error bars."""
 
 from typing import Any
 
@@ -22,6 +22,7 @@ def guide(x: ArrayLike, y: ArrayLike, name: str, **more: Any) -> Trace:
 
 
 def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, name: str = "") -> Trace:
+    """Shade the area between `low` and `high`, where both are finite."""
     known = np.isfinite(low) & np.isfinite(high)
     xs, lows, highs = (np.asarray(values)[known] for values in (x, low, high))
     outline = {"x": np.concatenate([xs, xs[::-1]]), "y": np.concatenate([lows, highs[::-1]])}
@@ -34,6 +35,6 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, name: str =
 
 
 def whiskers(value: ArrayLike, low: ArrayLike, high: ArrayLike) -> dict[str, Any]:
-    """For a trace's `error_x` or `error_y`."""
+    """Return error bars from `low` to `high`, for a trace's `error_x` or `error_y`."""
     above, below = np.subtract(high, value), np.subtract(value, low)
     return {"type": "data", "array": above, "arrayminus": below, "thickness": 1.5, "width": 3}

@@ -27,14 +27,16 @@ Point = tuple[float, float]
 MAP_HEIGHT = 465
 MAX_BOUNDARIES = 64
 
-_SMALLEST_SPAN = 1e-6
+_MIN_SPAN = 1e-6
+_MAX_OVER_MEDIAN = 2  # A shared scale ends at this multiple of the maps' median upper limit.
+_BOUNDARY_TRACES = 8
 
 
 def score_limits(*scores: Floats, ceiling: float | None = None) -> tuple[float, float]:
     """A colour range that starts at zero or below and holds all the scores."""
     low = min(0.0, *(float(values.min()) for values in scores))
     high = ceiling or max(float(values.max()) for values in scores)
-    return low, high if high - low > _SMALLEST_SPAN else low + 1
+    return low, high if high - low > _MIN_SPAN else low + 1
 
 
 def map_limits(*shown: ScoreMap) -> tuple[float, float]:
@@ -44,15 +46,20 @@ def map_limits(*shown: ScoreMap) -> tuple[float, float]:
 
 
 def shared_limits(*shown: ScoreMap) -> tuple[float, float]:
-    """For several maps, cut off so that one wild map does not leave all the others dark."""
+    """Return one colour range for several maps, capped so that one extreme map cannot set it."""
     low, high = map_limits(*shown)
-    return low, min(high, 2 * float(np.median([map_limits(one)[1] for one in shown])))
+    return low, min(
+        high, _MAX_OVER_MEDIAN * float(np.median([map_limits(one)[1] for one in shown]))
+    )
 
 
 def probability_traces(
     shown: Landscape, boundaries: bool = False, full: bool = True
 ) -> list[Trace]:
-    """`full` adds the legend and colour bars, which a small panel has no room for."""
+    """Draw the mean probability, the training points and the decision boundaries.
+
+    `full` adds the legend and colour bars, which a small panel has no room for.
+    """
     grid, data = shown.grid, shown.data
     traces = layers.probability_layers(grid, shown.proba, data.class_names, bars=full)
     traces += layers.point_layers(grid, data, size=1 if full else 1.2, legend=full)
@@ -60,8 +67,10 @@ def probability_traces(
         each = [layers.boundary_lines(grid, member) for member in shown.members[:MAX_BOUNDARIES]]
         # A trace per few members, so that lines darken where they coincide.
         traces += [
-            layers.line_layer(np.vstack(each[start::8]), "", faded(INK, 0.25), width=1)
-            for start in range(min(8, len(each)))
+            layers.line_layer(
+                np.vstack(each[start::_BOUNDARY_TRACES]), "", faded(INK, 0.25), width=1
+            )
+            for start in range(min(_BOUNDARY_TRACES, len(each)))
         ]
     traces += layers.boundary_layers(grid, shown.proba, "learned boundary" if full else "")
     if shown.truth is not None:

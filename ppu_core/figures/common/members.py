@@ -14,15 +14,18 @@ _MAX_CLASSES = 6
 def member_strips(
     members: Floats, names: Sequence[str], truth: Floats | None = None, height: int = 150
 ) -> go.Figure:
-    """A dot per member and class, from (members, classes). Of many classes, the likeliest."""
+    """Draw a dot per member and class, from probabilities of shape (members, classes).
+
+    If there are many classes, only the likeliest are shown.
+    """
     mean = members.mean(axis=0)
     labels = np.sort(np.argsort(-mean, kind="stable")[:_MAX_CLASSES])
-    spread = np.linspace(-0.3, 0.3, len(members)) if len(members) > 1 else np.zeros(1)
+    jitter = np.linspace(-0.3, 0.3, len(members)) if len(members) > 1 else np.zeros(1)
     rows = np.arange(len(labels))
     traces: list[Trace] = [
         {
             "x": members[:, label],
-            "y": row + spread,
+            "y": row + jitter,
             "mode": "markers",
             "marker": {"color": class_colour(label), "size": 6, "opacity": 0.6},
             "showlegend": False,
@@ -30,8 +33,8 @@ def member_strips(
         }
         for row, label in zip(rows, labels, strict=True)
     ]
-    marks = {"mean": (mean, "line-ns", 2.5), "true": (truth, "diamond-open", 2)}
-    for name, (values, symbol, width) in marks.items():
+    summaries = {"mean": (mean, "line-ns", 2.5), "true": (truth, "diamond-open", 2)}
+    for name, (values, symbol, width) in summaries.items():
         if values is not None:
             marker = {"symbol": symbol, "size": 15, "color": GREY}
             traces.append(

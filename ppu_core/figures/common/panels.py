@@ -7,6 +7,8 @@ import plotly.graph_objects as go
 
 from ppu_core.figures.common.style import Trace, figure
 
+_MAX_WIDE_COLUMNS = 5  # With more columns, headings are set smaller.
+
 
 class Panels:
     """Collects each panel's traces and axes. Far quicker than Plotly's `make_subplots`."""
@@ -56,7 +58,7 @@ class Panels:
                 "text": heading,
                 "yanchor": "bottom",
                 "showarrow": False,
-                "font": {"size": 14 if self._columns < 6 else 12},
+                "font": {"size": 14 if self._columns <= _MAX_WIDE_COLUMNS else 12},
             }
         )
         if footer:

@@ -22,7 +22,9 @@ from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.style import Trace
 
 _USUAL_WIDTH = 920
-_LINE = 19
+_LINE_HEIGHT = 19
+_MAX_SINGLE_ROW = 5  # A longer row of panels wraps onto two.
+_COMPARISON_HEIGHT, _MIN_SIDE, _MAX_SIDE = 520, 150, 400
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def score_cells(
     point: Point | None = None,
     clickable: bool = False,
 ) -> list[Cell]:
-    """With one colour bar for all, or else each with its own range written underneath."""
+    """Make a cell per map, with one shared colour bar or each map's range written under it."""
     cells: list[Cell] = []
     if not maps:
         return cells
@@ -50,9 +52,9 @@ def score_cells(
     cut = common != map_limits(*maps)
     name = (units.pop() if len(units) == 1 else "mixed units") + " (cut off)" * cut
     for shown, heading in zip(maps, headings, strict=True):
-        low, high = own = common if shared else map_limits(shown)
+        low, high = limits = common if shared else map_limits(shown)
         bar = layers.colour_bar(name, x=1.005)
-        traces = score_traces(shown, own, colorbar=bar, showscale=shared and not cells)
+        traces = score_traces(shown, limits, colorbar=bar, showscale=shared and not cells)
         traces += [layers.marker_layer(point)] if point else []
         traces += [layers.click_layer(shown.grid, shown.scores, "score")] if clickable else []
         footer = "" if shared else f"{low:.2g} to {high:.3g} {shown.settings.unit}"
@@ -67,11 +69,14 @@ def probability_cell(shown: Landscape, heading: str) -> Cell:
 def small_maps(
     cells: Sequence[Cell], columns: int, largest: int = 300, count: int | None = None
 ) -> go.Figure:
-    """`count` keeps room for cells that are still to come, so that none moves when they do."""
+    """Lay the cells out in rows of `columns`, each at most `largest` pixels wide.
+
+    `count` keeps room for cells that are still being computed, so that the others do not move.
+    """
     count = count or len(cells)
     rows = math.ceil(count / columns)
-    above = 6 + _LINE * max(cell.heading.count("<br>") + 1 for cell in cells)
-    below = _LINE if any(cell.footer for cell in cells) else 4
+    above = 6 + _LINE_HEIGHT * max(cell.heading.count("<br>") + 1 for cell in cells)
+    below = _LINE_HEIGHT if any(cell.footer for cell in cells) else 4
     side = min(largest, _USUAL_WIDTH // min(columns, count))
     inner = rows * side + (rows - 1) * (above + below)
     panels = Panels(count, columns, gaps=(0.012, (above + below) / inner))
@@ -90,10 +95,13 @@ def comparison_figure(
     pairs = list(zip(panels, done, strict=False))
     scored = [(panel.heading, shown) for panel, shown in pairs if panel.kind == "uncertainty"]
     cells = [probability_cell(shown, p.heading) for p, shown in pairs if p.kind == "probability"]
-    own = score_cells([shown for _, shown in scored], [heading for heading, _ in scored], shared)
+    score_row = score_cells(
+        [shown for _, shown in scored], [heading for heading, _ in scored], shared
+    )
     if cells:
-        own = [replace(cell, heading="") for cell in own]
-    if len(panels) == columns > 5:
+        score_row = [replace(cell, heading="") for cell in score_row]
+    if len(panels) == columns > _MAX_SINGLE_ROW:
         columns = math.ceil(columns / 2)
     rows = math.ceil(len(panels) / columns)
-    return small_maps(cells + own, columns, min(400, max(150, 520 // rows)), len(panels))
+    side = min(_MAX_SIDE, max(_MIN_SIDE, _COMPARISON_HEIGHT // rows))
+    return small_maps(cells + score_row, columns, side, len(panels))
