@@ -2,6 +2,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import torch
+from numpy.testing import assert_allclose
+from scipy.special import expit
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -45,3 +47,36 @@ def test_tracked_rows_and_a_probability_rounded_past_one_are_drawn():
     rows, labels = (torch.tensor(values).double().requires_grad_() for values in (X, y))
     drawn = ppu.draw_map(lambda points: [[1 - above, above]] * len(points), rows, labels)
     assert (drawn.data[0].z == 1).all()
+
+
+def slanted(points):
+    return points @ [1, 10]
+
+
+@pytest.mark.parametrize(("resolution", "zoom"), [(10, 1), (20, 0.05), (10, 0.05), (2, 50)])
+def test_resolution_and_zoom_are_not_bound_by_the_sliders(resolution, zoom, pixels):
+    heat = ppu.draw_map(slanted, X, y, resolution=resolution, zoom=zoom).data[0]
+    across, up = pixels(heat)
+    assert heat.z.shape == (resolution, resolution)
+    assert_allclose([np.ptp(across), np.ptp(up)], 1.2 * np.ptp(X, axis=0) / zoom)
+    assert_allclose(heat.z, across + 10 * up, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("resolution", True), ("resolution", 1), ("resolution", 9.5), ("zoom", 0)]
+)
+def test_a_meaningless_resolution_or_zoom_is_refused(name, value):
+    with pytest.raises(ppu.InputError, match=f"{name} must be"):
+        ppu.draw_map(slanted, X, y, **{name: value})
+
+
+def test_a_logistic_regression_is_drawn_with_its_straight_boundary(traces, pixels):
+    labels = np.array(["stay", "leave"])[y]
+    model = LogisticRegression().fit(X, labels)
+    figure = ppu.draw_map(model.predict_proba, X, labels, resolution=60)
+    heat, line = figure.data[0], traces(figure, legendgroup="boundary")[0]
+    (a, b), c = model.coef_[0], model.intercept_[0]
+    across, up = pixels(heat)
+    assert heat.colorbar.title.text == "probability of stay"
+    assert_allclose(heat.z, expit(a * across + b * up + c), atol=1e-6)
+    assert np.nanmax(np.abs(a * line.x + b * line.y + c)) < 0.01
