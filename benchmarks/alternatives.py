@@ -3,18 +3,24 @@
 python -m benchmarks.alternatives
 """
 
+import sys
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import psutil
 from sklearn.neighbors import NearestNeighbors
 
 import ppu_core as ppu
+from benchmarks.classroom import VISITORS, visitors
 from benchmarks.timing import print_header, print_row, timed
 from ppu_core.models.classical import trees
 from ppu_core.models.classical.search import BruteSearch
+from tests.support.driving import server
 
 TURNS = 7
 
@@ -58,10 +64,44 @@ def trees_as_regressors() -> None:
             side_by_side(f"{name}, {n_rows:,} rows", partial(each, 10**9), partial(each, 0))
 
 
+def classroom(at_once: str) -> tuple[float, float, float, float]:
+    """Thirty moves: median and longest wait, and the memory added. Then one beside six sweeps."""
+    patched = f"from ppu_core.ui import turns; turns._AT_ONCE = {at_once}"
+    command = [sys.executable, "-c", f"{patched}; from ppu_core.cli import main; main()", "--port"]
+    with server(command) as (address, pid), visitors(address, VISITORS) as room:
+        process, pool = psutil.Process(pid), ThreadPoolExecutor(VISITORS)
+        list(pool.map(lambda visitor: visitor.see({}), room))
+        before = peak = process.memory_info().rss
+        moves = [pool.submit(timed, partial(v.see, {"seed": 1 + at})) for at, v in enumerate(room)]
+        while not all(move.done() for move in moves):
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+        waits = [move.result()[0] for move in moves]
+        for at, visitor in enumerate(room[1:7]):
+            visitor.ask({"n_samples": 10_000, "n_members": 64, "seed": 100 * at}, "sensitivity")
+        time.sleep(1)
+        seeds = iter(range(50, 55))
+        beside = timed(lambda: room[0].see({"seed": next(seeds)}), 5)[0]
+    return float(np.median(waits)), max(waits), (peak - before) / 1e9, beside
+
+
+def turn_taking() -> None:
+    runs = [[classroom(at_once) for at_once in ("turns._AT_ONCE", "10**6")] for _ in range(3)]
+    labels = (
+        ("thirty moves at once, median wait", "s"),
+        ("thirty moves at once, longest wait", "s"),
+        ("thirty moves at once, added memory", "GB"),
+        ("a move beside six heavy sweeps", "s"),
+    )
+    for (label, unit), (ours, plain) in zip(labels, np.median(runs, axis=0).T, strict=True):
+        print_row([label, f"{ours:.2f} {unit}", f"{plain:.2f} {unit}", f"{plain / ours:.1f}×"])
+
+
 def main() -> None:
     print_header("work", "ours", "plain", "ratio")
     neighbour_search()
     trees_as_regressors()
+    turn_taking()
 
 
 if __name__ == "__main__":

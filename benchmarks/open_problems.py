@@ -21,8 +21,8 @@ from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.scoreboard.data import load_source, masked_group, shifted_rows
 from ppu_core.experiments.studies.titanic import TitanicRequest, run_maskings
 from ppu_core.measures.evaluation.ranks import auroc
-from ppu_core.measures.tracin import TRACIN_PARAMETERS, FineTuning
 from ppu_core.measures.methods import METHODS
+from ppu_core.measures.tracin import TRACIN_PARAMETERS, FineTuning
 from ppu_core.measures.trust import UNUSUAL_PERCENTILE
 from ppu_core.models.classifiers import CLASSIFIERS
 

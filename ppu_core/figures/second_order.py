@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from scipy.spatial import ConvexHull
 
 from ppu_core.base.arrays import Floats
-from ppu_core.experiments.studies.sandbox import simplex_lattice
+from ppu_core.experiments.studies.second_order.sandbox import simplex_lattice
 from ppu_core.figures.common.layers import scatter, targets
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.style import (

@@ -14,10 +14,11 @@ from ppu_core.models.classical.linear import fit_logistic, fit_naive_bayes
 from ppu_core.models.classical.neighbours import fit_neighbours
 from ppu_core.models.classical.svm import fit_svms
 from ppu_core.models.classical.trees import fit_forests, fit_trees, fit_xgboost
+from ppu_core.models.members import Members, zero_absent_classes
 from ppu_core.models.neural.batched import Architecture
 from ppu_core.models.neural.networks import NETWORK_PARAMETERS, fit_networks
 from ppu_core.models.parallel import map_members
-from ppu_core.models.resamples import Members, member_seeds, resample, zero_absent_classes
+from ppu_core.models.resamples import member_seeds, resample
 from ppu_core.models.stacked.auto import fit_stacked
 from ppu_core.models.stacked.base_models import BASE_MODELS, fit_base_models, fit_table_networks
 from ppu_core.models.stacked.encoded import EncodedRows, FitBaseModels, TrainingSet

@@ -17,15 +17,8 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.estimators import fit_estimators
-from ppu_core.models.resamples import (
-    Generator,
-    Joined,
-    Members,
-    Resamples,
-    Some,
-    member_seeds,
-    zero_absent_classes,
-)
+from ppu_core.models.members import Concatenated, Members, Subset, zero_absent_classes
+from ppu_core.models.resamples import Generator, Resamples, member_seeds
 from ppu_core.models.samplings import FRESH, SAMPLING, SAMPLINGS, Sampling
 from ppu_core.models.validation import as_input_errors, check_weights, encode_labels, validated
 from ppu_core.models.warm_start import Origin
@@ -297,11 +290,11 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         if not kept:
             self.members_: Members = self._fit_members(resamples, sampling, progress)
         elif resamples.n_members <= kept:
-            self.members_ = Some(self.members_, slice(resamples.n_members))
+            self.members_ = Subset(self.members_, slice(resamples.n_members))
         else:
             wanted = resamples.of(np.r_[0, kept : resamples.n_members])
             added = self._fit_members(wanted, sampling, progress)
-            self.members_ = Joined([self.members_, Some(added, slice(1, None))])
+            self.members_ = Concatenated([self.members_, Subset(added, slice(1, None))])
         self._origin, self.classes_ = origin, resamples.classes
         self.has_class_: Bools = resamples.has_class()
         return self

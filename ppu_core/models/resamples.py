@@ -1,4 +1,4 @@
-"""What each member of an ensemble trains on, and what a classifier must give back."""
+"""What each member of an ensemble trains on."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,13 +9,6 @@ from sklearn.utils import check_random_state
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.streams import Stream
-
-
-class Members(Protocol):
-    """The fitted members of one ensemble."""
-
-    def proba(self, points: Any) -> Floats:
-        """(members, points, classes)."""
 
 
 class Generator(Protocol):
@@ -101,35 +94,6 @@ class Resamples:
             ]
             weighted = np.array(counts) * (1 if self.weights is None else self.weights[sample])
             yield Sample(self.X[sample], self.y[sample], weighted, self.seeds[members])
-
-
-@dataclass(frozen=True)
-class Joined:
-    """Groups of members, one after another."""
-
-    groups: list[Members]
-
-    def proba(self, points: Any) -> Floats:
-        parts = [group.proba(points) for group in self.groups]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-
-@dataclass(frozen=True)
-class Some:
-    members: Members
-    which: slice
-
-    def proba(self, points: Any) -> Floats:
-        return self.members.proba(points)[self.which]
-
-
-def zero_absent_classes(proba: Floats, has_class: Bools) -> Floats:
-    """Set the probability of each class that a member never saw to zero, in place."""
-    lacking = ~has_class.all(axis=1)
-    if lacking.any():
-        kept = (proba[lacking] + 1e-300) * has_class[lacking, None]
-        proba[lacking] = kept / kept.sum(axis=2, keepdims=True)
-    return proba
 
 
 def member_seeds(random_state: Any, n_members: int) -> Ints:

@@ -6,7 +6,8 @@ from functools import partial
 
 from ppu_core.base.declarations import Declaration, by_name, menu
 from ppu_core.base.errors import InputError
-from ppu_core.models.resamples import Members, Resamples, fresh_samples, resample
+from ppu_core.models.members import Members
+from ppu_core.models.resamples import Resamples, fresh_samples, resample
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ppu_core.base.arrays import Bools
+
 Codes = NDArray[np.int32]
-Mask = NDArray[np.bool_]
 
 NO_VALUE = frozenset(
     {
@@ -54,7 +54,7 @@ class Cells:
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.codes, minlength=len(self.text))
 
-    def among(self, words: frozenset[str]) -> Mask:
+    def among(self, words: frozenset[str]) -> Bools:
         return np.asarray(pc.is_in(self.text, pa.array(list(words), pa.large_string())))
 
     def keys(self) -> pa.Array:
@@ -80,7 +80,7 @@ def is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
-def matches(text: pa.Array, pattern: str) -> Mask:
+def matches(text: pa.Array, pattern: str) -> Bools:
     return np.asarray(pc.match_substring_regex(text, pattern))
 
 

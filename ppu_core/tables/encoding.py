@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ppu_core.tables.cells import Floats, Mask
+from ppu_core.base.arrays import Bools, Floats
 from ppu_core.tables.parse.columns import ALL_ROWS, Column, Features, Rows
 
 Matrix = NDArray[np.float32]
@@ -131,7 +131,7 @@ class Encoder:
         return cls({column.name: _fit_column(column, rows, max_dense) for column in features})
 
     @property
-    def categorical(self) -> Mask:
+    def categorical(self) -> Bools:
         """Which columns of `trees` hold category codes."""
         return np.array([isinstance(coder, _CategoryCoder) for coder in self.coders.values()])
 

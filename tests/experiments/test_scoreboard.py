@@ -18,6 +18,7 @@ from ppu_core.experiments.studies.scoreboard.data import (
 from ppu_core.experiments.studies.scoreboard.leaderboard import leaderboard, verdict
 from ppu_core.experiments.studies.scoreboard.tasks import TASKS, run_task
 from ppu_core.measures.evaluation.ranks import false_positive_rate
+from ppu_core.tables.parse.table import parse_table
 from tests.support import simulated
 
 SETTINGS = Settings({"n_members": 4, "classifier": "logistic"})
@@ -81,7 +82,7 @@ def test_active_learners_start_alike_and_query_no_row_twice():
 
 
 def test_an_uploads_customers_stay_on_one_side():
-    source = table_source(simulated.customers(600, 0), "y")
+    source = table_source(parse_table(simulated.customers(600, 0)), "y")
     train, test = source.halves(0)
     assert not set(source.groups[train]) & set(source.groups[test])
 

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from ppu_core.base.errors import InputError
 from ppu_core.tables import limits
 from ppu_core.tables.names import require_name
+from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.read import archives, isolated, reading
 from ppu_core.tables.read.formats.declaration import Format, Grid
 from ppu_core.tables.read.reading import read_table, reading_choices
@@ -340,7 +341,7 @@ def test_a_stray_cell_to_the_right_adds_one_column():
 def test_any_text_gives_a_table_or_a_message(text):
     with contextlib.suppress(InputError):
         table = read_table(text.encode())
-        assert [entry.name for entry in profile_columns(table)] == list(table)
+        assert [entry.name for entry in profile_columns(parse_table(table))] == list(table)
 
 
 def test_a_sheet_can_be_picked():

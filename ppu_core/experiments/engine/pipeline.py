@@ -15,6 +15,7 @@ from ppu_core.measures.evaluation.ranks import percentile
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.ensemble import N_MEMBERS, Ensemble
 from ppu_core.models.neural.neural_net import NeuralNet
+from ppu_core.models.samplings import BOOTSTRAP, SAMPLINGS
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Pipeline:
     def sampling(self) -> str:
         """How members differ: fresh samples need a generator."""
         asked = self.settings["sampling"]
-        return "bootstrap" if asked == "fresh" and self.data.toy is None else asked
+        return BOOTSTRAP.name if SAMPLINGS[asked].needs_generator and not self.data.toy else asked
 
     def ensemble(self, progress: Progress = silent) -> Ensemble:
         settings, data = self.settings, self.data
@@ -55,7 +56,7 @@ class Pipeline:
                 options=settings.options(settings.classifier),
                 random_state=settings["seed"],
             )
-            if data.toy and self.sampling == "fresh":
+            if data.toy and SAMPLINGS[self.sampling].needs_generator:
                 return ensemble.fit_fresh(data.toy, len(data.y), progress=progress)
             return ensemble.fit(self.X, data.y, classes=range(data.n_classes), progress=progress)
 

@@ -169,8 +169,7 @@ class Settings:
         >>> Settings({"method": "dirichlet"}).score_title(2)
         'Beta'
         """
-        title, key = self.method.title(n_classes), f"{self.method.name}.part"
-        return f"{title}: {PARAMETERS[key].show(self[key])}" if key in PARAMETERS else title
+        return self.method.score_title(n_classes, self.options(self.method))
 
     def toy(self) -> Toy:
         """Build the generator of the toy problem.

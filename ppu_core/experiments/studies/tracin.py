@@ -14,9 +14,9 @@ from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.experiments.engine.landscapes import ScoreMap, score_map
 from ppu_core.experiments.engine.pipeline import Pipeline
-from ppu_core.measures.tracin import FineTuning
 from ppu_core.experiments.engine.requests import MapRequest, Point, run_each
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
+from ppu_core.measures.tracin import FineTuning
 
 HIGHEST_TRAINING_SCORES = 20
 

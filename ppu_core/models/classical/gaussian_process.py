@@ -14,8 +14,9 @@ from ppu_core.base.declarations import AUTO
 from ppu_core.base.progress import Progress, chunks, nth_of
 from ppu_core.models.classical.kernels import one_against_rest, proba_from_tasks, rbf
 from ppu_core.models.classical.newton import logistic_newton
+from ppu_core.models.members import Concatenated, Members
 from ppu_core.models.parallel import single_threaded_blas
-from ppu_core.models.resamples import Joined, Members, Resamples, Sample
+from ppu_core.models.resamples import Resamples, Sample
 
 _MAX_RANK = 256
 _LEFT_OUT_VARIANCE = 0.02  # Of the latent function, in squared logits, at any training row.
@@ -87,12 +88,12 @@ def averaged_log_odds(mean: Floats, variance: Floats) -> Floats:
 @single_threaded_blas
 def fit_gaussian_processes(
     resamples: Resamples, progress: Progress, *, length_scale: float | str, amplitude: float | str
-) -> Joined:
+) -> Concatenated:
     """All members share one kernel, chosen on the first sample unless it is given."""
     samples = list(resamples.samples())
     progress(0, "Choosing the kernel")
     kernel = choose_kernel(samples[0], resamples.n_classes, length_scale, amplitude)
-    return Joined(
+    return Concatenated(
         [
             _fit(sample, resamples.n_classes, *kernel, nth_of(progress, index, len(samples)))
             for index, sample in enumerate(samples)

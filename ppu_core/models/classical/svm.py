@@ -22,8 +22,9 @@ from ppu_core.base.declarations import AUTO
 from ppu_core.base.progress import Progress, chunks
 from ppu_core.models.classical.kernels import proba_from_tasks, rbf
 from ppu_core.models.classical.newton import logistic_newton, softmax_newton
+from ppu_core.models.members import Concatenated, Members
 from ppu_core.models.parallel import map_members
-from ppu_core.models.resamples import Joined, Members, Resamples, Sample
+from ppu_core.models.resamples import Resamples, Sample
 
 _THESIS_GAMMA = 2.0
 _N_FOLDS = 3
@@ -40,7 +41,9 @@ _PRIOR_COEFFICIENTS = (1.0, 0.0)
 _COEFFICIENT_RIDGE, _INTERCEPT_RIDGE = 0.1, 1.0
 
 
-def fit_svms(resamples: Resamples, progress: Progress, *, C: float, gamma: float | str) -> Joined:
+def fit_svms(
+    resamples: Resamples, progress: Progress, *, C: float, gamma: float | str
+) -> Concatenated:
     samples = list(resamples.samples())
     gamma = _default_gamma(samples[0].X) if gamma == AUTO else float(gamma)
     binary = resamples.n_classes == 2
@@ -53,7 +56,7 @@ def fit_svms(resamples: Resamples, progress: Progress, *, C: float, gamma: float
     for sample, dual_weights, calibration in zip(samples, *by_sample, strict=True):
         support = _Support.of(sample.X, sample.y, gamma, dual_weights)
         groups.append(machines(support, calibration))
-    return Joined(groups)
+    return Concatenated(groups)
 
 
 def _default_gamma(X: Floats) -> float:

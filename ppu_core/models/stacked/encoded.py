@@ -10,8 +10,8 @@ import numpy as np
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.progress import Progress
+from ppu_core.models.members import Members
 from ppu_core.models.parallel import map_members
-from ppu_core.models.resamples import Members
 from ppu_core.tables.encoding import Encoder
 from ppu_core.tables.parse.columns import Features
 

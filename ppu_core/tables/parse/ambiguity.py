@@ -12,7 +12,7 @@ from ppu_core.tables.parse.columns import Style
 Settle = Callable[[str, Style, Style, str | None], tuple[Style, str]]
 
 
-def settle_mark(
+def settle_decimal_separator(
     example: str, table: Style, known: Style, separator: str | None
 ) -> tuple[Style, str]:
     # A workbook's numbers never have decimal commas, and a comma-separated file's rarely do.
@@ -32,7 +32,7 @@ def settle_thousands(
     # Among stored numbers, only text can end in a zero, and so have thousands.
     """Choose the decimal separator for a value like `1.200`, which seems to have thousands."""
     if separator == "" and not example.endswith("0"):
-        return settle_mark(example, table, known, separator)
+        return settle_decimal_separator(example, table, known, separator)
     decimal = "," if "." in example else "."
     if decimal in (table.decimal, known.decimal):
         return Style(decimal=decimal), ""

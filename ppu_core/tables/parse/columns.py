@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ppu_core.tables.cells import Mask
+from ppu_core.base.arrays import Bools
 
 Kind = Literal["number", "date", "boolean", "category", "empty"]
 Rows = slice | NDArray[Any]
@@ -47,7 +47,7 @@ class Column:
     def is_categorical(self) -> bool:
         return self.kind in ("boolean", "category")
 
-    def missing(self) -> Mask:
+    def missing(self) -> Bools:
         return self.values < 0 if self.is_categorical else np.isnan(self.values)
 
     def take(self, rows: NDArray[Any]) -> "Column":

@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppu_core.tables.cells import Floats, Mask, matches, replace
+from ppu_core.base.arrays import Bools, Floats
+from ppu_core.tables.cells import matches, replace
 
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 _ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
@@ -49,7 +50,7 @@ class Dates:
                 days[order][found] = _days(words, formats + _UNAMBIGUOUS)[day.indices] + time
         return cls(text, days)
 
-    def readable(self) -> Mask:
+    def readable(self) -> Bools:
         return ~(np.isnan(self.days[True]) & np.isnan(self.days[False]))
 
     def day_first(self) -> bool | None:

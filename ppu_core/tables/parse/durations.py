@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppu_core.tables.cells import Floats, Mask, matches, replace
+from ppu_core.base.arrays import Bools, Floats
+from ppu_core.tables.cells import matches, replace
 
 _CLOCK = (
     r"^(?:(?P<days>-?\d+) days?,? \+?)?(?P<sign>-?)(?P<first>\d{1,5}):(?P<second>[0-5]\d)"
@@ -32,8 +33,8 @@ class Durations:
 
     text: pa.Array
     hours: Floats
-    short: Mask
-    long: Mask
+    short: Bools
+    long: Bools
 
     @classmethod
     def of(cls, text: pa.Array) -> "Durations":
@@ -56,7 +57,7 @@ class Durations:
         short[found], long[found] = ~has_third & ~has_half, has_third
         return cls(text, hours, short, long)
 
-    def readable(self) -> Mask:
+    def readable(self) -> Bools:
         return ~np.isnan(self.hours)
 
     def is_evident(self) -> bool:

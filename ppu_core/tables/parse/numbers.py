@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppu_core.tables.cells import Floats, Mask, matches, replace
+from ppu_core.base.arrays import Bools, Floats
+from ppu_core.tables.cells import matches, replace
 from ppu_core.tables.parse.codes import SECTION
 
 _NUMBER_PATTERNS = {
@@ -43,7 +44,7 @@ class Numerals:
     """
 
     bare: pa.Array
-    fits: dict[str, Mask]
+    fits: dict[str, Bools]
     unit: str
     clash: tuple[str, str] | None
 
@@ -60,10 +61,10 @@ class Numerals:
         clash = _mixed_units(written.filter(fits["."] | fits[","]), unit) if unit else None
         return cls(text, fits, unit, clash)
 
-    def readable(self) -> Mask:
+    def readable(self) -> Bools:
         return self.fits["."] | self.fits[","]
 
-    def decimal_mark(self) -> str | None:
+    def decimal_separator(self) -> str | None:
         """Return the decimal separator that more values fit, or None for a tie, as in `1.234`."""
         lead = int(self.fits["."].sum()) - int(self.fits[","].sum())
         return "." if lead > 0 else "," if lead < 0 else None
@@ -107,7 +108,7 @@ class Numerals:
 def plain_decimals(text: pa.Array) -> Floats | None:
     """Read a column of plain numbers like 0.25 quickly, or return None if it is not one."""
     first = text[:_SAMPLE_ROWS].fill_null("")
-    if Numerals.of(first).decimal_mark() != "." or matches(first, f"{SECTION}|^$").all():
+    if Numerals.of(first).decimal_separator() != "." or matches(first, f"{SECTION}|^$").all():
         return None
     try:
         numbers = pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64())
@@ -141,7 +142,7 @@ def _mixed_units(text: pa.Array, unit: str) -> tuple[str, str] | None:
     return (examples[0], examples[1]) if len(examples) > 1 else None
 
 
-def _fits(text: pa.Array) -> dict[str, Mask]:
+def _fits(text: pa.Array) -> dict[str, Bools]:
     return {
         separator: matches(text, pattern).copy() for separator, pattern in _NUMBER_PATTERNS.items()
     }

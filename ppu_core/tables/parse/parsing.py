@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ppu_core.base.arrays import Bools
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted, quoted
-from ppu_core.tables.cells import MISSING_WORDS, TRUTH, Cells, Mask, as_arrow, is_numeric
+from ppu_core.tables.cells import MISSING_WORDS, TRUTH, Cells, as_arrow, is_numeric
 from ppu_core.tables.parse.ambiguity import (
     Settle,
     read_as,
-    settle_mark,
+    settle_decimal_separator,
     settle_options,
     settle_order,
     settle_thousands,
@@ -135,7 +136,7 @@ def _parse(
     return _categories(name, cells, None)
 
 
-def _codes(name: str, cells: Cells, present: Mask, notes: list[str]) -> Column | _Undecided | None:
+def _codes(name: str, cells: Cells, present: Bools, notes: list[str]) -> Column | _Undecided | None:
     """For a column that looks like numbers and is, or may be, none."""
     text = cells.text.filter(present)
     section, options = section_example(text), ticked_options(text, len(cells.codes))
@@ -156,7 +157,7 @@ def _codes(name: str, cells: Cells, present: Mask, notes: list[str]) -> Column |
 def _durations(
     name: str,
     cells: Cells,
-    present: Mask,
+    present: Bools,
     durations: Durations,
     like: Column | None,
     notes: list[str],
@@ -173,7 +174,7 @@ def _durations(
     return Column(name, "number", values, style=Style(minutes_first=minutes_first))
 
 
-def _mostly(readable: Mask, present: Mask, cells: Cells) -> bool:
+def _mostly(readable: Bools, present: Bools, cells: Cells) -> bool:
     """Whether what cannot be read is a few slips, or a word or two for "not measured"."""
     counts, stray = cells.counts(), present & ~readable
     n_read, n_stray = counts[readable].sum(), counts[stray].sum()
@@ -185,7 +186,7 @@ def _mostly(readable: Mask, present: Mask, cells: Cells) -> bool:
 
 
 def _report_unread(
-    name: str, kind: str, cells: Cells, present: Mask, readable: Mask, notes: list[str]
+    name: str, kind: str, cells: Cells, present: Bools, readable: Bools, notes: list[str]
 ) -> None:
     stray = (present & ~readable)[cells.codes]
     if not stray.any():
@@ -217,11 +218,13 @@ def _numbers(name: str, cells: Cells, numerals: Numerals, is_typed: bool) -> Col
             name, "number", values, style=replace(style, unit=numerals.unit), clash=numerals.clash
         )
 
-    decimal = "." if is_typed else numerals.decimal_mark()
+    decimal = "." if is_typed else numerals.decimal_separator()
     example = None if decimal else numerals.ambiguous()
     if example:
         grouped = numerals.grouped_example()
-        return _Undecided(grouped or example, settle_thousands if grouped else settle_mark, read)
+        return _Undecided(
+            grouped or example, settle_thousands if grouped else settle_decimal_separator, read
+        )
     return read(Style(decimal=decimal))
 
 

@@ -133,7 +133,7 @@ class FooterDetector:
             cells = self._grid.column(at).take(self._rows[: n_above + 1]).combine_chunks()
             numerals = Numerals.of(pc.utf8_trim_whitespace(cells))
             values = np.nan_to_num(
-                numerals.values(numerals.decimal_mark() or "."), posinf=0, neginf=0
+                numerals.values(numerals.decimal_separator() or "."), posinf=0, neginf=0
             )
             with np.errstate(over="ignore", invalid="ignore"):
                 adds_up = np.isclose(values[:-1].sum(), values[-1], rtol=_SUM_TOLERANCE)

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ppu_core.base.arrays import Bools
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted, quoted
-from ppu_core.tables.cells import MISSING_WORDS, NO_VALUE, TRUTH, Cells, Codes, Mask, as_text
+from ppu_core.tables.cells import MISSING_WORDS, NO_VALUE, TRUTH, Cells, Codes, as_text
 from ppu_core.tables.limits import MAX_CLASSES, MIN_LABELLED_ROWS
 from ppu_core.tables.parse.codes import MAX_EXACT_DIGITS, section_example
 from ppu_core.tables.parse.numbers import Numerals
@@ -38,7 +39,7 @@ class Labels:
     are_sections: bool = False
 
     @property
-    def labelled(self) -> Mask:
+    def labelled(self) -> Bools:
         return self.codes >= 0
 
     @property

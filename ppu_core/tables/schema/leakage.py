@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ppu_core.base.arrays import Bools
 from ppu_core.base.wording import quoted
-from ppu_core.tables.cells import Codes, Mask
+from ppu_core.tables.cells import Codes
 from ppu_core.tables.parse.columns import Column
 from ppu_core.tables.schema.labels import Labels
 
@@ -70,7 +71,7 @@ def _pure_subset(column: Column, classes: Codes, labels: Labels) -> str | None:
     return None
 
 
-def _subsets(column: Column, classes: Codes) -> dict[str, Mask]:
+def _subsets(column: Column, classes: Codes) -> dict[str, Bools]:
     blank = column.missing()
     subsets = {"filled in": ~blank, "blank": blank}
     # Zero or "none" can stand for a blank. A sparse count has a few pure rows by its nature, so

@@ -19,8 +19,6 @@ from ppu_core.experiments.studies.explore.edits import (
 )
 from ppu_core.experiments.studies.explore.maps import ExploreDetails
 from ppu_core.figures.common.maps import Point
-from ppu_core.tables.names import named_columns
-from ppu_core.tables.parse.parsing import parse_columns
 from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.pointing import POINT
@@ -33,15 +31,8 @@ _MODE = Choice(
 
 def two_columns(table: Upload) -> Dataset:
     """Draw the choice of two numeric columns and a label, and give their rows."""
-    frame = table.frame
-    columns, target = remember(
-        "columns",
-        table.key,
-        lambda: (
-            parse_columns(named_columns(frame), frame.attrs["separator"])[0],
-            guess_target(frame),
-        ),
-    )
+    columns = table.parsed.columns
+    target = remember("explore:target", table.key, lambda: guess_target(table.parsed))
     names = list(columns)
     target = st.selectbox("Class", names, names.index(target), key=f"{table.key}:class")
     numeric = [name for name in names if columns[name].kind == "number" and name != target]
@@ -55,7 +46,7 @@ def two_columns(table: Upload) -> Dataset:
         st.selectbox(label, numeric, numeric.index(name), key=f"{table.key}:{label}")
         for label, name in zip(("Across", "Up"), first, strict=False)
     )
-    return table_dataset(columns[across], columns[up], frame[target])
+    return table_dataset(columns[across], columns[up], table.frame[target])
 
 
 def toolbar(controls: Controls, data: Dataset, grid: Grid) -> Callable[[Point], None]:

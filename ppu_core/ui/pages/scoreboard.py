@@ -59,14 +59,14 @@ def _upload() -> Source | None:
     if table is None:
         return None
     names = list(table.frame.columns)
-    first = remember("scoreboard:target", table.key, lambda: guess_target(table.frame))
+    first = remember("scoreboard:target", table.key, lambda: guess_target(table.parsed))
     target = st.selectbox("Column to predict", names, names.index(first), key=f"{table.key}:target")
     others = [name for name in names if name != target]
     ignore = st.multiselect("Leave out", others, key=f"{table.key}:{target}:ignore")
     return remember(
         "scoreboard:source",
         (table.key, target, *ignore),
-        lambda: table_source(table.frame, target, ignore),
+        lambda: table_source(table.parsed, target, ignore),
     )
 
 

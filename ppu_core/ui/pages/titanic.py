@@ -75,7 +75,9 @@ def _numbers(panel: Masking) -> dict[str, str]:
 def draw_passengers(result: Maskings) -> None:
     first, titanic = result.panels[0], load_titanic()
     st.markdown(f"**The most uncertain passengers**, with {first.added_back} added back")
-    score = st.column_config.NumberColumn(result.request.settings.method.label, format="%.3f")
+    score = st.column_config.NumberColumn(
+        result.request.settings.score_title(len(TICKET_CLASSES)), format="%.3f"
+    )
     listed = first.table().head(_MAX_PASSENGERS_LISTED)
     st.dataframe(listed, hide_index=True, column_config={"score": score})
     st.caption(

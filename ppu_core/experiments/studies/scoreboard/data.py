@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
-import pandas as pd
 from sklearn import datasets
 
 from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
@@ -18,6 +17,7 @@ from ppu_core.data.toys import PROBLEMS, Toy
 from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.studies.masking import MaskedSplit, passenger_group
 from ppu_core.tables.encoding import Encoder
+from ppu_core.tables.parse.table import ParsedTable
 from ppu_core.tables.schema.groups import training_groups
 from ppu_core.tables.schema.preparing import prepare_labelled
 from ppu_core.tables.schema.roles import leakage_cautions
@@ -105,8 +105,8 @@ def load_source(name: str) -> Source:
     return _LOADERS[name][1]()
 
 
-def table_source(frame: pd.DataFrame, target: str, ignore: Sequence[str] = ()) -> Source:
-    table = prepare_labelled(frame, target, ignore=ignore)
+def table_source(parsed: ParsedTable, target: str, ignore: Sequence[str] = ()) -> Source:
+    table = prepare_labelled(parsed, target, ignore=ignore)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(table.labels.labelled))
     rows = rows[:_MAX_TABLE_ROWS]
     groups, _ = training_groups(table)

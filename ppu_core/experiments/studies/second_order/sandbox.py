@@ -9,7 +9,6 @@ import pandas as pd
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Choice, Parameter, split_numbers
 from ppu_core.base.errors import InputError
-from ppu_core.experiments.studies.sandbox import simplex_lattice
 from ppu_core.experiments.studies.second_order.families import MEASURE_FAMILIES
 from ppu_core.measures.losses import LOSSES
 from ppu_core.measures.methods import uncertainty
@@ -37,6 +36,13 @@ def starting_members(start: str, n_classes: int) -> Floats:
         return simplex_lattice(n_classes, _UNIFORM_STEPS[n_classes])
     even, sure = np.full((1, n_classes), 1 / n_classes), np.eye(n_classes)
     return {"point": even, "opposed": sure[:2], "empty": sure[:0]}[start]
+
+
+def simplex_lattice(n_classes: int, steps: int) -> Floats:
+    """Every distribution whose probabilities are multiples of 1 / steps."""
+    heads = np.indices([steps + 1] * (n_classes - 1)).reshape(n_classes - 1, -1).T
+    heads = heads[heads.sum(axis=1) <= steps]
+    return np.column_stack([heads, steps - heads.sum(axis=1)]) / steps
 
 
 class _Placed(Parameter):
