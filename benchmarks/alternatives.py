@@ -35,16 +35,11 @@ def side_by_side(label: str, ours: Callable[[], Any], plain: Callable[[], Any]) 
 
 def neighbour_search() -> None:
     rng = np.random.default_rng(0)
-    for n_rows, width, dtype in (
-        (20_000, 30, "f4"),
-        (20_000, 300, "f4"),
-        (2000, 30, "f4"),
-        (20_000, 30, "f8"),
-    ):
-        X, points = (rng.normal(size=(count, width)).astype(dtype) for count in (n_rows, 8192))
+    for n_rows, width in ((8000, 30), (20_000, 30), (20_000, 300)):
+        X, points = (rng.normal(size=(count, width)).astype("f4") for count in (n_rows, 8192))
         plain = NearestNeighbors(algorithm="brute").fit(X)
         side_by_side(
-            f"neighbours among {n_rows:,} rows of {width} ({X.dtype})",
+            f"neighbours among {n_rows:,} rows of {width}",
             partial(BruteSearch(X), points, 6),
             partial(plain.kneighbors, points, 6, return_distance=False),
         )
@@ -54,14 +49,14 @@ def trees_as_regressors() -> None:
     toy = ppu.Toy()
     points = toy.sample(10_000, 1)[0]
 
-    def work(name: str, n_rows: int, limit: int) -> None:
-        with patch.object(trees, "_SMALL_TREE_NUMBERS", limit):
-            ppu.Ensemble(name, random_state=0).fit(*toy.sample(n_rows, 0)).member_proba(points)
+    def work(n_rows: int, limit: int) -> None:
+        with patch.object(trees, "_SMALL_FOREST_NUMBERS", limit):
+            forests = ppu.Ensemble("random_forest", random_state=0).fit(*toy.sample(n_rows, 0))
+            forests.member_proba(points)
 
-    for name in ("random_forest", "decision_tree"):
-        for n_rows in (50, 500, 2000):
-            each = partial(work, name, n_rows)
-            side_by_side(f"{name}, {n_rows:,} rows", partial(each, 10**9), partial(each, 0))
+    for n_rows in (50, 500):
+        label = f"random forests of regressors, {n_rows} rows"
+        side_by_side(label, partial(work, n_rows, 10**9), partial(work, n_rows, 0))
 
 
 def classroom(at_once: str) -> tuple[float, float, float, float]:

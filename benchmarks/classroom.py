@@ -64,7 +64,13 @@ class Visitor:
 def visitors(address: str, count: int) -> Iterator[list[Visitor]]:
     stream = f"{address.replace('http', 'ws')}/_stcore/stream"
     with ExitStack() as stack:
-        options: dict[str, Any] = {"max_size": None, "proxy": None, "ping_interval": None}
+        # A visitor who leaves pictures unread would otherwise wait ten seconds to hang up.
+        options: dict[str, Any] = {
+            "max_size": None,
+            "proxy": None,
+            "ping_interval": None,
+            "close_timeout": 0.1,
+        }
         yield [Visitor(stack.enter_context(connect(stream, **options))) for _ in range(count)]
 
 

@@ -22,7 +22,16 @@ MAX_ROWS = 20_000
 _NUMBERS_PER_CHUNK = 2**22
 _MIN_POINTS_PER_CHUNK = 1024
 _MAX_TREE_FEATURES = 6  # With more, a k-d tree is slower than brute force.
+_MIN_BLOCK_SEARCH_ROWS = 8000  # With fewer, scikit-learn's search is about as fast as ours.
 _MAX_SKIPPED = 200  # Rows of a point's group that a search looks past.
+
+
+def _fastest_search(X: Floats) -> Callable[[Floats, int], Ints]:
+    narrow = X.shape[1] <= _MAX_TREE_FEATURES
+    if not narrow and X.dtype == np.float32 and len(X) >= _MIN_BLOCK_SEARCH_ROWS:
+        return BruteSearch(X)
+    search = NearestNeighbors(algorithm="kd_tree" if narrow else "brute").fit(X)
+    return partial(search.kneighbors, return_distance=False)
 
 
 class TrainingRows:
@@ -34,13 +43,7 @@ class TrainingRows:
             rows = np.random.default_rng(random_state).choice(rows, MAX_ROWS, replace=False)
         self._rows, self._X = rows, X[rows]
         self._groups = None if groups is None else groups[rows]
-        self._search: Callable[[Floats, int], Ints] = (
-            partial(
-                NearestNeighbors(algorithm="kd_tree").fit(self._X).kneighbors, return_distance=False
-            )
-            if X.shape[1] <= _MAX_TREE_FEATURES
-            else BruteSearch(self._X)
-        )
+        self._search = _fastest_search(self._X)
 
     def nearest(
         self,

@@ -1,4 +1,4 @@
-"""Nearest rows by brute force, for data too wide for a tree.
+"""Nearest rows by brute force, for long float32 tables too wide for a tree.
 
 scikit-learn's own brute force widens float32 to float64 and offers every distance to a heap,
 which makes it most of the time that a large table takes.

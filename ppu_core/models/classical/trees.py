@@ -19,7 +19,7 @@ from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import Resamples
 
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
-_SMALL_TREE_NUMBERS = 10_000
+_SMALL_FOREST_NUMBERS = 2000
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,9 @@ def _grow(
     rng = np.random.RandomState(resamples.seeds[member])
     forest = []
     # Squared error on one-hot labels is Gini impurity. The regressor skips checks of the labels
-    # that take longer than growing a small tree, but is slower per row.
-    small = X.size * resamples.n_classes <= _SMALL_TREE_NUMBERS
-    kind = DecisionTreeRegressor if small else DecisionTreeClassifier
+    # that take longer than growing a small forest's trees, but is slower per row.
+    small = resamples.n_rows * X.shape[1] * resamples.n_classes <= _SMALL_FOREST_NUMBERS
+    kind = DecisionTreeRegressor if n_trees and small else DecisionTreeClassifier
     for _ in range(n_trees or 1):
         weights = rng.multinomial(resamples.n_rows, copies / copies.sum()) if n_trees else copies
         model = kind(
