@@ -3,18 +3,24 @@
 python -m benchmarks.alternatives
 """
 
+import sys
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import psutil
 from sklearn.neighbors import NearestNeighbors
 
 import ppu_core as ppu
+from benchmarks.classroom import VISITORS, visitors
 from benchmarks.timing import print_header, print_row, timed
 from ppu_core.models.classical import trees
 from ppu_core.models.classical.search import BruteSearch
+from tests.support.driving import server
 
 TURNS = 7
 
@@ -29,16 +35,11 @@ def side_by_side(label: str, ours: Callable[[], Any], plain: Callable[[], Any]) 
 
 def neighbour_search() -> None:
     rng = np.random.default_rng(0)
-    for n_rows, width, dtype in (
-        (20_000, 30, "f4"),
-        (20_000, 300, "f4"),
-        (2000, 30, "f4"),
-        (20_000, 30, "f8"),
-    ):
-        X, points = (rng.normal(size=(count, width)).astype(dtype) for count in (n_rows, 8192))
+    for n_rows, width in ((8000, 30), (20_000, 30), (20_000, 300)):
+        X, points = (rng.normal(size=(count, width)).astype("f4") for count in (n_rows, 8192))
         plain = NearestNeighbors(algorithm="brute").fit(X)
         side_by_side(
-            f"neighbours among {n_rows:,} rows of {width} ({X.dtype})",
+            f"neighbours among {n_rows:,} rows of {width}",
             partial(BruteSearch(X), points, 6),
             partial(plain.kneighbors, points, 6, return_distance=False),
         )
@@ -48,20 +49,54 @@ def trees_as_regressors() -> None:
     toy = ppu.Toy()
     points = toy.sample(10_000, 1)[0]
 
-    def work(name: str, n_rows: int, limit: int) -> None:
-        with patch.object(trees, "_SMALL_TREE_NUMBERS", limit):
-            ppu.Ensemble(name, random_state=0).fit(*toy.sample(n_rows, 0)).member_proba(points)
+    def work(n_rows: int, limit: int) -> None:
+        with patch.object(trees, "_SMALL_FOREST_NUMBERS", limit):
+            forests = ppu.Ensemble("random_forest", random_state=0).fit(*toy.sample(n_rows, 0))
+            forests.member_proba(points)
 
-    for name in ("random_forest", "decision_tree"):
-        for n_rows in (50, 500, 2000):
-            each = partial(work, name, n_rows)
-            side_by_side(f"{name}, {n_rows:,} rows", partial(each, 10**9), partial(each, 0))
+    for n_rows in (50, 500):
+        label = f"random forests of regressors, {n_rows} rows"
+        side_by_side(label, partial(work, n_rows, 10**9), partial(work, n_rows, 0))
+
+
+def classroom(at_once: str) -> tuple[float, float, float, float]:
+    """Thirty moves: median and longest wait, and the memory added. Then one beside six sweeps."""
+    patched = f"from ppu_core.ui import turns; turns._AT_ONCE = {at_once}"
+    command = [sys.executable, "-c", f"{patched}; from ppu_core.cli import main; main()", "--port"]
+    with server(command) as (address, pid), visitors(address, VISITORS) as room:
+        process, pool = psutil.Process(pid), ThreadPoolExecutor(VISITORS)
+        list(pool.map(lambda visitor: visitor.see({}), room))
+        before = peak = process.memory_info().rss
+        moves = [pool.submit(timed, partial(v.see, {"seed": 1 + at})) for at, v in enumerate(room)]
+        while not all(move.done() for move in moves):
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+        waits = [move.result()[0] for move in moves]
+        for at, visitor in enumerate(room[1:7]):
+            visitor.ask({"n_samples": 10_000, "n_members": 64, "seed": 100 * at}, "sensitivity")
+        time.sleep(1)
+        seeds = iter(range(50, 55))
+        beside = timed(lambda: room[0].see({"seed": next(seeds)}), 5)[0]
+    return float(np.median(waits)), max(waits), (peak - before) / 1e9, beside
+
+
+def turn_taking() -> None:
+    runs = [[classroom(at_once) for at_once in ("turns._AT_ONCE", "10**6")] for _ in range(3)]
+    labels = (
+        ("thirty moves at once, median wait", "s"),
+        ("thirty moves at once, longest wait", "s"),
+        ("thirty moves at once, added memory", "GB"),
+        ("a move beside six heavy sweeps", "s"),
+    )
+    for (label, unit), (ours, plain) in zip(labels, np.median(runs, axis=0).T, strict=True):
+        print_row([label, f"{ours:.2f} {unit}", f"{plain:.2f} {unit}", f"{plain / ours:.1f}×"])
 
 
 def main() -> None:
     print_header("work", "ours", "plain", "ratio")
     neighbour_search()
     trees_as_regressors()
+    turn_taking()
 
 
 if __name__ == "__main__":

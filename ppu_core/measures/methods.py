@@ -31,6 +31,7 @@ class Method(Declaration):
     """`score` takes what the method `needs`, by name, and its options.
 
     It may give a score per label, (points, classes), whose mean is then the point's score.
+    `splits` says that it tells aleatoric from epistemic uncertainty.
     `function` is the public function that gives it, if that has another name than the method.
     `part_title(**options)` names the score, for a method whose options choose between several.
     `ceiling` gives the highest possible score from the number of classes, if there is one.
@@ -44,6 +45,7 @@ class Method(Declaration):
     unit: str | Callable[..., str]
     needs: tuple[Need, ...] = ("proba",)
     per_label: bool = False
+    splits: bool = False
     function: str = ""
     binary_label: str = ""
     part_title: Callable[..., str] | None = None
@@ -164,6 +166,7 @@ METHODS = by_name(
         name="second_order",
         label="Mutual information",
         part_title=_entropy_title,
+        splits=True,
         explanation="Total is the entropy of the members' mean and aleatoric their mean entropy. "
         "The gap is epistemic: under log loss, mutual information.",
         formula=r"\underbrace{G(\bar p)}_{\text{total}} = "
@@ -176,6 +179,7 @@ METHODS = by_name(
         name="wasserstein",
         label="Wasserstein",
         part_title=lambda part: f"Wasserstein: {PART.show(part)}",
+        splits=True,
         explanation="How far the members must move to be sure (aleatoric), to agree (epistemic), "
         "or both (total).",
         formula=r"\text{total} = 1 - \max_c \bar p_c,\quad \text{aleatoric} = 1 - \tfrac1M \sum_m "
@@ -188,6 +192,7 @@ METHODS = by_name(
         name="credal",
         label="Credal set",
         part_title=lambda part, loss: f"Credal set: {CREDAL_PART.show(part)}",
+        splits=True,
         explanation="Treats every mixture of the members as possible. Its upper entropy is the "
         "worst case, and its size is epistemic.",
         formula=r"\text{upper} = \max_{p \in Q} G(p),\quad \text{lower} = \min_{p \in Q} G(p),"

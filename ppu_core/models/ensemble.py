@@ -19,16 +19,9 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.estimators import fit_estimators
-from ppu_core.models.resamples import (
-    Generator,
-    Joined,
-    Members,
-    Resamples,
-    Some,
-    member_seeds,
-    zero_absent_classes,
-)
-from ppu_core.models.samplings import FRESH, SAMPLING, SAMPLINGS, Sampling
+from ppu_core.models.members import Concatenated, Members, Subset, zero_absent_classes
+from ppu_core.models.resamples import Generator, Resamples, member_seeds
+from ppu_core.models.samplings import BOOTSTRAP, FRESH, SAMPLINGS, Sampling
 from ppu_core.models.validation import as_input_errors, check_weights, encode_labels, validated
 from ppu_core.models.warm_start import Origin
 
@@ -37,7 +30,7 @@ N_MEMBERS = Number.at(
     "Members",
     64,
     *(2, 4, 8, 16, 32, 64, 75, 128, 256),
-    help="How many times the classifier is retrained.",
+    help="How many versions of the classifier there are.",
 )
 _NUMBERS_PER_CHUNK = 2**21
 _OPTION = "options__"
@@ -101,7 +94,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         classifier: Any = NETWORK,
         n_members: int = N_MEMBERS.default,
         *,
-        sampling: str = SAMPLING.default,
+        sampling: str = BOOTSTRAP.name,
         options: Mapping[str, Any] | None = None,
         device: str | None = None,
         warm_start: bool = False,
@@ -323,11 +316,11 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         if not kept:
             self.members_: Members = self._fit_members(resamples, sampling, progress)
         elif resamples.n_members <= kept:
-            self.members_ = Some(self.members_, slice(resamples.n_members))
+            self.members_ = Subset(self.members_, slice(resamples.n_members))
         else:
             wanted = resamples.of(np.r_[0, kept : resamples.n_members])
             added = self._fit_members(wanted, sampling, progress)
-            self.members_ = Joined([self.members_, Some(added, slice(1, None))])
+            self.members_ = Concatenated([self.members_, Subset(added, slice(1, None))])
         self._origin, self.classes_ = origin, resamples.classes
         self.has_class_: Bools = resamples.has_class()
         self.has_class_ |= isinstance(self.classifier, nn.Module)  # It may have seen other rows.

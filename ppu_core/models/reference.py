@@ -16,8 +16,9 @@ from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.data.folds import assign_folds
 from ppu_core.models.classical.mixtures import ClassMixtures
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
+from ppu_core.models.members import Members
 from ppu_core.models.parallel import single_threaded_blas
-from ppu_core.models.resamples import Members, Resamples, member_seeds
+from ppu_core.models.resamples import Resamples, member_seeds
 from ppu_core.models.samplings import SAMPLINGS
 
 MAX_ROWS = 10_000

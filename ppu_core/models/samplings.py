@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from ppu_core.base.declarations import Declaration, by_name, menu
+from ppu_core.base.declarations import Declaration, by_name
 from ppu_core.base.errors import InputError
 from ppu_core.models.classical.posterior_draws import draw_from_posterior
+from ppu_core.models.members import Members
 from ppu_core.models.neural.dropout import DROPOUT_RATE, fit_dropout, mask_module
 from ppu_core.models.neural.laplace import fit_laplace, laplace_of_module
-from ppu_core.models.resamples import Members, Resamples, fresh_samples, resample
+from ppu_core.models.resamples import Resamples, fresh_samples, resample
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +59,12 @@ FRESH = Sampling(
     draw=fresh_samples,
     needs_generator=True,
 )
+POSTERIOR = Sampling(
+    name="posterior",
+    label="Gaussian process posterior",
+    explanation="One Gaussian process is fitted, and each member is a function drawn from it.",
+    fits={"gaussian_process": draw_from_posterior},
+)
 SAMPLINGS = by_name(
     BOOTSTRAP,
     FRESH,
@@ -81,11 +88,5 @@ SAMPLINGS = by_name(
         fits={"neural_net": fit_laplace},
         of_module=laplace_of_module,
     ),
-    Sampling(
-        name="posterior",
-        label="Gaussian process posterior",
-        explanation="One Gaussian process is fitted, and each member is a function drawn from it.",
-        fits={"gaussian_process": draw_from_posterior},
-    ),
+    POSTERIOR,
 )
-SAMPLING = menu("sampling", "Members differ by", BOOTSTRAP.name, SAMPLINGS)

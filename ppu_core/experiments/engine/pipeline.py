@@ -11,15 +11,18 @@ from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import Dataset, reference_rows, toy_dataset
 from ppu_core.experiments.engine.settings import Settings, keys_of
+from ppu_core.measures.estimated_decomposition import EstimatedTruth
 from ppu_core.measures.evaluation.ranks import percentile
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.ensemble import N_MEMBERS, Ensemble
 from ppu_core.models.neural.neural_net import NeuralNet
+from ppu_core.models.reference import ReferenceModel
+from ppu_core.models.samplings import BOOTSTRAP, Sampling
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    """The settings' classifier and method on `data`. Each stage is keyed on its own settings."""
+    """The settings' classifier and method on `data`. A stage is cached by what it depends on."""
 
     settings: Settings
     data: Dataset
@@ -39,10 +42,10 @@ class Pipeline:
         return self.data.scaling(self.data.X)
 
     @property
-    def sampling(self) -> str:
-        """How members differ: fresh samples need a generator."""
-        asked = self.settings["sampling"]
-        return "bootstrap" if asked == "fresh" and self.data.toy is None else asked
+    def sampling(self) -> Sampling:
+        """The source of members. Fresh samples need a generator."""
+        asked = self.settings.sampling
+        return BOOTSTRAP if asked.needs_generator and not self.data.toy else asked
 
     def ensemble(self, progress: Progress = silent) -> Ensemble:
         settings, data = self.settings, self.data
@@ -51,11 +54,11 @@ class Pipeline:
             ensemble = self._trained_before() or Ensemble(
                 settings.classifier.name,
                 settings["n_members"],
-                sampling=self.sampling,
-                options=settings.options(settings.classifier),
+                sampling=self.sampling.name,
+                options=settings.ensemble_options,
                 random_state=settings["seed"],
             )
-            if data.toy and self.sampling == "fresh":
+            if data.toy and self.sampling.needs_generator:
                 return ensemble.fit_fresh(data.toy, len(data.y), progress=progress)
             return ensemble.fit(self.X, data.y, classes=range(data.n_classes), progress=progress)
 
@@ -83,6 +86,22 @@ class Pipeline:
 
         return self.cache.get((self._key("proba"), self._points_key(points)), ask, progress)
 
+    def estimated_truth(self, points: Floats, progress: Progress = silent) -> EstimatedTruth:
+        """What a flexible reference model, fitted on the same rows, takes for the truth."""
+        data, key = self.data, self._key("estimated_truth")
+
+        def fit() -> ReferenceModel:
+            seed = self.settings["seed"]
+            return ReferenceModel.fit(
+                self.X, data.y, data.n_classes, seed, portion(progress, 0, 0.8)
+            )
+
+        def ask() -> EstimatedTruth:
+            reference = self.cache.get(key, fit, progress)
+            return EstimatedTruth.at(reference, data.scaling(points), portion(progress, 0.8, 1))
+
+        return self.cache.get((key, self._points_key(points)), ask, progress)
+
     def predictive(self, points: Floats, progress: Progress = silent) -> Floats:
         """The probabilities that the method speaks of: its one network's, or the members' mean."""
         if "network" in self.settings.method.needs:
@@ -109,6 +128,7 @@ class Pipeline:
         method, options = self.settings.method, self.method_options(portion(progress, 0, 0.05))
         supply: dict[str, Callable[[], Any]] = {
             "proba": lambda: self.proba(points, progress),
+            "estimated_truth": lambda: self.estimated_truth(points, progress),
             "network": lambda: self.network(portion(progress, 0, 0.05)),
             "X": lambda: self.X,
             "y": lambda: self.data.y,
@@ -126,8 +146,8 @@ class Pipeline:
     ) -> Floats:
         """One score per point, on the settings' scale; for one assumed `label`, or their mean."""
 
-        def unscaled(own: Floats, report: Progress) -> Floats:
-            raw = self.raw_scores(own, report)
+        def unscaled(rows: Floats, report: Progress) -> Floats:
+            raw = self.raw_scores(rows, report)
             if not self.settings.method.per_label:
                 return raw
             return raw.mean(axis=1) if label is None else raw[:, label]
@@ -165,8 +185,12 @@ class Pipeline:
         """All that one of a method's inputs depends on, but for the points."""
         settings, classifier = self.settings, self.settings.classifier
         if need == "proba":
-            own = settings.pick(["n_members", "seed", *keys_of(classifier)])
-            return need, self.data.key, classifier.name, self.sampling, own
+            options = settings.pick(
+                ["n_members", "seed", *keys_of(classifier), *keys_of(self.sampling)]
+            )
+            return need, self.data.key, classifier.name, self.sampling.name, options
+        if need == "estimated_truth":
+            return need, self.data.key, settings["seed"]
         if need == "network":
             return need, self.data.key, settings.pick(["seed", *keys_of(CLASSIFIERS[NETWORK])])
         return need, self.data.key

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppu_core.tables.cells import Floats, Mask, matches, replace
+from ppu_core.base.arrays import Bools, Floats
+from ppu_core.tables.cells import matches, replace
 
 _CLOCK = (
     r"^(?:(?P<days>-?\d+) days?,? \+?)?(?P<sign>-?)(?P<first>\d{1,5}):(?P<second>[0-5]\d)"
@@ -24,15 +25,16 @@ _HOURS = {"days": 24, "hours": 1, "minutes": 1 / 60, "seconds": 1 / 3600}
 
 @dataclass(frozen=True)
 class Durations:
-    """Distinct values in hours, with NaN for what is none.
+    """A column's distinct values in hours, with NaN for a value that is not a time.
 
-    `short` marks those like `12:30`, taken as hours and minutes, and `long` those like `1:12:30`.
+    `short` is true for values like `12:30`, taken as hours and minutes, and `long` for values like
+    `1:12:30`.
     """
 
     text: pa.Array
     hours: Floats
-    short: Mask
-    long: Mask
+    short: Bools
+    long: Bools
 
     @classmethod
     def of(cls, text: pa.Array) -> "Durations":
@@ -55,7 +57,7 @@ class Durations:
         short[found], long[found] = ~has_third & ~has_half, has_third
         return cls(text, hours, short, long)
 
-    def readable(self) -> Mask:
+    def readable(self) -> Bools:
         return ~np.isnan(self.hours)
 
     def is_evident(self) -> bool:
@@ -71,7 +73,7 @@ class Durations:
         )
 
     def minutes_first(self) -> bool:
-        """Whether short values run past 24 but not 60, as minutes do, beside long ones."""
+        """Say whether `12:30` means minutes: such values pass 24 but not 60, beside long ones."""
         return bool(self.ambiguous() and 24 < self.hours[self.short].max() < 60)
 
     def values(self, minutes_first: bool) -> Floats:

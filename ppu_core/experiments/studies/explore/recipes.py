@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ppu_core.base.arrays import UNSCALED
-from ppu_core.experiments.engine.datasets import REFERENCE_ROWS, REFERENCE_STREAM
+from ppu_core.base.streams import Stream
+from ppu_core.experiments.engine.datasets import REFERENCE_ROWS
 from ppu_core.experiments.engine.landscapes import Landscape
 from ppu_core.experiments.engine.settings import Settings
 
@@ -24,7 +25,7 @@ def recipe(shown: Landscape, sampling: str) -> str:
         scaled.append(f"mean, scale = {data.scaling.mean.tolist()}, {data.scaling.scale.tolist()}")
         scaled.append("X, points = (X - mean) / scale, (points - mean) / scale")
     ensemble = {"n_members": settings["n_members"], "sampling": sampling}
-    ensemble |= {"options": options} if options else {}
+    ensemble |= {"options": settings.ensemble_options} if settings.ensemble_options else {}
     lines = [
         "import numpy as np",
         "import ppu_core as ppu",
@@ -43,24 +44,26 @@ def recipe(shown: Landscape, sampling: str) -> str:
     if "network" in method.needs:
         network = _call("NeuralNet", [], options | {"random_state": seed})
         lines += [f"network = {network}", f"network.fit(X, y, {classes})"]
-    lines.append(f"scores = {_score(settings, 'points', 'proba')}")
+    lines.append(f"scores = {_score(settings, data.n_classes, 'points', 'proba')}")
     if settings["percentile"]:
         if data.reference is None:
-            reference = (
-                f"toy.sample({REFERENCE_ROWS}, random_state=[{seed}, {REFERENCE_STREAM}])[0]"
-            )
+            stream = [seed, Stream.REFERENCE_ROWS.value]
+            reference = f"toy.sample({REFERENCE_ROWS}, random_state={stream})[0]"
         else:
             reference = f"np.array({data.scaling(data.reference).tolist()})"
-        ranked = _score(settings, "reference", "ensemble.member_proba(reference)")
+        ranked = _score(settings, data.n_classes, "reference", "ensemble.member_proba(reference)")
         lines += [f"reference = {reference}", f"scores = ppu.percentile(scores, {ranked})"]
     lines.append("print(scores)")
     return "\n".join(lines) + "\n"
 
 
-def _score(settings: Settings, points: str, proba: str) -> str:
+def _score(settings: Settings, n_classes: int, points: str, proba: str) -> str:
     method, options = settings.method, settings.options(settings.method)
     if method.needs == ("proba",):
         return _call("uncertainty", [repr(method.name), proba], options)
+    if "estimated_truth" in method.needs:
+        keywords = {"classes": range(n_classes), "random_state": settings["seed"]}
+        return _call(method.function, [proba, "X", "y", points], keywords) + f".{method.name}"
     named = {"points": points, "proba": proba}
     inputs = [f"{need}={named.get(need, need)}" for need in method.needs if need != "progress"]
     return _call(method.name, inputs, options) + ".mean(axis=1)" * method.per_label
