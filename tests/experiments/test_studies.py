@@ -64,7 +64,7 @@ def test_a_sweeps_summaries_match_scikit_learn_on_held_out_rows():
 )
 def test_every_parameter_suggests_values_that_its_link_reads_back(choice):
     for key in sweepable(Settings(choice)):
-        values = values_of(key)
+        values = values_of(key, settings)
         assert len(values.default) > 1
         assert values.parse(values.spell(values.default)) == values.default
 
