@@ -9,16 +9,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import psutil
 from sklearn.neighbors import NearestNeighbors
 
-import ppu_core as ppu
 from benchmarks.classroom import VISITORS, visitors
 from benchmarks.timing import print_header, print_row, timed
-from ppu_core.models.classical import trees
 from ppu_core.models.classical.search import BruteSearch
 from tests.support.driving import server
 
@@ -35,7 +32,7 @@ def side_by_side(label: str, ours: Callable[[], Any], plain: Callable[[], Any]) 
 
 def neighbour_search() -> None:
     rng = np.random.default_rng(0)
-    for n_rows, width in ((8000, 30), (20_000, 30), (20_000, 300)):
+    for n_rows, width in ((12_000, 30), (20_000, 30), (20_000, 300)):
         X, points = (rng.normal(size=(count, width)).astype("f4") for count in (n_rows, 8192))
         plain = NearestNeighbors(algorithm="brute").fit(X)
         side_by_side(
@@ -43,20 +40,6 @@ def neighbour_search() -> None:
             partial(BruteSearch(X), points, 6),
             partial(plain.kneighbors, points, 6, return_distance=False),
         )
-
-
-def trees_as_regressors() -> None:
-    toy = ppu.Toy()
-    points = toy.sample(10_000, 1)[0]
-
-    def work(n_rows: int, limit: int) -> None:
-        with patch.object(trees, "_SMALL_FOREST_NUMBERS", limit):
-            forests = ppu.Ensemble("random_forest", random_state=0).fit(*toy.sample(n_rows, 0))
-            forests.member_proba(points)
-
-    for n_rows in (50, 500):
-        label = f"random forests of regressors, {n_rows} rows"
-        side_by_side(label, partial(work, n_rows, 10**9), partial(work, n_rows, 0))
 
 
 def classroom(at_once: str) -> tuple[float, float, float, float]:
@@ -95,7 +78,6 @@ def turn_taking() -> None:
 def main() -> None:
     print_header("work", "ours", "plain", "ratio")
     neighbour_search()
-    trees_as_regressors()
     turn_taking()
 
 

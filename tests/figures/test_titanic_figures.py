@@ -4,7 +4,8 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from ppu_core import Settings
-from ppu_core.experiments.studies.titanic import Masking, PassengerGroups
+from ppu_core.experiments.studies.masking import MaskedSplit
+from ppu_core.experiments.studies.titanic import Masking
 from ppu_core.figures.titanic import histogram_traces, masking_histograms
 
 
@@ -16,7 +17,7 @@ def test_a_histogram_outlines_each_bins_share_and_keeps_outliers_in_the_end_bins
 
 
 def test_each_group_of_passengers_is_counted_in_its_histogram():
-    split = PassengerGroups(np.array([0, 2, 4, 5]), np.array([1]), np.array([3, 6]))
+    split = MaskedSplit(np.array([0, 2, 4, 5]), np.array([1]), np.array([3, 6]))
     scores = np.array([2.0, 51, 3, 97, 12, 4, 72])
     pipeline = SimpleNamespace(settings=Settings({"percentile": True}))
     figure = masking_histograms([Masking(0, split, scores, pipeline)], 1)
