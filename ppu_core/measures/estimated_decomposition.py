@@ -37,6 +37,11 @@ class EstimatedTruth:
         )
         return cls(proba, {"log": log, "brier": brier})
 
+    @property
+    def spread(self) -> Floats:
+        """About how far the likeliest class's probability may be off, as a standard deviation."""
+        return np.sqrt(self.error["brier"] / 2)
+
     def decompose(self, proba: ArrayLike, loss: str = "log") -> Decomposition:
         """A gap to the reference counts as bias as far as it exceeds the reference's own error."""
         found = decompose(proba, self.proba, loss)

@@ -16,6 +16,7 @@ from ppu_core.experiments.studies.explore.recipes import recipe
 from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS
 from ppu_core.figures.common.maps import probability_map, uncertainty_map
 from ppu_core.measures.methods import METHODS
+from ppu_core.measures.trust import UNFAMILIAR
 from ppu_core.models.classifiers import CLASSIFIERS
 from tests.support.inputs import ends
 
@@ -113,7 +114,7 @@ def test_accuracy_agrees_with_counting_and_with_the_normal_table():
 def test_inspection_agrees_with_the_map_and_names_a_confident_mistake():
     settings = SMALL | {"classifier": "knn", "circular.dead_zone": 0.8}
     shown = run(settings)
-    seen = inspect(pipeline_for(settings), shown, tuple(shown.grid.points[210]))
+    seen = inspect(pipeline_for(settings), shown, tuple(shown.grid.points[210]), UNFAMILIAR)
     assert seen.score == pytest.approx(shown.scores[210])
     assert seen.votes.tolist() == [0, 3]
     assert "wrong: the truth is clearly class 0" in seen.meaning()

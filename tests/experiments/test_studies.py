@@ -17,12 +17,10 @@ from ppu_core.experiments.studies.decomposition import trend
 from ppu_core.experiments.studies.evidential import expected_outer_loss
 from ppu_core.experiments.studies.explore.edits import EDITS, Edit, edited
 from ppu_core.experiments.studies.explore.recipes import recipe
-from ppu_core.experiments.studies.explore.trust_maps import trust_map
 from ppu_core.experiments.studies.sensitivity import Sweep, run_sweep, sweepable, values_of
 from ppu_core.experiments.studies.tracin import thresholded, trace_fine_tuning
 from ppu_core.figures.second_order import placed, proba_at
 from ppu_core.measures.methods import METHODS
-from ppu_core.measures.trust import STATES
 from ppu_core.models.classifiers import CLASSIFIERS
 from ppu_core.tables.parse.columns import Column
 
@@ -64,7 +62,7 @@ def test_a_sweeps_summaries_match_scikit_learn_on_held_out_rows():
 )
 def test_every_parameter_suggests_values_that_its_link_reads_back(choice):
     for key in sweepable(Settings(choice)):
-        values = values_of(key, settings)
+        values = values_of(key, Settings(choice))
         assert len(values.default) > 1
         assert values.parse(values.spell(values.default)) == values.default
 
@@ -139,29 +137,6 @@ def test_automatic_tracin_is_tracin_at_what_it_chose():
     assert chosen.items() <= pipeline.method_options().items()
     automatic = ppu.tracin(*inputs, pipeline.X[:5], automatic=True)
     assert np.array_equal(automatic, ppu.tracin(*inputs, pipeline.X[:5], **chosen))
-
-
-@pytest.mark.parametrize(
-    ("changes", "point", "state"),
-    [
-        ({}, (0, 0), "safe"),
-        ({"circular.dead_zone": 0.25}, (0, 0), "unfamiliar"),
-        ({}, (5, 5), "unfamiliar"),
-        ({"problem": "blobs", "classifier": "logistic", "n_samples": 3000}, (0, 0), "noisy"),
-    ],
-)
-def test_the_trust_map_names_each_cause(changes, point, state):
-    pipeline = Pipeline.on_toy(Settings(changes | {"n_members": 32}), CACHE)
-    assert STATES[trust_map(pipeline, np.array([point], float), 0.1)[0]].name == state
-
-
-def test_more_data_is_the_remedy_for_unstable_places():
-    def unstable(n_samples):
-        pipeline = Pipeline.on_toy(SMALL | {"n_members": 16, "n_samples": n_samples}, CACHE)
-        states = trust_map(pipeline, toy_grid(SMALL).points, 0.1)
-        return sum(STATES[state].name == "unstable" for state in states)
-
-    assert unstable(50) > 3 * unstable(3000)
 
 
 def test_the_expected_outer_loss_matches_a_simulation():

@@ -41,6 +41,15 @@ class Grid:
         steps = 10.0 ** np.floor(np.log10(np.ptp([self.x_range, self.y_range], axis=1)) - 3)
         return np.round(self.points / steps) * steps
 
+    def cell_of(self, point: tuple[float, float]) -> int | None:
+        """The place among `points` of the pixel that shows a point, if it is on the map."""
+        ranges = zip(point, (self.x_range, self.y_range), strict=True)
+        column, row = (
+            round((at - low) / (high - low) * (self.resolution - 1)) for at, (low, high) in ranges
+        )
+        inside = 0 <= column < self.resolution and 0 <= row < self.resolution
+        return row * self.resolution + column if inside else None
+
     def image(self, values: Floats) -> Floats:
         """Values per point as rows of y and columns of x."""
         return values.reshape(self.resolution, self.resolution, *values.shape[1:])

@@ -14,7 +14,7 @@ BLUE, ACCENT, PURPLE, GREY = "#2B8CC9", "#D55E00", "#8E6BBF", "#8A8F98"
 # Maps are opaque and look the same in both themes, so their lines need only one colour.
 PAPER, INK = "#F7F7F7", "#1A1A1A"
 CONTOUR = "#FF3D57"
-STATE_COLOURS = ("#E4EFE7", "#F0E442", "#D55E00", "#5E4B8B")
+STATE_COLOURS = ("#E4EFE7", "#F0E442", "#D55E00", "#5E4B8B", "#6FC7B0")
 UNCERTAINTY_SCALE = "Viridis"
 LEGEND = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
 

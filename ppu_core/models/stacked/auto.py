@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppu_core.base.arrays import Floats
+from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import Progress, portion
 from ppu_core.models.resamples import Resamples
 from ppu_core.models.stacked.base_models import fit_base_models
@@ -47,18 +47,42 @@ def _fit_stacker(resamples: Resamples, features: Features, progress: Progress) -
     rng, size = np.random.default_rng(seed), min(resamples.n_rows, _MAX_STACKING_ROWS)
     is_weighted = resamples.chances is not None
     rows = rng.choice(resamples.n_rows, size, replace=is_weighted, p=resamples.chances)
-    folds = CrossValidatedEnsemble.fit(
-        fit_base_models,
+    return cross_validated_stack(
         features,
         resamples.y,
         n_classes=resamples.n_classes,
         rows=rows,
         groups=np.arange(features.n_rows),
         seed=seed,
+        progress=progress,
+    )[1]
+
+
+def cross_validated_stack(
+    features: Features,
+    y: Ints,
+    *,
+    n_classes: int,
+    rows: Ints,
+    groups: Ints,
+    seed: int,
+    progress: Progress,
+) -> tuple[CrossValidatedEnsemble, Stacker]:
+    """Base models for each fold of `rows`, and the weights that suit their held-out predictions."""
+    folds = CrossValidatedEnsemble.fit(
+        fit_base_models,
+        features,
+        y,
+        n_classes=n_classes,
+        rows=rows,
+        groups=groups,
+        seed=seed,
         n_repeats=1,
         progress=progress,
     )
-    return Stacker.fit(folds.held_out_base_proba(features, rows)[:, 0], resamples.y[rows])
+    if len(rows) > _MAX_STACKING_ROWS:
+        rows = np.random.default_rng(seed).choice(rows, _MAX_STACKING_ROWS, replace=False)
+    return folds, Stacker.fit(folds.held_out_base_proba(features, rows)[:, 0], y[rows])
 
 
 def _as_features(X: Floats) -> Features:

@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 import numpy as np
 
 from ppu_core.base.arrays import Ints
-from ppu_core.measures.trust import NOISY, STATES, UNFAMILIAR, UNSTABLE
+from ppu_core.measures.trust import MISFIT, NOISY, STATES, UNFAMILIAR, UNSTABLE
 from ppu_core.scoring.model.novelty import NO_COLUMN
 
 
@@ -16,6 +16,7 @@ class Reason(IntEnum):
     ACCEPTED = 0
     OVERLAP = auto()
     DISAGREEMENT = auto()
+    MISFIT = auto()
     NOVELTY = auto()
     UNPROVEN = auto()
     SMALL_CLASS = auto()
@@ -31,6 +32,7 @@ _WORDING = {
     Reason.ACCEPTED: "",
     Reason.OVERLAP: STATES[NOISY].reason,
     Reason.DISAGREEMENT: STATES[UNSTABLE].reason,
+    Reason.MISFIT: f"{STATES[MISFIT].reason}; try a more flexible one",
     Reason.NOVELTY: f"{STATES[UNFAMILIAR].reason} in its combination of values",
     Reason.UNPROVEN: "the labelled rows cannot prove your error rate",
     Reason.SMALL_CLASS: "it may belong to a class with very few labelled rows",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ppu_core.base.arrays import Bools, Ints
-from ppu_core.measures.trust import UNFAMILIAR, UNSTABLE, trust_states
+from ppu_core.measures.trust import MISFIT, UNFAMILIAR, UNSTABLE, trust_states
 from ppu_core.scoring.decisions.evidence import Evidence
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.decisions.shift.adjustment import Stop
@@ -51,9 +51,10 @@ class DecisionRule:
 
 def _by_threshold(scores: Scores, threshold: float, max_error: float) -> Ints:
     risky = scores.risk > threshold
-    states = trust_states(risky, scores.disagree, scores.novelty, scores.far)
+    states = trust_states(risky, scores.disagree, scores.misfit, scores.novelty, scores.far)
     causes = {
         Reason.NOVELTY: states == UNFAMILIAR,
+        Reason.MISFIT: states == MISFIT,
         Reason.DISAGREEMENT: states == UNSTABLE,
         # A risk under the rate is not the row's fault: the evidence is too thin.
         Reason.OVERLAP: risky & (scores.risk >= max_error),

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 UNSURE_RISK = 0.25
 _DOUBTS = (
     Reason.DISAGREEMENT,
+    Reason.MISFIT,
     Reason.NOVELTY,
     Reason.NO_COUNTERPART,
     Reason.OTHER_UNIT,

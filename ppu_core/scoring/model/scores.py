@@ -8,7 +8,7 @@ import numpy as np
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.measures.methods import uncertainty
-from ppu_core.measures.trust import disagreement
+from ppu_core.measures.trust import disagreement, member_spread, misfit, shortfall
 from ppu_core.measures.variance import flip
 from ppu_core.models.stacked.cross_validation import N_FOLDS, N_MEMBERS
 from ppu_core.scoring.external.predictions import ExternalPredictions
@@ -24,7 +24,9 @@ class Scores:
     predicted: Ints
     risk: Floats
     flip: Floats
+    spread: Floats
     disagree: Bools
+    misfit: Bools
     novelty: Floats
     far: Bools
     unusual_column: Ints
@@ -38,7 +40,9 @@ class Scores:
             predicted=np.empty(n_rows, np.int32),
             risk=np.empty(n_rows),
             flip=np.empty(n_rows),
+            spread=np.empty(n_rows, np.float32),
             disagree=np.empty(n_rows, bool),
+            misfit=np.zeros(n_rows, bool),
             novelty=np.empty(n_rows),
             far=np.empty(n_rows, bool),
             unusual_column=np.empty(n_rows, np.int32),
@@ -58,15 +62,25 @@ class Scores:
         result = calibration.predict(base_proba.mean(axis=1), external and external[rows])
         self.proba[rows], self.predicted[rows], self.risk[rows] = result
         members = calibration.stacker.proba(base_proba)
-        self.flip[rows] = flip(members)
+        self.flip[rows], self.spread[rows] = flip(members), member_spread(members)
         if external is None:
-            self.disagree[rows] = disagreement(members, self.flip[rows])
+            self.disagree[rows] = disagreement(self.spread[rows], self.flip[rows])
         else:  # These members say nothing about how stable another model is.
             self.disagree[rows] = self.proba[rows].argmax(axis=1) != self.predicted[rows]
+            theirs = external[rows].proba
+            if theirs is None:
+                theirs = self.predicted[rows, None] == np.arange(self.proba.shape[1])
+            self.compare(rows, theirs, reference=self.proba[rows])
         if job.percentiles and len(members) == N_MEMBERS:
             members = members[::N_FOLDS]  # As many as scored the rows that it is ranked among.
         for name, options in job.methods.items():
             self.methods[name][rows] = uncertainty(name, members, **options)
+
+    def compare(self, rows: Ints, proba: Floats, reference: Floats) -> None:
+        """Note which rows a more flexible `reference` finds far clearer than `proba` does."""
+        missing = shortfall(proba, reference)
+        self.misfit[rows] = misfit(missing, self.spread[rows])
+        self.disagree[rows] |= missing > 0
 
     def with_rows(
         self, rows: Ints, others: "Scores", theirs: Ints | slice = slice(None)

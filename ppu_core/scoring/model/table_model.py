@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.declarations import AUTO
 from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.measures.evaluation.ranks import percentile
 from ppu_core.models.parallel import single_threaded_blas
@@ -16,6 +17,7 @@ from ppu_core.scoring.model.calibration import Calibration
 from ppu_core.scoring.model.cross_fitting import HeldOut, cross_fit
 from ppu_core.scoring.model.ensembles import Ensembles
 from ppu_core.scoring.model.novelty import Novelty, NoveltyScores
+from ppu_core.scoring.model.reference import TableReference
 from ppu_core.scoring.model.scores import Scores
 from ppu_core.scoring.model.small_classes import SmallClassGuard
 from ppu_core.scoring.model.training_data import TrainingData
@@ -30,6 +32,7 @@ class TableModel:
     It keeps no reference to the labelled table. `schema.parse` turns a frame into the features
     that `predict` takes. `held_out` has the labelled rows' scores from models that never saw them,
     and `method_scores` their raw scores by the job's methods, which percentiles are ranks among.
+    There is a `reference` if the predictions come from a named classifier other than the default.
 
     >>> import pandas as pd
     >>> from ppu_core.scoring.model.training_data import prepare_training_data
@@ -45,6 +48,7 @@ class TableModel:
     ensembles: Ensembles
     held_out: HeldOut
     novelty: Novelty
+    reference: TableReference | None
     small_class_guard: SmallClassGuard
     method_scores: Mapping[str, Floats]
 
@@ -57,15 +61,26 @@ class TableModel:
         lent = like.ensembles.main if like else None
         ensembles = Ensembles.fit(training, portion(progress, 0, 0.6), lent)
         novelty = like.novelty if like else Novelty(training, portion(progress, 0.6, 0.7))
+        reference = like.reference if like else None
+        if not (reference or training.external) and training.job.classifier != AUTO:
+            reference = TableReference.fit(training, portion(progress, 0.7, 0.7))
         held_out = cross_fit(training, ensembles, portion(progress, 0.7, 0.95))
         rows, scores = training.evaluation_rows, held_out.scores
         guard = SmallClassGuard.fit(scores.proba[rows], scores.predicted[rows], training.y[rows])
         raw = {name: values[rows] for name, values in scores.methods.items()}
         model = cls(
-            training.job, Schema.of(training.table), ensembles, held_out, novelty, guard, raw
+            training.job,
+            Schema.of(training.table),
+            ensembles,
+            held_out,
+            novelty,
+            reference,
+            guard,
+            raw,
         )
         found = novelty.measure(training.features, rows, True, portion(progress, 0.95, 1))
         model._complete(scores, rows, found)
+        model._compare_with_reference(scores, training.features, rows, labelled=True)
         return model
 
     @property
@@ -88,6 +103,7 @@ class TableModel:
             scores.record(part, base_proba, self.calibration, external, self.job)
         found = self.novelty.measure(features, rows, False, portion(progress, 0.7, 1))
         self._complete(scores, rows, found)
+        self._compare_with_reference(scores, features, rows, labelled=False)
         return scores
 
     def member_proba(self, features: Features, rows: Ints) -> Floats:
@@ -125,6 +141,15 @@ class TableModel:
         rows = np.arange(altered.n_rows)
         base_proba = self.ensembles.in_chunks(lambda part: predict(part).mean(axis=1), rows)
         return self.calibration.predict(base_proba, external)
+
+    def _compare_with_reference(
+        self, scores: Scores, features: Features, rows: Ints, labelled: bool
+    ) -> None:
+        if self.reference:
+            for part in self.ensembles.chunks(rows):
+                scores.compare(
+                    part, scores.proba[part], self.reference.proba(features, part, labelled)
+                )
 
     def _complete(self, scores: Scores, rows: Ints, found: NoveltyScores) -> None:
         """Add what is measured against the labelled rows as a whole."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from ppu_core.base.arrays import Ints
 from ppu_core.experiments.studies.explore.maps import ExploreMaps
 from ppu_core.figures.common.layers import MAX_POINTS_DRAWN
 from ppu_core.figures.common.maps import (
@@ -13,7 +15,7 @@ from ppu_core.figures.common.maps import (
     trust_figure,
     uncertainty_map,
 )
-from ppu_core.measures.trust import STATES
+from ppu_core.measures.trust import SAFE, STATES
 from ppu_core.ui.charts import show
 from ppu_core.ui.controls.pointing import OnClick
 from ppu_core.ui.score_notes import score_note
@@ -41,8 +43,15 @@ def map_pair(
         if maps.trust_states is None:
             score_note(maps.context)
         else:
-            for state in STATES[1:]:
-                st.caption(f"**{state.name.title()}**: {state.reason}. What helps: {state.remedy}")
+            st.caption(_trust_note(maps.trust_states))
+
+
+def _trust_note(states: Ints) -> str:
+    """A line for each cause of doubt that the map shows."""
+    shown = [STATES[state] for state in np.unique(states) if state != SAFE]
+    return "  \n".join(
+        f"**{state.name.title()}**: {state.reason}. What helps: {state.remedy}" for state in shown
+    )
 
 
 def _probability_note(maps: ExploreMaps) -> str:
@@ -54,5 +63,5 @@ def _probability_note(maps: ExploreMaps) -> str:
         sentences.append(f"{MAX_POINTS_DRAWN:,} of {n_rows:,} points are drawn.")
     if maps.request.boundaries:
         some = f"the first {MAX_BOUNDARIES} " if n_members > MAX_BOUNDARIES else ""
-        sentences.append(f"Thin lines are {some}members' own boundaries.")
+        sentences.append(f"Thin lines are {some}members' boundaries.")
     return " ".join(sentences)

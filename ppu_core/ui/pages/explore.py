@@ -33,7 +33,7 @@ from ppu_core.ui.uploads import private_cache, table_uploader
 
 BOUNDARIES = Flag("boundaries", "Members' own boundaries", False)
 TRUST = Flag(
-    "trust", "Trust map", False, help="Mark each place safe, noisy, unstable or unfamiliar."
+    "trust", "Trust map", False, help="Mark each place safe, noisy, unstable, unfamiliar or misfit."
 )
 
 

@@ -7,15 +7,18 @@ import numpy as np
 from ppu_core.base.arrays import Floats
 from ppu_core.experiments.engine.landscapes import Landscape, true_proba
 from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.measures.trust import CLEAR_PROBABILITY, NOISY, SAFE, STATES, UNSTABLE
 from ppu_core.measures.variance import THRESHOLD, votes
 
-# Where the words change: the share of votes that is agreement, and the probability that is sure.
-_AGREEMENT, _SURE = 0.9, 0.8
+_AGREEMENT = 0.9  # The share of votes from which the members are said to agree.
 
 
 @dataclass(frozen=True)
 class Inspection:
-    """`members` is (members, classes); `share_below` is of the map's scores."""
+    """`members` is (members, classes); `share_below` is of the map's scores.
+
+    `state` is the point's index into `STATES`, as on the trust map.
+    """
 
     point: tuple[float, float]
     class_names: tuple[str, ...]
@@ -24,6 +27,7 @@ class Inspection:
     truth: Floats | None
     score: float
     share_below: float
+    state: int
 
     @property
     def proba(self) -> Floats:
@@ -34,28 +38,39 @@ class Inspection:
         return int(self.proba.argmax())
 
     def meaning(self) -> str:
-        """What the numbers say, in a sentence or two."""
-        name, agreed = self.class_names[self.predicted], self.votes.max() / len(self.members)
-        sure = self.proba.max() >= _SURE
-        if agreed < _AGREEMENT:
-            verdict = "The members' votes split, so retraining could well change the label here."
-        elif sure:
-            verdict = f"The members agree on {name} and are sure of it."
-        else:
-            verdict = f"The members agree on a label, but give {name} only a modest lead."
+        """The point's state on the trust map, which alone gives advice, and then the facts."""
+        state = STATES[self.state]
+        verdict = f"On the trust map, this place is {state.name}"
+        if self.state != SAFE:
+            verdict += f": {state.reason}. What helps: {state.remedy}"
+        return " ".join(filter(None, [f"{verdict.rstrip('.')}.", self._votes(), self._truth()]))
+
+    def _votes(self) -> str:
+        share, name = self.votes.max() / len(self.members), self.class_names[self.votes.argmax()]
+        if share < _AGREEMENT:
+            return "The members' votes split."
+        return f"{'All' if share == 1 else 'Nearly all'} members vote for {name}."
+
+    def _truth(self) -> str:
+        """The map is drawn from the sample alone, so the truth may correct it, and says so."""
         if self.truth is None:
-            return verdict
-        if self.truth.max() < _SURE:
-            return f"{verdict} The classes truly overlap here; more data would not change that."
+            return ""
         best = self.class_names[self.truth.argmax()]
-        if best != name:
-            return f"{verdict} The prediction is wrong: the truth is clearly {best}."
-        if agreed >= _AGREEMENT and sure:
-            return f"{verdict} They are right."
-        return f"{verdict} The truth is clearly {best}, so the doubt is the model's own."
+        if self.truth.max() < CLEAR_PROBABILITY:
+            if self.state == SAFE:
+                return "The sample does not show it, but the classes truly overlap here."
+            also = " also" if self.state == UNSTABLE else ""
+            return f"The classes{also} truly overlap here."
+        if self.truth.argmax() != self.predicted:
+            return f"The prediction is wrong: the truth is clearly {best}."
+        if self.state == NOISY:
+            return f"The prediction is right {self.truth.max():.1%} of the time."
+        return f"The prediction is right: the truth is clearly {best}."
 
 
-def inspect(pipeline: Pipeline, shown: Landscape, point: tuple[float, float]) -> Inspection:
+def inspect(
+    pipeline: Pipeline, shown: Landscape, point: tuple[float, float], state: int
+) -> Inspection:
     points, settings = np.array([point], dtype=np.float64), pipeline.settings
     members, truth = pipeline.proba(points), true_proba(pipeline, points)
     threshold = settings.options(settings.method).get(THRESHOLD.name, THRESHOLD.default)
@@ -68,4 +83,5 @@ def inspect(pipeline: Pipeline, shown: Landscape, point: tuple[float, float]) ->
         None if truth is None else truth[0],
         score,
         float((shown.scores < score).mean()),
+        state,
     )

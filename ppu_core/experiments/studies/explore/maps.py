@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ppu_core.base.arrays import Ints
 from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.experiments.engine.budget import check_budget
@@ -22,7 +24,7 @@ from ppu_core.experiments.engine.requests import MapRequest, Point, Preview
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.studies.explore.edits import Edit, around, edited
 from ppu_core.experiments.studies.explore.inspection import Inspection, inspect
-from ppu_core.experiments.studies.explore.trust_maps import trust_map
+from ppu_core.experiments.studies.explore.trust_maps import TOLERATED_RISK, trust_map
 from ppu_core.measures.second_order import Parts
 
 _DRAFT_SHARE = 0.1  # Of the progress bar.
@@ -111,8 +113,19 @@ def run_details(
         unedited = Pipeline(settings, request.unedited, cache)
         effect = EditEffect(around(unedited, last), around(pipeline, last))
     if request.point and not request.editing:
-        inspection = inspect(pipeline, maps.landscape, request.point)
+        state = _state_at(maps, pipeline, request.point, progress)
+        inspection = inspect(pipeline, maps.landscape, request.point, state)
     return ExploreDetails(maps, found, inspection, effect)
+
+
+def _state_at(maps: ExploreMaps, pipeline: Pipeline, point: Point, progress: Progress) -> int:
+    """What a trust map shows at the point's pixel, so that the words never differ from it."""
+    grid, risk = maps.landscape.grid, maps.request.tolerated_risk or TOLERATED_RISK.default
+    cell = grid.cell_of(point)
+    if cell is not None and maps.trust_states is not None:
+        return int(maps.trust_states[cell])
+    at = np.array([point if cell is None else grid.points[cell]], np.float64)
+    return int(trust_map(pipeline, at, risk, progress)[0])
 
 
 def _maps(
