@@ -114,7 +114,7 @@ METHODS = by_name(
     Method(
         name="bias",
         label="Estimated bias",
-        explanation="High where the members are wrong together, judged by a flexible reference "
+        explanation="High where the members are wrong together, next to a flexible reference "
         "model on the same rows. It cannot see a mistake that the reference shares.",
         formula=r"\frac{b^2}{b + e},\quad b = \mathrm{KL}(\text{reference} \,\|\, "
         r"\text{members' geometric mean}),\quad e = \text{the reference's error}",

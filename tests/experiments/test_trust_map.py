@@ -99,6 +99,6 @@ def test_the_inspector_names_the_state_of_the_pixel_and_gives_no_other_advice(cl
         for risk in (0.1, None):
             maps = run_maps(ExploreRequest(settings, point=off_centre, tolerated_risk=risk), CACHE)
             words = run_details(maps, CACHE).inspection.meaning()
-            assert f"this place is {STATES[state].name}" in words
+            assert f"this place is marked {STATES[state].name}" in words
             advised = [other for other in STATES if f"helps: {other.remedy}" in words]
             assert advised == [STATES[state]] * bool(state != SAFE)

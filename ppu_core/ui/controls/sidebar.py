@@ -60,12 +60,10 @@ class Sidebar:
             self.controls.value("classifier")
             with self.front:
                 self.controls.locked_choice("Classifier", needed.label)
+                self.controls.note(f"“{decider.label}” needs this classifier.")
         else:
             self.control("classifier")
         self.control("method", format_func=lambda name: METHODS[name].title(n_classes))
-        if decider:
-            with self.front:
-                self.controls.note(f"“{decider.label}” works only with this classifier.")
         # A family's loss and part say what is measured, so they are not folded away.
         if choose_method and f"{method.name}.part" in PARAMETERS:
             self.parameters(method, n_classes, folded=False)

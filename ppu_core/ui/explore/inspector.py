@@ -23,8 +23,8 @@ def inspector(seen: Inspection, shown: Landscape) -> None:
         if count or len(names) <= _MAX_CLASSES_ALWAYS_LISTED
     )
     words.markdown(
+        f"{plain(seen.meaning())}\n\n"
         f"At ({seen.point[0]:.3g}, {seen.point[1]:.3g}): {plain(names[label])} with mean "
         f"probability **{seen.proba[label]:.2f}**{truly}. Votes: {votes}. "
-        f"{shown.method_title} **{seen.score:.3g}**, above {seen.share_below:.0%} of the map.\n\n"
-        f"{plain(seen.meaning())}"
+        f"{shown.method_title} **{seen.score:.3g}**, above {seen.share_below:.0%} of the map."
     )

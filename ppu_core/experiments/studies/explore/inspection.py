@@ -10,8 +10,6 @@ from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.measures.trust import CLEAR_PROBABILITY, NOISY, SAFE, STATES, UNSTABLE
 from ppu_core.measures.variance import THRESHOLD, votes
 
-_AGREEMENT = 0.9  # The share of votes from which the members are said to agree.
-
 
 @dataclass(frozen=True)
 class Inspection:
@@ -24,6 +22,7 @@ class Inspection:
     class_names: tuple[str, ...]
     members: Floats
     votes: Floats
+    reference: Floats
     truth: Floats | None
     score: float
     share_below: float
@@ -40,16 +39,19 @@ class Inspection:
     def meaning(self) -> str:
         """The point's state on the trust map, which alone gives advice, and then the facts."""
         state = STATES[self.state]
-        verdict = f"On the trust map, this place is {state.name}"
+        verdict = f"On the trust map, this place is marked {state.name}"
         if self.state != SAFE:
             verdict += f": {state.reason}. What helps: {state.remedy}"
-        return " ".join(filter(None, [f"{verdict.rstrip('.')}.", self._votes(), self._truth()]))
+        return " ".join(
+            filter(None, [f"{verdict.rstrip('.')}.", self._probabilities(), self._truth()])
+        )
 
-    def _votes(self) -> str:
-        share, name = self.votes.max() / len(self.members), self.class_names[self.votes.argmax()]
-        if share < _AGREEMENT:
-            return "The members' votes split."
-        return f"{'All' if share == 1 else 'Nearly all'} members vote for {name}."
+    def _probabilities(self) -> str:
+        given, label = self.members[:, self.predicted], self.predicted
+        return (
+            f"The members give {self.class_names[label]} from {given.min():.2f} to "
+            f"{given.max():.2f}, and a flexible reference model {self.reference[label]:.2f}."
+        )
 
     def _truth(self) -> str:
         """The map is drawn from the sample alone, so the truth may correct it, and says so."""
@@ -80,6 +82,7 @@ def inspect(
         pipeline.data.class_names,
         members[:, 0],
         votes(members, threshold)[0],
+        pipeline.estimated_truth(points).proba[0],
         None if truth is None else truth[0],
         score,
         float((shown.scores < score).mean()),
