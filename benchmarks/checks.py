@@ -40,10 +40,10 @@ def main() -> None:
     print_header("labelled rows", "new rows", "unchecked", *CHANGES)
     for n_labelled, n_new in SIZES:
         table = simulated.with_days(simulated.churn(n_labelled, 1), 0, 365, 1)
-        pool = simulated.with_days(simulated.churn(3 * n_new, 2), 365, 372, 2).sample(frac=1)
+        later = simulated.with_days(simulated.churn(3 * n_new, 2), 365, 372, 2).sample(frac=1)
         seconds = []
         for change in CHANGES.values():
-            new = change(pool, np.random.default_rng(0))[:n_new].drop(columns="y")
+            new = change(later, np.random.default_rng(0))[:n_new].drop(columns="y")
             turns = [
                 [timed(partial(work, table, new))[0] for work in (unchecked, checked)]
                 for _ in range(5 if n_labelled + n_new < 10_000 else 2)
