@@ -110,6 +110,8 @@ def estimate_decomposition(
     """
     members, loss, rows = as_members(proba), DECOMPOSED_LOSS.check(loss), as_points(X, name="X")
     points, labels = as_points(points, rows.shape[1], columns=column_names(X)), as_array(y, "y")
+    if not rows.size:
+        raise InputError(f"X needs at least one row and one feature, not shape {rows.shape}.")
     if labels.shape != (len(rows),):
         raise InputError(f"y must hold one label per row of X, not shape {labels.shape}.")
     known, codes = encode_labels(labels, classes)

@@ -48,14 +48,17 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         One of "knn", "svm", "gaussian_process", "decision_tree", "random_forest", "xgboost",
         "naive_bayes", "neural_net", "logistic" and "auto", which is the classifier that scores
         tables. Any scikit-learn classifier or pipeline will do too, and is cloned for each member.
-        A torch module must be trained already, and takes "dropout" or "laplace". It is copied.
+        A torch module must be trained already, and takes "dropout" or "laplace". It is copied,
+        and must return logits. "dropout" masks its `nn.Dropout` layers, in 1d to 3d too, at their
+        own rates. "laplace" needs its training rows, and a last layer that is an `nn.Linear`.
     n_members : int, default=64
         The number of members.
     sampling : str, default="bootstrap"
         Where the members come from. Three sources retrain any classifier: "bootstrap" on resampled
         rows, "seed" on the same rows (a deep ensemble), and "fresh" on new samples, which needs
         `fit_fresh`. Three need only one fit: "dropout" and "laplace" for a network, and
-        "posterior" for "gaussian_process".
+        "posterior" for "gaussian_process". Where the classes do not overlap at all, the draws of
+        "laplace" and "posterior" disagree even on the training rows.
     options : dict, optional
         A named classifier's options, such as `{"n_neighbors": 9}`. Each is also a parameter of
         the ensemble, such as `options__n_neighbors`, so a grid search can vary it.

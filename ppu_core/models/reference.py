@@ -27,6 +27,7 @@ _MAX_MIXTURE_ROWS, _MAX_MIXTURE_FEATURES, _MIN_MIXTURE_CLASS_ROWS = 2000, 20, 9
 _N_FOLDS = 3
 _TOLERATED_NATS = 0.02  # By which the mixtures' held-out log loss may exceed the networks'.
 _MIN_PROBABILITY = 1e-7
+_FARTHEST = 1e15  # In standard deviations. Much farther out, every mixture's density is zero.
 
 
 @dataclass(frozen=True)
@@ -42,19 +43,15 @@ class ReferenceModel:
         """`y` holds class codes. Past `MAX_ROWS`, a seeded sample stands in."""
         rng, scaling = np.random.default_rng(member_seeds(random_state, 1)), Scaling.of(X)
         rows = rng.permutation(len(y))[:MAX_ROWS]
+        X, y = scaling(X[rows]), y[rows]
         # Other seeds than an ensemble with this one has, whose luck the reference would share.
-        X, y, seeds = (
-            scaling(X[rows]),
-            y[rows],
-            member_seeds(rng.integers(2**32), _MEMBERS_PER_FAMILY),
-        )
+        seeds = member_seeds(rng.integers(2**32), _MEMBERS_PER_FAMILY)
 
         def family(name: str, source: str, step: Progress) -> tuple[Members, Resamples]:
             classifier, sampling = CLASSIFIERS[name], SAMPLINGS[source]
             resamples = sampling.draw(X, y, np.arange(n_classes), seeds)
-            return sampling.fit_for(name, classifier.fit)(
-                resamples, step, **classifier.options()
-            ), resamples
+            fit = sampling.fit_for(name, classifier.fit)
+            return fit(resamples, step, **classifier.options()), resamples
 
         draws, _ = family("gaussian_process", "posterior", portion(progress, 0, 0.3))
         networks, resamples = family(NETWORK, "bootstrap", portion(progress, 0.3, 0.7))
@@ -64,7 +61,9 @@ class ReferenceModel:
 
     def family_proba(self, points: Floats) -> list[Floats]:
         """For each family, (members, points, classes)."""
-        return [family.proba(self.scaling(points)) for family in self.families]
+        with np.errstate(over="ignore"):
+            scaled = self.scaling(points).clip(-_FARTHEST, _FARTHEST)
+        return [family.proba(scaled) for family in self.families]
 
 
 def _competitive_mixtures(
@@ -82,8 +81,6 @@ def _competitive_mixtures(
         theirs[held] = others.proba(X[held])[0, np.arange(held.sum()), y[held]]
     out_of_bag = np.array([~np.isin(rows, drawn) for drawn in resamples.rows])
     seen = out_of_bag.any(axis=0)
-    ours = (networks.proba(X)[:, rows, y] * out_of_bag).sum(axis=0)[seen] / out_of_bag.sum(axis=0)[
-        seen
-    ]
+    ours = np.average(networks.proba(X)[:, rows, y][:, seen], axis=0, weights=out_of_bag[:, seen])
     excess = np.log(ours.clip(_MIN_PROBABILITY) / theirs[seen].clip(_MIN_PROBABILITY)).mean()
     return mixtures if excess <= _TOLERATED_NATS else None

@@ -43,8 +43,13 @@ def check_weights(sample_weight: ArrayLike, n_rows: int) -> Floats:
 
 def encode_labels(y: Any, classes: ArrayLike | None = None) -> tuple[np.ndarray, Ints]:
     """The sorted classes, with any of `classes` that `y` lacks, and each label's index."""
-    with as_input_errors():
-        check_classification_targets(y)
+    try:
+        with as_input_errors():
+            check_classification_targets(y)
+    except TypeError:
+        raise InputError(
+            "y's labels cannot be sorted. Drop rows with no label, and use one type for the rest."
+        ) from None
     known = np.unique(y) if classes is None else np.union1d(y, as_array(classes, "classes"))
     if len(known) < 2:
         raise InputError("y holds only one class. Give rows of at least two.")

@@ -71,5 +71,6 @@ def draw_from_posterior(
 def _waves(basis: Basis, frequencies: Floats, points: Floats) -> Floats:
     """A cosine and a sine per frequency, so that the prior's variance is exact at every point."""
     # Measured from the data, so that float32 is precise enough wherever the data lie.
-    angles = ((points - basis.anchors[0]) @ frequencies).clip(-1e30, 1e30).astype(np.float32)
+    offsets = (points - basis.anchors[0]).clip(-1e150, 1e150)
+    angles = (offsets @ frequencies).clip(-1e30, 1e30).astype(np.float32)
     return np.hstack([np.cos(angles), np.sin(angles)])

@@ -35,6 +35,10 @@ def fit_dropout(
     resamples: Resamples, progress: Progress, *, dropout_rate: float, **options: Any
 ) -> Networks:
     """Train one network with dropout. A member is a copy whose dropped units pass nothing on."""
+    if not (dropout_rate and options["hidden"]):
+        raise InputError(
+            "Dropout needs a hidden layer and a dropout_rate above 0, or all members are the same."
+        )
     trained = fit_networks(
         resamples.of(np.arange(1)), progress, dropout_rate=dropout_rate, **options
     )
@@ -69,11 +73,10 @@ def mask_module(
 ) -> ModuleMasks:
     """The module is trained already, and its dropout layers keep their own rates."""
     copies = checked_copy(module, resamples, device)
-    if not _dropout_layers(copies.module):
-        raise InputError(
-            "The module has no nn.Dropout, Dropout1d, Dropout2d or Dropout3d layer with a rate "
-            'above 0. Train it with one, or use sampling="laplace".'
-        )
+    rows = copies.inputs(resamples.X, "X")
+    # Two sizes of batch, since another axis could happen to be as long as one of them.
+    for size in (1, 2):
+        _masked_logits(copies, rows[:size], resamples.seeds[0])
     return ModuleMasks(copies, resamples.seeds)
 
 
@@ -90,7 +93,7 @@ def _dropout_layers(module: nn.Module) -> list[nn.Module]:
 
 
 def _masked_logits(copies: ModuleCopies, rows: Tensor, seed: int) -> Tensor:
-    rng = _mask_generator(seed)
+    rng, masked = _mask_generator(seed), []
 
     def drop(layer: Any, _: Any, output: Tensor) -> Tensor:
         if len(output) != len(rows):
@@ -98,10 +101,16 @@ def _masked_logits(copies: ModuleCopies, rows: Tensor, seed: int) -> Tensor:
         shape = list(output.shape[1:])
         if isinstance(layer, _BY_CHANNEL):
             shape[1:] = [1] * len(shape[1:])
+        masked.append(layer)
         return output * output.new_tensor(dropout_mask(rng, shape, layer.p))
 
     hooks = [layer.register_forward_hook(drop) for layer in _dropout_layers(copies.module)]
     logits = copies.run(rows)
     for hook in hooks:
         hook.remove()
+    if not masked:
+        raise InputError(
+            "In evaluation mode, the module runs no nn.Dropout, Dropout1d, Dropout2d or Dropout3d "
+            'layer with a rate above 0. Train it with one, or use sampling="laplace".'
+        )
     return logits

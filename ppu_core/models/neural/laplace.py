@@ -2,6 +2,8 @@
 
 The draws are Gaussian around the trained weights. Their precision is the Gauss-Newton curvature of
 the training loss plus that of a prior, which is chosen to make the training labels most likely.
+Where the classes do not overlap at all, the loss is flat and has hardly any curvature, so the draws
+disagree even on the training rows.
 """
 
 import copy
@@ -29,6 +31,7 @@ from ppu_core.models.resamples import Resamples
 MAX_WEIGHTS = 6000  # The curvature is a full matrix, of 290 MB at this size.
 _PRIOR_PRECISIONS = (1e-8, 1e8)
 _NUMBERS_PER_CHUNK = 2**21
+_JITTER = 1e-13  # Of each input's sum of squares, to which the curvature's rounding is relative.
 
 
 @dataclass(frozen=True)
@@ -73,11 +76,16 @@ def _draw(body: Callable[[Any], Floats], last_layer: Tensor, resamples: Resample
             f'{MAX_WEIGHTS:,}. Make the layer before it narrower, or use sampling="dropout".'
         )
     inputs = _with_ones(body(resamples.X), trained.shape[1])
+    if not (np.isfinite(inputs).all() and np.isfinite(trained).all()):
+        raise InputError("The network's last layer meets NaN or infinity. Did training diverge?")
     # A lone output is the second class's, against a first that is fixed at zero.
     proba = LastLayers(np.asarray, trained[None]).proba(inputs)[0, :, -len(trained) :]
     weights = np.ones(len(inputs)) if resamples.weights is None else resamples.weights
-    precision = gauss_newton(inputs, proba, weights / weights.mean())
-    precision[np.diag_indices(trained.size)] += prior_precision(precision, trained)
+    weights = weights / weights.mean()
+    precision = gauss_newton(inputs, proba, weights)
+    # A softmax's curvature is singular, and large inputs round it to below what the prior adds.
+    jitter = _JITTER * np.tile(weights @ inputs**2, len(trained))
+    precision[np.diag_indices(trained.size)] += prior_precision(precision, trained) + jitter
     rngs = (np.random.default_rng([seed, Stream.POSTERIOR_DRAWS]) for seed in resamples.seeds)
     noise = np.array([rng.normal(size=trained.size) for rng in rngs])
     offsets = solve_triangular(np.linalg.cholesky(precision).T, noise.T).T
