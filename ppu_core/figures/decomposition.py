@@ -7,42 +7,54 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ppu_core.base.arrays import Floats
-from ppu_core.experiments.engine.datasets import Dataset
-from ppu_core.experiments.engine.grids import Grid
+from ppu_core.experiments.studies.decomposition import TermMaps
 from ppu_core.figures.common import layers
 from ppu_core.figures.common.lines import curve, guide
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.small_maps import Cell, small_maps
-from ppu_core.figures.common.style import ACCENT, BLUE, GREY, PURPLE, Trace, axis, faded, figure
-from ppu_core.measures.decomposition import Decomposition
+from ppu_core.figures.common.style import (
+    ACCENT,
+    BLUE,
+    CONTOUR,
+    GREY,
+    PURPLE,
+    Trace,
+    axis,
+    faded,
+    figure,
+)
 from ppu_core.measures.families import Family
+from ppu_core.measures.losses import LOSSES
 
 TERM_COLOURS = {"noise": GREY, "variance": ACCENT, "bias": PURPLE}
 
 _MIN_SCALE = 1e-6
+_POINT_SIZE = 0.8
 _NOISE_HEADROOM = 2  # The colour scale reaches at least this multiple of the highest noise.
 
 
-def term_maps(found: Decomposition, grid: Grid, data: Dataset, unit: str) -> go.Figure:
-    """Map each term and their sum on one colour scale, capped so that outliers do not set it."""
-    maps = {"Noise": found.noise, "+ Variance": found.variance, "+ Bias": found.bias}
+def term_maps(rows: Mapping[str, TermMaps]) -> go.Figure:
+    """A row of maps per entry, with each term and their sum. The key leads the row's headings.
+
+    All share the first row's colour scale, which is capped so that outliers do not set it.
+    """
+    first = next(iter(rows.values()))
+    found, grid, data = first.terms, first.request.grid, first.request.data
     cap = max(_NOISE_HEADROOM * found.noise.max(), np.median(found.total), _MIN_SCALE)
-    top = float(min(found.total.max(), cap))
-    bar = layers.colour_bar(unit + " (cut off)" * bool(top < found.total.max()), x=1.005)
-    cells = [
-        Cell(
-            f"<b>{heading}</b>",
-            [
-                layers.score_layer(
-                    grid, values, (0, top), colorbar=bar, showscale=heading == "Noise"
-                ),
-                layers.click_layer(grid, values, heading.strip("+= ")),
-            ],
-            grid,
-            data,
-        )
-        for heading, values in (maps | {"= Expected loss": found.total}).items()
-    ]
+    highest = max(row.terms.total.max() for row in rows.values())
+    top = float(min(highest, cap))
+    unit = LOSSES[first.request.loss].unit
+    bar = layers.colour_bar(unit + " (cut off)" * bool(top < highest), x=1.005)
+    points = layers.point_layers(grid, data, _POINT_SIZE)
+    cells: list[Cell] = []
+    for kind, row in rows.items():
+        boundary = layers.line_layer(layers.boundary_lines(grid, row.proba), "", CONTOUR, width=1.2)
+        maps = row.terms.terms() | {"expected loss": row.terms.total}
+        for sign, (term, values) in zip(("", "+ ", "+ ", "= "), maps.items(), strict=True):
+            name = f"{kind} {term}".strip().capitalize()
+            heat = layers.score_layer(grid, values, (0, top), colorbar=bar, showscale=not cells)
+            traces = [heat, *points, boundary, layers.click_layer(grid, values, name)]
+            cells.append(Cell(f"<b>{sign}{name}</b>", traces, grid, data))
     return small_maps(cells, 4, 225)
 
 

@@ -1,9 +1,15 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
 from scipy.special import expit, rel_entr
 
+from ppu_core.experiments.studies.decomposition import TermMaps
+from ppu_core.figures.common.style import class_colour
 from ppu_core.figures.decomposition import jensen_figure, term_maps, trend_bars
 from ppu_core.measures.decomposition import Decomposition
 from ppu_core.measures.families import FAMILIES
@@ -23,17 +29,56 @@ KL = {
 }
 
 
-def test_each_term_is_mapped_under_its_name_on_one_scale(grid, data, traces, pixels):
-    x, y = grid.points.T
-    figure = term_maps(Decomposition(x, y / 10, x * y / 100), grid, data, "nats")
+@pytest.fixture
+def rows(grid, data):
+    """Exact terms with a boundary at x = 1.5, and estimates that are larger, with one at y = 13."""
+    (x, y), request = grid.points.T, SimpleNamespace(grid=grid, data=data, loss="log")
+    terms = Decomposition(x, y / 10, x * y / 100), Decomposition(4 - x, y / 5, x / 10)
+    proba = (np.column_stack([expit(-odds), expit(odds)]) for odds in (x - 1.5, y - 13))
+    return dict(
+        zip(("exact", "estimated"), map(TermMaps, [request] * 2, terms, proba), strict=True)
+    )
+
+
+def test_each_term_is_mapped_under_its_name_on_one_scale(rows, traces, pixels):
+    figure = term_maps(rows)
     maps = traces(figure, type="heatmap")
     x, y = pixels(maps[0])
-    terms = {"Noise": x, "Variance": y / 10, "Bias": x * y / 100}
-    terms["Expected loss"] = sum(terms.values())
+    terms = {
+        "Exact noise": x,
+        "Exact variance": y / 10,
+        "Exact bias": x * y / 100,
+        "Exact expected loss": x + y / 10 + x * y / 100,
+        "Estimated noise": 4 - x,
+        "Estimated variance": y / 5,
+        "Estimated bias": x / 10,
+        "Estimated expected loss": 4 - x + y / 5 + x / 10,
+    }
     for heat, heading, name in zip(maps, figure.layout.annotations, terms, strict=True):
         assert name in heading.text
-        assert_allclose(heat.z, terms[name], rtol=1e-6)
-        assert (heat.zmin, heat.zmax) == pytest.approx((0, 4 + 1.8 + 0.72))
+        assert heading.xref == f"{heat.xaxis} domain"
+        assert_allclose(heat.z, terms[name], atol=1e-6)
+        assert (heat.zmin, heat.zmax) == pytest.approx((0, 4 + 3.6))
+    assert [heat.colorbar.title.text for heat in maps if heat.showscale] == ["nats"]
+
+
+def test_a_wild_estimate_is_cut_off_and_the_scale_says_so(rows, traces):
+    wild = replace(rows["estimated"].terms, bias=100 * rows["exact"].terms.bias)
+    figure = term_maps(rows | {"estimated": replace(rows["estimated"], terms=wild)})
+    first = traces(figure, type="heatmap")[0]
+    assert (first.zmax, first.colorbar.title.text) == (8, "nats (cut off)")
+
+
+def test_every_map_has_the_data_and_its_own_members_boundary(rows, data, traces):
+    figure = term_maps(rows)
+    for index, heat in enumerate(traces(figure, type="heatmap")):
+        [line] = traces(figure, xaxis=heat.xaxis, mode="lines")
+        along, at = (line.x, 1.5) if index < 4 else (line.y, 13)
+        assert_allclose([np.nanmin(along), np.nanmax(along)], at, atol=0.01)
+        for label in (0, 1):
+            [dots] = traces(figure, xaxis=heat.xaxis, fillcolor=class_colour(label))
+            gaps = cdist(np.column_stack([dots.x, dots.y]), data.X[data.y == label])
+            assert max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) < 0.1
 
 
 def test_the_trend_stacks_each_term_at_its_value():

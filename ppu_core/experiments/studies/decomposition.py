@@ -1,7 +1,7 @@
-"""Noise, variance and bias against a toy problem's truth, and how well the methods track them."""
+"""Noise, variance and bias: exact, estimated from one sample, and tracked by the methods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,14 @@ from ppu_core.measures.decomposition import Decomposition, decompose
 from ppu_core.measures.evaluation.ranks import rank_agreement
 from ppu_core.measures.families import FAMILIES
 
-CLAIMS = {"bregman": "variance", "dirichlet": "variance", "gradnorm": "bias", "tracin": "bias"}
+CLAIMS = {
+    "bregman": "variance",
+    "dirichlet": "variance",
+    "bias": "bias",
+    "gradnorm": "bias",
+    "tracin": "bias",
+}
+MIN_TRACKED_BIAS = 0.02  # Near even odds, a small miss costs as much Brier loss as it does nats.
 SAMPLE_SIZES = (30, 100, 300, 1000)
 
 
@@ -31,10 +38,39 @@ class DecompositionRequest(MapRequest):
 
 @dataclass(frozen=True)
 class TermMaps:
-    """`terms` run over the request's grid."""
+    """`terms` and the members' mean, `proba`, run over the request's grid."""
 
     request: DecompositionRequest
     terms: Decomposition
+    proba: Floats
+
+
+@dataclass(frozen=True)
+class BiasAgreement:
+    """The mean exact and estimated bias over some points, and their Pearson correlation.
+
+    The correlation is None where there is hardly any exact bias, or either is the same everywhere.
+    """
+
+    exact: float
+    estimated: float
+    correlation: float | None
+
+    @classmethod
+    def of(cls, exact: Floats, estimated: Floats) -> "BiasAgreement":
+        trackable = exact.mean() > MIN_TRACKED_BIAS and np.ptp(exact) and np.ptp(estimated)
+        correlation = float(np.corrcoef(exact, estimated)[0, 1]) if trackable else None
+        return cls(float(exact.mean()), float(estimated.mean()), correlation)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The maps from one sample beside the exact ones, and how well their biases agree."""
+
+    exact: TermMaps
+    estimated: TermMaps
+    on_rows: BiasAgreement
+    on_map: BiasAgreement
 
 
 @dataclass(frozen=True)
@@ -63,7 +99,36 @@ def run_term_maps(
 ) -> TermMaps:
     pipeline = request.pipeline(cache)
     check_budget([landscape_work(pipeline, request.grid)])
-    return TermMaps(request, terms(pipeline, request.grid.points, request.loss, progress))
+    found = terms(pipeline, request.grid.points, request.loss, progress)
+    return TermMaps(request, found, pipeline.proba(request.grid.points).mean(axis=0))
+
+
+def run_estimate(
+    request: DecompositionRequest, cache: StageCache, progress: Progress = silent
+) -> Estimate:
+    pipeline, grid, loss = request.pipeline(cache), request.grid, request.loss
+    alone = _one_sample(pipeline, "bias")
+    check_budget(landscape_work(each, grid) for each in (pipeline, alone))
+    exact = run_term_maps(request, cache, nth_of(progress, 0, 3))
+
+    def estimate(points: Floats) -> Decomposition:
+        proba = alone.proba(points, nth_of(progress, 1, 3))
+        return alone.estimated_truth(points, nth_of(progress, 2, 3)).decompose(proba, loss)
+
+    estimated = TermMaps(request, estimate(grid.points), alone.proba(grid.points).mean(axis=0))
+    rows = _evaluation_points(request.settings)
+    return Estimate(
+        exact,
+        estimated,
+        on_rows=BiasAgreement.of(terms(pipeline, rows, loss).bias, estimate(rows).bias),
+        on_map=BiasAgreement.of(exact.terms.bias, estimated.terms.bias),
+    )
+
+
+def _one_sample(pipeline: Pipeline, method: str) -> Pipeline:
+    """What a user would have: the rows without their generator, so no more rows and no truth."""
+    alone = replace(pipeline, data=replace(pipeline.data, toy=None))
+    return alone.but({"method": method, "sampling": "bootstrap", "percentile": False})
 
 
 def run_trends(
@@ -89,10 +154,10 @@ def run_tracking(
     """
     points, rows = _evaluation_points(request.settings), {}
     for index, method in enumerate(CLAIMS):
-        pipeline = request.pipeline(cache).but({"method": method, "sampling": "bootstrap"})
+        pipeline = request.pipeline(cache).but({"method": method, "sampling": "fresh"})
         step = nth_of(progress, index, len(CLAIMS))
-        scores = pipeline.scores(points, nth_of(step, 0, 2))
-        exact = terms(pipeline.but({"sampling": "fresh"}), points, request.loss, nth_of(step, 1, 2))
+        scores = _one_sample(pipeline, method).scores(points, nth_of(step, 0, 2))
+        exact = terms(pipeline, points, request.loss, nth_of(step, 1, 2))
         rows[method] = {name: rank_agreement(scores, term) for name, term in exact.terms().items()}
     return Tracking(request, pd.DataFrame(rows).T)
 

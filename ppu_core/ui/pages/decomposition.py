@@ -1,4 +1,4 @@
-"""Expected loss as noise + variance + bias: exactly on a toy problem, and as a Jensen gap."""
+"""Expected loss as noise + variance + bias: exact, estimated, and as a Jensen gap."""
 
 import numpy as np
 import streamlit as st
@@ -8,12 +8,16 @@ from ppu_core.base.progress import portion
 from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.experiments.studies.decomposition import (
     CLAIMS,
+    MIN_TRACKED_BIAS,
+    BiasAgreement,
     DecompositionRequest,
+    Estimate,
     JensenGap,
     JensenRequest,
     TermMaps,
     Tracking,
     Trends,
+    run_estimate,
     run_jensen_gap,
     run_term_maps,
     run_tracking,
@@ -31,13 +35,15 @@ from ppu_core.ui.pages.page import Page, by_view
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.text import heading, reading_note
 
-VIEW = Choice("view", "View", "maps", {"maps": "Exact maps", "jensen": "Jensen gap"})
+VIEW = Choice("view", "View", "maps", {"maps": "Maps", "jensen": "Jensen gap"})
 FORMULAS = {
     "log": r"\underbrace{H(q)}_{\text{noise}} + \underbrace{\text{Bregman information}}"
     r"_{\text{variance}} + \underbrace{\mathrm{KL}(q \,\|\, g)}_{\text{bias}}",
     "brier": r"\underbrace{1 - \|q\|^2}_{\text{noise}} + \underbrace{\textstyle\sum_c "
     r"\mathrm{Var}\, p_c}_{\text{variance}} + \underbrace{\|\bar p - q\|^2}_{\text{bias}}",
 }
+_SYMBOLS = "q is the truth, p a member, and g the members' normalised geometric mean."
+_MARKS = "Dots are the sample, and the red line is the members' boundary."
 REACH = 3.0  # The sliders for θ run this far to each side of zero.
 FAMILY = menu("family", "Family", "categorical", FAMILIES)
 
@@ -63,14 +69,44 @@ def read_request(controls: Controls) -> DecompositionRequest:
 
 
 def draw_term_maps(result: TermMaps) -> None:
-    request, unit = result.request, LOSSES[result.request.loss].unit
-    show(term_maps(result.terms, request.grid, request.data, unit), "decomposition")
+    show(term_maps({"": result}), "decomposition")
     reading_note(
         "Noise is in the problem, variance comes from the luck of the sample, and bias is what "
-        "the members get wrong together.",
-        FORMULAS[request.loss],
-        "q is the truth, p a member, and g the members' normalised geometric mean.",
+        f"the members get wrong together. {_MARKS}",
+        FORMULAS[result.request.loss],
+        _SYMBOLS,
     )
+
+
+def draw_estimate(result: Estimate) -> None:
+    loss = result.exact.request.loss
+    show(term_maps({"exact": result.exact, "estimated": result.estimated}), "decomposition")
+    st.markdown(
+        f"{bias_sentence('On held-out rows', result.on_rows, loss)}  \n"
+        f"{bias_sentence('Over the whole map', result.on_map, loss)}"
+    )
+    reading_note(
+        "Noise is in the problem, variance is the luck of the sample, and bias is what the members "
+        "get wrong together. The estimate takes a flexible reference model for the truth, so it "
+        f"cannot see a bias that the reference shares. {_MARKS}",
+        FORMULAS[loss],
+        f"{_SYMBOLS} The exact members each have a fresh sample. The estimate bootstraps the one "
+        "sample, puts the reference in the place of q, and counts a gap b as a bias of "
+        "b² / (b + e), where e is the reference's own likely error.",
+    )
+
+
+def bias_sentence(where: str, found: BiasAgreement, loss: str) -> str:
+    unit = " nats" if loss == "log" else ""  # The Brier loss is a plain number.
+    means = (
+        f"{where}, the mean exact bias is **{found.exact:.3f}**{unit} and the estimate "
+        f"**{found.estimated:.3f}**"
+    )
+    if found.correlation is not None:
+        return f"{means}; point by point, they correlate at **{found.correlation:.2f}**."
+    if found.exact <= MIN_TRACKED_BIAS:
+        return f"{means}; there is too little bias to track."
+    return f"{means}."
 
 
 def draw_trends(result: Trends) -> None:
@@ -79,7 +115,7 @@ def draw_trends(result: Trends) -> None:
         label = PARAMETERS[result.flexibility_key].label
         tables[f"{label}: stiff to flexible"] = result.by_flexibility
     show(trend_bars(tables, LOSSES[result.request.loss].unit), "trends")
-    reading_note("Each term's mean over held-out rows.")
+    reading_note("Each exact term's mean over held-out rows.")
 
 
 def draw_tracking(result: Tracking) -> None:
@@ -89,8 +125,8 @@ def draw_tracking(result: Tracking) -> None:
     n_classes = result.request.data.n_classes
     st.table(text.rename(index=lambda name: METHODS[name].title(n_classes)), border="horizontal")
     reading_note(
-        "Rank correlation of each method, from one sample, with each term over held-out rows. "
-        "Bold is the term that it claims. GradNorm and TracIn are evaluated on the network."
+        "Rank correlation of each method, from one sample, with each exact term over held-out "
+        "rows. Bold is the term that it claims. GradNorm and TracIn are evaluated on the network."
     )
 
 
@@ -103,10 +139,10 @@ def _maps_picture(controls: Controls) -> None:
 
 def _maps_full(controls: Controls) -> None:
     request = read_request(controls)
-    heading("Where the loss comes from", "each member has a fresh sample, and the truth is known")
+    heading("Where the loss comes from", "exact, from the truth, and estimated from one sample")
     with progress_bar() as progress:
-        draw_term_maps(run_term_maps(request, SHARED_CACHE, portion(progress, 0, 0.2)))
-        trends = run_trends(request, SHARED_CACHE, portion(progress, 0.2, 0.7))
+        draw_estimate(run_estimate(request, SHARED_CACHE, portion(progress, 0, 0.4)))
+        trends = run_trends(request, SHARED_CACHE, portion(progress, 0.4, 0.7))
         left, right = st.columns([3, 2])
         with left:
             draw_trends(trends)
