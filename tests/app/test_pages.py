@@ -72,6 +72,17 @@ def test_a_teachers_lesson_is_found_and_a_broken_one_named(open_page, tmp_path, 
         ("second_order", "view=sandbox&start=empty"),
         ("evidential", "view=toy&loss=inner&size=10&problem=ring_blobs&ring_blobs.n_classes=3"),
         ("decomposition", "classifier=naive_bayes&circular.separation=0"),
+        ("decomposition", "loss=brier&circular.noise=0.01&circular.dead_zone=0.5"),
+        ("decomposition", "problem=ring_blobs&ring_blobs.n_classes=3&classifier=decision_tree"),
+        *(
+            (page, f"{choice}&{more}")
+            for page, more in (("titanic", "add_back=0"), ("sensitivity", "n_seeds=1"))
+            for choice in (
+                "method=bias&classifier=logistic&percentile=true",
+                *(f"sampling={name}" for name in ("dropout", "laplace", "posterior")),
+            )
+        ),
+        ("sensitivity", "sampling=dropout&sweep=dropout.dropout_rate&n_seeds=1"),
         *(("decomposition", f"view=jensen&family={name}") for name in ("normal", "poisson")),
         ("tracin", "point=0,0&tracin.batch_fraction=0&percentile=true&view=threshold"),
         ("tracin", "problem=ring_blobs&ring_blobs.n_classes=3&point=1,1&label=2&percentile=true"),
@@ -119,6 +130,16 @@ def test_edited_data_hides_what_needs_the_generator(open_page):
 def test_ties_that_prevent_any_flag_are_mentioned(open_page):
     app = open_page("explore", f"{SMALL}&classifier=decision_tree&method=credal&percentile=true")
     assert any("tie at the highest" in caption.value for caption in app.caption)
+
+
+@pytest.mark.parametrize(
+    ("classifier", "own"),
+    [("knn", []), ("gaussian_process", ["posterior"]), ("neural_net", ["dropout", "laplace"])],
+)
+def test_a_sweep_over_sources_runs_those_of_the_classifier(open_page, classifier, own):
+    app = open_page("sensitivity", f"{SMALL}&n_seeds=1&sweep=sampling&classifier={classifier}")
+    assert_draws(app)
+    assert app.query_params["values.sampling"].split(",") == ["bootstrap", "fresh", "seed", *own]
 
 
 def test_a_typed_value_out_of_range_is_explained(open_page):

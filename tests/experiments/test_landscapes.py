@@ -17,6 +17,7 @@ from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS
 from ppu_core.figures.common.maps import probability_map, uncertainty_map
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
+from ppu_core.models.samplings import SAMPLINGS
 from tests.support.inputs import ends
 
 SMALL = Settings({"n_members": 3, "n_samples": 60, "resolution": 20})
@@ -75,6 +76,16 @@ def test_a_sample_with_one_class_is_finite_and_draws(method):
     assert uncertainty_map(shown).data
 
 
+@pytest.mark.parametrize("sampling", SAMPLINGS)
+def test_every_source_works_with_every_measure(sampling):
+    three = SMALL | {"problem": "ring_blobs", "ring_blobs.n_classes": 3, "sampling": sampling}
+    for method in METHODS.values():
+        if "proba" in method.needs:
+            shown = assert_finite(three | {"method": method.name})
+            assert shown.settings.sampling.name == sampling
+            assert np.ptp(shown.scores) > 0.01, method.name
+
+
 def test_changing_the_method_or_the_view_does_not_retrain(monkeypatch):
     fits, fit, cache = [], Ensemble.fit, StageCache()
     monkeypatch.setattr(Ensemble, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
@@ -90,12 +101,17 @@ def test_changing_the_method_or_the_view_does_not_retrain(monkeypatch):
     [{"method": name} for name in METHODS]
     + [{"classifier": "svm", "svm.C": 10, "sampling": "fresh", "problem": "moons", "seed": 3}]
     + [{"percentile": True}, {"percentile": True, "method": "tracin", "tracin.automatic": True}]
-    + [{"classifier": "naive_bayes", "problem": "ring_blobs", "ring_blobs.n_classes": 3}],
+    + [{"classifier": "naive_bayes", "problem": "ring_blobs", "ring_blobs.n_classes": 3}]
+    + [{"sampling": name} for name in SAMPLINGS]
+    + [{"sampling": "dropout", "dropout.dropout_rate": 0.5, "classifier": "knn"}]
+    + [{"classifier": "gaussian_process", "method": "second_order"}]
+    + [{"method": "bias", "sampling": "laplace", "percentile": True, "seed": 2}]
+    + [{"method": "bias", "sampling": "fresh", "problem": "ring_blobs", "ring_blobs.n_classes": 3}],
     ids=str,
 )
 def test_the_downloaded_code_gives_the_downloaded_numbers(change):
     shown, names = run(SMALL | change, StageCache()), {}
-    exec(recipe(shown, shown.settings["sampling"]), names)
+    exec(recipe(shown, shown.settings.sampling.name), names)
     table = shown.table()
     assert np.array_equal(table[["x1", "x2"]], names["points"])
     assert np.array_equal(table[shown.settings["method"]], names["scores"])

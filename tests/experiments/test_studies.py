@@ -64,7 +64,7 @@ def test_a_sweeps_summaries_match_scikit_learn_on_held_out_rows():
 )
 def test_every_parameter_suggests_values_that_its_link_reads_back(choice):
     for key in sweepable(Settings(choice)):
-        values = values_of(key, settings)
+        values = values_of(key, Settings(choice))
         assert len(values.default) > 1
         assert values.parse(values.spell(values.default)) == values.default
 
@@ -99,7 +99,7 @@ def test_a_mangled_edit_is_refused(text):
         EDITS.parse(text)
 
 
-@pytest.mark.parametrize("method", ["bregman", "tracin"])
+@pytest.mark.parametrize("method", ["bregman", "bias", "tracin"])
 def test_a_tables_columns_stand_in_whatever_their_units(method):
     settings, (X, y) = (
         SMALL | {"classifier": "knn", "method": method, "percentile": True},

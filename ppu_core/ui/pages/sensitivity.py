@@ -70,12 +70,18 @@ def _read_axes(controls: Controls) -> dict[str, Any]:
     """What can be swept depends on controls further down, so their values are read first."""
     chosen = Settings({key: controls.peek(key) for key in ("problem", "classifier", "method")})
     keys = [*keys_of(chosen.problem), *keys_of(chosen.method)]
-    options = sweepable(chosen | {key: controls.peek(key) for key in keys})
+    chosen |= {key: controls.peek(key) for key in keys}
+    options = sweepable(chosen | {"sampling": controls.peek("sampling")})
     first = controls.control(Choice("sweep", "Sweep", next(iter(options)), options))
-    axes = {first: controls.control(values_of(first, controls.settings))}
+    axes = {first: controls.control(values_of(first, chosen))}
+    # A swept source has no control, so it brings neither its own options nor its classifier's.
+    if first == "sampling":
+        options = sweepable(chosen)
+    elif first not in sweepable(chosen):
+        options.pop("sampling", None)
     others = {NO_SECOND: "Nothing"} | {key: label for key, label in options.items() if key != first}
     if (second := controls.control(Choice("against", "Against", NO_SECOND, others))) != NO_SECOND:
-        axes[second] = controls.control(values_of(second, controls.settings))
+        axes[second] = controls.control(values_of(second, chosen))
     return axes
 
 
