@@ -46,6 +46,8 @@ def _in_a_sentence(label: str) -> str:
 def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 330) -> go.Figure:
     """Each summary's mean over the seeds, in a band from their lowest to their highest."""
     [key], [labels], [line] = sweep.axes, value_labels(sweep), sweep.lines()
+    if key == "sampling":
+        labels = list(sweep.axes[key])  # The sources' full labels would run into the next panel.
     # A method's parameters cannot move the accuracy or the log loss.
     of_the_method = key in keys_of(sweep.settings.method)
     shown = [name for name in SUMMARY.options if not (of_the_method and name in _OF_THE_MODEL)]
