@@ -97,7 +97,7 @@ def test_a_mangled_edit_is_refused(text):
         EDITS.parse(text)
 
 
-@pytest.mark.parametrize("method", ["bregman", "tracin"])
+@pytest.mark.parametrize("method", ["bregman", "bias", "tracin"])
 def test_a_tables_columns_stand_in_whatever_their_units(method):
     settings, (X, y) = (
         SMALL | {"classifier": "knn", "method": method, "percentile": True},
