@@ -1,6 +1,6 @@
 """Total, aleatoric and epistemic uncertainty, by every family of measures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -30,6 +30,7 @@ from ppu_core.figures.common.small_maps import (
 from ppu_core.figures.second_order import proba_at, sandbox_figure, three_levels
 from ppu_core.measures.losses import LOSS
 from ppu_core.measures.second_order import PART
+from ppu_core.models.samplings import POSTERIOR
 from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.pointing import (
@@ -81,9 +82,9 @@ def _read_sidebar(controls: Controls) -> tuple[str, str]:
 
 def draw_maps(result: PartMaps, on_click: OnClick) -> None:
     show(_rows_figure(result, clickable=True), "second order", on_click)
-    score_note(result.context)
+    score_note(result.context, _members_note(result))
     if result.at_point:
-        _draw_point(result.at_point, result.request.data.class_names)
+        _draw_point(result.at_point, result.request)
     else:
         click_prompt("Click an uncertainty map to see three levels of prediction there.")
     point_entry(on_click)
@@ -91,15 +92,41 @@ def draw_maps(result: PartMaps, on_click: OnClick) -> None:
 
 def draw_priors(result: PartMaps) -> None:
     show(_rows_figure(result, clickable=False), "second order")
-    score_note(
-        result.context,
-        "Where a stiff model is wrong, its members still agree, and the doubt is called aleatoric.",
+    stiff = (
+        "Where a stiff model is wrong, its members still agree, and the doubt is called aleatoric."
     )
+    score_note(result.context, f"{_members_note(result)} {stiff}")
+
+
+def _members_note(result: PartMaps) -> str:
+    """Where each row's members come from, since that decides what is called epistemic."""
+    first, chosen = (result.rows[at].landscape.settings for at in (0, -1))
+    note = f"**{chosen.sampling.label}.** {chosen.sampling.explanation}"
+    if first.sampling is not chosen.sampling:
+        note += f" The linear model has no such members, so its row uses “{first.sampling.label}”."
+    elif first.classifier is not chosen.classifier and first.sampling.name == "seed":
+        note += " Seeds do not change the linear model, so its row has no epistemic part."
+    if POSTERIOR.works_with(chosen.classifier.name) and chosen.sampling is not POSTERIOR:
+        note += (
+            " Each retrained Gaussian process has averaged its posterior away, so far from the "
+            "data the doubt is called aleatoric."
+        )
+    return note
+
+
+def _part_labels(request: PartsRequest) -> list[str]:
+    """A map has one number per point, so of an interval it shows the upper end."""
+    family = MEASURE_FAMILIES[request.family]
+    ends = zip(PART.options.values(), family.lower_parts or family.parts, family.parts, strict=True)
+    return [label + ", upper bound" * (lower != upper) for label, lower, upper in ends]
 
 
 def _rows_figure(result: PartMaps, clickable: bool) -> go.Figure:
     """In each row, a classifier's probabilities and then its parts. All parts share a scale."""
-    headings, n_parts = [f"<b>{label}</b>" for label in PART.options.values()], len(PART.options)
+    headings, n_parts = (
+        [f"<b>{label}</b>" for label in _part_labels(result.request)],
+        len(PART.options),
+    )
     scored = score_cells(
         [part for row in result.rows for part in row.parts],
         headings * len(result.rows),
@@ -114,14 +141,14 @@ def _rows_figure(result: PartMaps, clickable: bool) -> go.Figure:
     return small_maps(cells, 1 + n_parts, _MAP_SIDE)
 
 
-def _draw_point(found: PartsAtPoint, class_names: Sequence[str]) -> None:
+def _draw_point(found: PartsAtPoint, request: PartsRequest) -> None:
     values = (
         f"{label.lower()} **{value:.3g}**"
-        for label, value in zip(PART.options.values(), found.parts, strict=True)
+        for label, value in zip(_part_labels(request), found.parts, strict=True)
     )
     with st.container(border=True):
         st.markdown(f"At ({found.point[0]:.3g}, {found.point[1]:.3g}): {', '.join(values)}.")
-        show(three_levels(found.members, class_names), "three levels")
+        show(three_levels(found.members, request.data.class_names), "three levels")
 
 
 def _run(request: PartsRequest) -> PartMaps:
@@ -144,7 +171,7 @@ def _priors_picture(controls: Controls) -> None:
 
 
 def _priors_full(controls: Controls) -> None:
-    heading(_TITLE, "the same data, under a strong prior and a weak one")
+    heading(_TITLE, "the same data, under a linear model's strong prior and your classifier's")
     _priors_picture(controls)
 
 
@@ -160,9 +187,9 @@ def read_sandbox_request(controls: Controls) -> SandboxRequest:
 
 
 def draw_sandbox(result: Sandbox, place: Place, remark: str = "") -> None:
-    """`place` adds a member, and `remark` ends the note under the table."""
+    """`place` adds a member, and `remark` is about the first row of the table."""
     n_classes = result.request.n_classes
-    picture, numbers = st.columns(2)
+    picture, numbers = st.columns([2, 3])
     with picture:
         drawn = sandbox_figure(result.members, [f"class {c}" for c in range(n_classes)])
         show(drawn, "sandbox", lambda clicked: place(proba_at(clicked, n_classes)))
@@ -172,29 +199,29 @@ def draw_sandbox(result: Sandbox, place: Place, remark: str = "") -> None:
         )
         example = "0.3, 0.7" if n_classes == 2 else "0.2, 0.3, 0.5"
         typed_entry("Or type a member", example, lambda text: place(typed_member(text, n_classes)))
-    if result.parts is not None:
+        if rescaled := result.rescaling_note():
+            st.caption(rescaled)
+    if len(result.members):
         with numbers:
-            st.table(result.parts.map("{:.3f}".format), border="horizontal")
-            reading_note(
-                "The first row's epistemic part is mutual information. A log loss of 16 stands "
-                f"for infinity. {remark}".rstrip()
-            )
+            st.table(result.table(), border="horizontal")
+            first = "The first row's epistemic part is mutual information."
+            reading_note(" ".join([first, *filter(None, [remark]), *result.notes()]))
 
 
-def _sandbox_picture(controls: Controls, remark: str = "") -> None:
+def _sandbox_picture(controls: Controls, with_remark: bool = False) -> None:
     request = read_sandbox_request(controls)
     placed = request.placed
 
     def place(member: tuple[float, ...]) -> None:
         controls.keep(PLACED, (*placed, member)[-MAX_PLACED:])
 
-    draw_sandbox(run_sandbox(request), place, remark)
+    result = run_sandbox(request)
+    draw_sandbox(result, place, result.ignorance_note() if with_remark else "")
 
 
 def _sandbox_full(controls: Controls) -> None:
     heading("Sandbox", "place members by hand, and ask every measure")
-    remark = "A uniform spread is complete ignorance, yet that row calls it mostly aleatoric."
-    _sandbox_picture(controls, remark)
+    _sandbox_picture(controls, with_remark=True)
 
 
 PAGE = Page(

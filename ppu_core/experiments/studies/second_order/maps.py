@@ -21,6 +21,7 @@ from ppu_core.experiments.engine.requests import MapRequest, Point, run_each
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.studies.second_order.families import FAMILY, MEASURE_FAMILIES
 from ppu_core.measures.losses import LOSS
+from ppu_core.models.samplings import BOOTSTRAP
 
 _LINEAR_CLASSIFIER = "logistic"
 
@@ -63,14 +64,20 @@ class PartMaps:
 def run_part_maps(
     request: PartsRequest, cache: StageCache, progress: Progress = silent
 ) -> PartMaps:
-    chosen = request.pipeline(cache)
-    linear = [chosen.but({"classifier": _LINEAR_CLASSIFIER})] if request.beside_linear else []
-    pipelines = [*linear, chosen]
+    # The method decides an automatic source, and every panel must show the same members.
+    chosen = request.pipeline(cache).but({"method": MEASURE_FAMILIES[request.family].method})
+    pipelines = [_linear(chosen), chosen] if request.beside_linear else [chosen]
     check_budget(landscape_work(pipeline, request.grid) for pipeline in pipelines)
     rows = run_each(pipelines, partial(_row, request), tuple, progress)
     parts = _part_pipelines(request, chosen)
     at_point = _at_point(request.point, chosen, parts) if request.point else None
     return PartMaps(request, rows, score_context(parts[0]), at_point)
+
+
+def _linear(chosen: Pipeline) -> Pipeline:
+    """A source that needs another classifier would bring it along, so the bootstrap stands in."""
+    source = chosen.sampling if chosen.sampling.works_with(_LINEAR_CLASSIFIER) else BOOTSTRAP
+    return chosen.but({"classifier": _LINEAR_CLASSIFIER, "sampling": source.name})
 
 
 def _row(request: PartsRequest, pipeline: Pipeline, progress: Progress) -> PartsRow:
