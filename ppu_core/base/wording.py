@@ -31,3 +31,8 @@ def share_text(share: float, decimals: int = 1) -> str:
     if 0 < share < step:
         return f"under {step:.{decimals}%}"
     return f"over {1 - step:.{decimals}%}" if 1 - step < share < 1 else f"{share:.{decimals}%}"
+
+
+def joined(names: Sequence[str]) -> str:
+    """Every name, with "and" before the last."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

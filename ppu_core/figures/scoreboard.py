@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from ppu_core.experiments.engine.grids import data_grid
 from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.scoreboard.data import Source
-from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS, ROUNDS, Result, Task
+from ppu_core.experiments.studies.scoreboard.methods import Methods
+from ppu_core.experiments.studies.scoreboard.tasks import ROUNDS, Result, Task
 from ppu_core.figures.common import layers
 from ppu_core.figures.common.lines import band, curve, whiskers
 from ppu_core.figures.common.small_maps import Cell, small_maps
@@ -31,7 +32,9 @@ _COLOURS = (*CLASS_COLOURS[:6], PURPLE)
 _QUERY_MAP = {"resolution": 40, "zoom": 1.2}
 
 
-def leaderboard_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figure:
+def leaderboard_chart(
+    table: pd.DataFrame, methods: Methods, heading: str, better: str
+) -> go.Figure:
     """Plot each method's mean and interval. Those level with the best are in colour."""
     places = np.arange(len(table))
     traces = []
@@ -50,7 +53,7 @@ def leaderboard_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figu
                 **dots,
             )
         )
-    names = [BENCHMARK_METHODS[name].label for name in table.index]
+    names = [methods[name].label for name in table.index]
     return figure(
         traces,
         HEIGHT,
@@ -60,12 +63,14 @@ def leaderboard_chart(table: pd.DataFrame, heading: str, better: str) -> go.Figu
     )
 
 
-def task_curves(task: Task, seeds: Sequence[Mapping[str, Result]], best: str) -> go.Figure:
+def task_curves(
+    task: Task, seeds: Sequence[Mapping[str, Result]], methods: Methods, best: str
+) -> go.Figure:
     """Plot each method's mean over the seeds, with ± one standard error around the best."""
     traces: list[Trace] = []
     for at, name in enumerate(seeds[0]):
         curves = np.array([run[name].curve for run in seeds])
-        (x, y), method = curves.mean(axis=0), BENCHMARK_METHODS[name]
+        (x, y), method = curves.mean(axis=0), methods[name]
         colour = GREY if method.is_baseline else _COLOURS[at % len(_COLOURS)]
         dash = "dot" if method.is_random else "solid" if at < len(_COLOURS) else "dash"
         traces.append(curve(x, y, method.label, colour, dash))
@@ -78,10 +83,18 @@ def task_curves(task: Task, seeds: Sequence[Mapping[str, Result]], best: str) ->
         title=title(task.label),
         xaxis=axis(task.curve_axis),
         yaxis=axis("accuracy", tickformat="~%", hoverformat=".1%"),
+        legend={
+            "orientation": "v",
+            "x": 1.02,
+            "xanchor": "left",
+            "y": 1,
+            "yanchor": "top",
+            "yref": "paper",
+        },
     )
 
 
-def query_maps(source: Source, results: Mapping[str, Result]) -> go.Figure:
+def query_maps(source: Source, results: Mapping[str, Result], methods: Methods) -> go.Figure:
     """Map the initial rows (hollow) and the queried rows (filled) on the true probabilities."""
     assert source.toy is not None
     data = source.dataset(np.arange(len(source.y)))
@@ -96,5 +109,5 @@ def query_maps(source: Source, results: Mapping[str, Result]) -> go.Figure:
             layers.scatter(rows, mode="markers", marker={"color": INK, "size": 5, "symbol": symbol})
             for rows, symbol in ((initial, "circle-open"), (queried, "circle"))
         ]
-        cells.append(Cell(BENCHMARK_METHODS[name].label, truth + points, grid, data))
+        cells.append(Cell(methods[name].label, truth + points, grid, data))
     return small_maps(cells, 6, 170)

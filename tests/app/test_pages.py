@@ -82,6 +82,12 @@ def test_a_teachers_lesson_is_found_and_a_broken_one_named(open_page, tmp_path, 
         ("explore", "trust=true&method=gradnorm&edits=erase_0_0_0.4~1_0_0_0.2&mode=erase"),
         ("explore", "percentile=true&edits=true_0_0_0.3&sampling=fresh&point=0,0"),
         *(("scoreboard", f"task={name}&data=ring_blobs_3&n_seeds=2") for name in TASKS),
+        *(
+            ("scoreboard", f"rank=sources&task={name}&data=ring_blobs_3&n_seeds=2")
+            for name in TASKS
+        ),
+        ("scoreboard", "rank=sources&measure=bias&data=iris&sources=seed,fresh&n_seeds=2"),
+        ("scoreboard", "classifier=auto&methods=bias,random&data=iris&n_seeds=2"),
         ("score", ""),
     ],
 )
@@ -142,6 +148,20 @@ def test_a_member_can_be_typed_into_the_sandbox(open_page):
     for text in ("0.3, 0.7", "0.5, 0.9", "0.2, 0.3, 0.5"):
         app.text_input("entry").set_value(text).run()
     assert app.query_params["placed"] == "0.3_0.7"
+
+
+def test_a_rounded_member_is_rescaled_and_the_page_says_so(open_page):
+    app = open_page("second_order", "view=sandbox&start=empty&classes=3")
+    app.text_input("entry").set_value("0.33, 0.33, 0.33").run()
+    assert app.table[0].value.iloc[0].tolist() == ["1.099", "1.099", "0.000"]
+    assert any("sums to 0.99" in caption.value for caption in app.caption)
+
+
+@pytest.mark.parametrize(
+    "query", ["task=time&methods=random", "rank=sources&sources=fresh&task=active&data=moons"]
+)
+def test_a_scoreboard_with_no_result_says_why(open_page, query):
+    assert "is left out" in open_page("scoreboard", query).info[0].value
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings, keys_of
 from ppu_core.experiments.studies.explore.inspection import inspect
 from ppu_core.experiments.studies.explore.recipes import recipe
-from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS
+from ppu_core.experiments.studies.scoreboard.methods import BENCHMARK_METHODS
 from ppu_core.figures.common.maps import probability_map, uncertainty_map
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS

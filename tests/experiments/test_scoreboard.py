@@ -1,13 +1,14 @@
 import numpy as np
-import pandas as pd
 import pytest
-from scipy import stats
-from sklearn.metrics import roc_curve
+from scipy.stats import entropy, ks_2samp
+from sklearn.metrics import roc_auc_score, roc_curve
 
 from ppu_core import Ensemble
 from ppu_core.base.progress import silent
+from ppu_core.experiments.engine.budget import check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.settings import Settings
+from ppu_core.experiments.studies.scoreboard.benchmark import BenchmarkRequest
 from ppu_core.experiments.studies.scoreboard.data import (
     held_out_class,
     load_source,
@@ -15,9 +16,15 @@ from ppu_core.experiments.studies.scoreboard.data import (
     shifted_rows,
     table_source,
 )
-from ppu_core.experiments.studies.scoreboard.leaderboard import leaderboard, verdict
-from ppu_core.experiments.studies.scoreboard.tasks import TASKS, run_task
+from ppu_core.experiments.studies.scoreboard.methods import (
+    BENCHMARK_METHODS,
+    by_method,
+    by_sampling,
+)
+from ppu_core.experiments.studies.scoreboard.notes import fairness_notes
+from ppu_core.experiments.studies.scoreboard.tasks import TASKS, run_task, task_work
 from ppu_core.measures.evaluation.ranks import false_positive_rate
+from ppu_core.models.samplings import SAMPLINGS
 from ppu_core.tables.parse.table import parse_table
 from tests.support import simulated
 
@@ -25,7 +32,9 @@ SETTINGS = Settings({"n_members": 4, "classifier": "logistic"})
 
 
 def run(task, name, *methods):
-    return run_task(TASKS[task], load_source(name), methods, SETTINGS, StageCache(), silent)
+    return run_task(
+        TASKS[task], load_source(name), by_method(methods, SETTINGS), SETTINGS, StageCache(), silent
+    )
 
 
 @pytest.mark.parametrize("count", [20, 37, 200])
@@ -87,15 +96,87 @@ def test_an_uploads_customers_stay_on_one_side():
     assert not set(source.groups[train]) & set(source.groups[test])
 
 
-def test_a_winner_needs_an_interval_clear_of_the_rest():
-    figures = pd.DataFrame({"bregman": [0.7, 0.72, 0.71], "top_probability": [0.9, 0.91, 0.92]})
-    table = leaderboard(figures)
-    interval = stats.ttest_1samp(figures.bregman, 0).confidence_interval()
-    assert table.loc["bregman", ["low", "high"]].tolist() == pytest.approx(list(interval))
-    assert verdict(table).startswith("1 − top probability, a simple baseline, wins")
-    assert verdict(leaderboard(figures, higher_is_better=False)).startswith(
-        "Bregman information wins"
+@pytest.mark.parametrize(
+    ("sampling", "classifier"),
+    [("bootstrap", "logistic"), ("laplace", "neural_net"), ("posterior", "gaussian_process")],
+)
+def test_a_sources_total_and_epistemic_auroc_by_hand(sampling, classifier):
+    source = load_source("wine")
+    split = shifted_rows(source, 0)
+    scaled, n_moved = split.data.scaling, len(split.out_of_distribution)
+    ensemble = Ensemble(classifier, 4, sampling=sampling, random_state=0)
+    proba = ensemble.fit(scaled(split.data.X), split.data.y).member_proba(
+        scaled(np.vstack([split.out_of_distribution, split.in_distribution]))
     )
-    assert verdict(leaderboard(figures.assign(flip=[0.8, 0.99, 0.97]))).startswith(
-        "No clear winner"
-    )
+    total = entropy(proba.mean(axis=0), axis=1)
+    expected = {"predictive_entropy": total, "second_order": total - entropy(proba, axis=2).mean(0)}
+    for measure, scores in expected.items():
+        rows = by_sampling([sampling], measure)
+        found = run_task(TASKS["shifted"], source, rows, SETTINGS, StageCache(), silent)
+        assert found[sampling].figures["auroc"] == pytest.approx(
+            roc_auc_score(np.arange(len(scores)) < n_moved, scores), abs=1e-3
+        )
+
+
+@pytest.mark.parametrize("make_split", [masked_group, held_out_class, shifted_rows])
+def test_fresh_samples_are_like_the_training_rows_and_repeat_no_test_row(make_split):
+    split = make_split(load_source("ring_blobs_3"), 0)
+    data = split.data
+    X, y = data.toy.sample(2000, random_state=0)
+    assert X.shape == (2000, 2)
+    assert set(y) == set(data.y)
+    for label in set(y):
+        known = data.scaling(data.X)[data.y == label]
+        assert ks_2samp(X[y == label], known).pvalue.min() > 1e-3
+    assert not np.isin(X, data.scaling(split.in_distribution)).any()
+
+
+def test_methods_share_their_members_when_the_source_is_automatic():
+    settings = Settings({"classifier": "gaussian_process"})
+    rows = by_method(["bregman", "second_order", "top_probability"], settings).values()
+    assert {(settings | row.changes).sampling.name for row in rows} == {"posterior"}
+
+
+def test_every_part_of_a_split_is_labelled_as_what_it_scores():
+    for row in BENCHMARK_METHODS.values():
+        settings = Settings(row.changes)
+        if settings.method.splits:
+            part = settings.options(settings.method)["part"]
+            assert row.label.endswith(f"({part.replace('upper', 'total')})")
+
+
+def test_random_is_not_timed():
+    assert list(run("time", "iris", "data_gap", "random")) == ["data_gap"]
+
+
+def test_members_that_methods_share_are_budgeted_once():
+    settings = Settings({"classifier": "auto"})
+
+    def seconds(task, *names):
+        rows = by_method(names, settings)
+        return check_budget(task_work(TASKS[task], load_source("iris"), rows, settings))
+
+    assert seconds("masked", "bregman", "flip") < 1.1 * seconds("masked", "bregman")
+    assert seconds("time", "bregman", "flip") == pytest.approx(2 * seconds("time", "bregman"))
+
+
+@pytest.mark.parametrize(
+    ("classifier", "task", "data", "other", "left_out"),
+    [
+        ("neural_net", "masked", "moons", "“Gaussian process posterior” uses", None),
+        ("neural_net", "active", "moons", "“Gaussian process posterior” uses", "queried rows"),
+        (
+            "gaussian_process",
+            "masked",
+            "iris",
+            "“MC dropout” and “Last-layer Laplace” use",
+            "no generator",
+        ),
+    ],
+)
+def test_the_notes_name_other_classifiers_and_missing_rows(classifier, task, data, other, left_out):
+    settings, rows = Settings({"classifier": classifier}), by_sampling(SAMPLINGS, "flip")
+    notes = fairness_notes(BenchmarkRequest(settings, task, load_source(data), rows, 2, "flip"))
+    [warning] = [note for note in notes if "another classifier" in note]
+    assert warning.startswith(f"**{other} another")
+    assert [left_out in note for note in notes if "left out" in note] == [True] * bool(left_out)

@@ -5,6 +5,7 @@ from scipy.stats import sem
 
 from ppu_core import Toy
 from ppu_core.experiments.studies.scoreboard.data import Source
+from ppu_core.experiments.studies.scoreboard.methods import BENCHMARK_METHODS
 from ppu_core.experiments.studies.scoreboard.tasks import ROUNDS, TASKS, Result
 from ppu_core.figures.common.style import BLUE, GREY
 from ppu_core.figures.scoreboard import leaderboard_chart, query_maps, task_curves
@@ -16,7 +17,7 @@ def test_the_leaderboard_draws_each_interval_beside_its_method():
         index=["flip", "gradnorm", "random"],
         columns=["mean", "low", "high", "leads"],
     )
-    figure = leaderboard_chart(table, "AUROC", "higher")
+    figure = leaderboard_chart(table, BENCHMARK_METHODS, "AUROC", "higher")
     for dots, colour, rows in zip(figure.data, (BLUE, GREY), ([0, 2], [1]), strict=True):
         drawn = [dots.x, dots.x - dots.error_x.arrayminus, dots.x + dots.error_x.array]
         assert_allclose(np.transpose(drawn), table.iloc[rows][["mean", "low", "high"]])
@@ -31,7 +32,7 @@ def test_curves_are_means_and_the_best_has_a_standard_error():
         {"random": Result({}, (x, random)), "flip": Result({}, (x, flip))}
         for random, flip in zip(*runs, strict=True)
     ]
-    band, random, flip = task_curves(TASKS["rejection"], seeds, "flip").data
+    band, random, flip = task_curves(TASKS["rejection"], seeds, BENCHMARK_METHODS, "flip").data
     assert_allclose([random.y, flip.y], runs.mean(axis=1))
     assert_allclose(band.x, [0, 0.2, 0.5, 0.5, 0.2, 0])
     assert_allclose(band.y, [*(flip.y - sem(runs[1])), *(flip.y + sem(runs[1]))[::-1]])
@@ -42,7 +43,9 @@ def test_initial_rows_are_hollow_and_queried_rows_filled(pixels):
     toy = Toy("moons")
     X, y = toy.sample(60, 0)
     rows = np.random.default_rng(0).permutation(60)[: 3 * ROUNDS]
-    truth, *points = query_maps(Source(X, y, toy=toy), {"flip": Result({}, queried=rows)}).data
+    truth, *points = query_maps(
+        Source(X, y, toy=toy), {"flip": Result({}, queried=rows)}, BENCHMARK_METHODS
+    ).data
     drawn = {dots.marker.symbol: np.column_stack([dots.x, dots.y]) for dots in points}
     assert_allclose(drawn["circle-open"], X[rows[:3]], rtol=1e-6)
     assert_allclose(drawn["circle"], X[rows[3:]], rtol=1e-6)

@@ -1,4 +1,4 @@
-"""Which method should I use? Every method on every task, measured here."""
+"""Which method should I use? Every method and source of members on every task."""
 
 from functools import partial
 
@@ -12,8 +12,17 @@ from ppu_core.experiments.studies.scoreboard.benchmark import (
 )
 from ppu_core.experiments.studies.scoreboard.data import SOURCE, Source, load_source, table_source
 from ppu_core.experiments.studies.scoreboard.leaderboard import CONFIDENCE, verdict
-from ppu_core.experiments.studies.scoreboard.tasks import BENCHMARK_METHODS, TASKS
+from ppu_core.experiments.studies.scoreboard.methods import (
+    BENCHMARK_METHODS,
+    MEASURES,
+    MUTUAL_INFORMATION,
+    by_method,
+    by_sampling,
+)
+from ppu_core.experiments.studies.scoreboard.notes import fairness_notes
+from ppu_core.experiments.studies.scoreboard.tasks import TASKS
 from ppu_core.figures.scoreboard import leaderboard_chart, query_maps, task_curves
+from ppu_core.models.samplings import SAMPLINGS
 from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
@@ -36,22 +45,45 @@ METHODS = Several(
     tuple(name for name in BENCHMARK_METHODS if name != "tracin_automatic"),
     {name: method.label for name, method in BENCHMARK_METHODS.items()},
 )
+RANK = Choice("rank", "Rank", "methods", {"methods": "Methods", "sources": "Sources"})
+SOURCES = Several(
+    "sources",
+    "Sources of members",
+    tuple(SAMPLINGS),
+    {name: sampling.label for name, sampling in SAMPLINGS.items()},
+)
+MEASURE = Choice(
+    "measure",
+    "Measure",
+    MUTUAL_INFORMATION,
+    {name: method.label for name, method in MEASURES.items()},
+    help="The score that every source's members are turned into.",
+)
+
+_TITLES = {"methods": "Which method should I use?", "sources": "Where should members come from?"}
 
 
 def read_request(controls: Controls) -> BenchmarkRequest | None:
     """None while a table is still to be uploaded."""
-    sidebar = Sidebar(controls, hidden={"method"})
+    with st.sidebar:
+        of_sources = controls.control(RANK, segmented=True) == "sources"
+    sidebar = Sidebar(controls, hidden={"method", "sampling"} if of_sources else {"method"})
     with sidebar.front:
         task, name = controls.control(TASK), controls.control(DATA)
         source = _upload() if name == UPLOAD else load_source(name)
+        measure = controls.control(MEASURE) if of_sources else ""
         n_seeds = controls.control(N_SEEDS)
     with sidebar.folded:
-        methods = controls.control(METHODS)
+        names = controls.control(SOURCES if of_sources else METHODS)
     sidebar.model(n_classes=2, fresh=False)
+    for sampling in names if of_sources else ():
+        sidebar.parameters(SAMPLINGS[sampling], n_classes=2)
     controls.publish()
     if source is None:
         return None
-    return BenchmarkRequest(controls.settings, task, source, methods, n_seeds)
+    settings = controls.settings
+    methods = by_sampling(names, measure) if of_sources else by_method(names, settings)
+    return BenchmarkRequest(settings, task, source, methods, n_seeds, measure)
 
 
 def _upload() -> Source | None:
@@ -71,35 +103,40 @@ def _upload() -> Source | None:
 
 
 def draw_leaderboards(result: Benchmark) -> None:
-    task, tables = result.task, result.leaderboards()
+    task, tables, methods = result.task, result.leaderboards(), result.request.methods
     n_done, n_seeds = len(result.seeds), result.request.n_seeds
-    first = next(iter(tables.values()))
+    notes, (name, first) = fairness_notes(result.request), next(iter(tables.items()))
+    if first.empty:
+        st.info(" ".join([verdict(first, methods), *notes]))
+        return
     charts = [
         leaderboard_chart(
-            tables[name], metric.label, "higher" if metric.higher_is_better else "lower"
+            tables[key], methods, metric.label, "higher" if metric.higher_is_better else "lower"
         )
-        for name, metric in task.metrics.items()
+        for key, metric in task.metrics.items()
     ]
     if task.curve_axis:
-        charts.append(task_curves(task, result.seeds, first.index[0]))
+        charts.append(task_curves(task, result.seeds, methods, first.index[0]))
+    widths = [2, 3] if task.curve_axis else [1] * len(charts)
+    judged_by = f" (By {task.metrics[name].label}.)" if len(tables) > 1 else ""
     with st.container(gap="xsmall"):
         st.markdown(
-            f"**{verdict(first)}**" if n_done == n_seeds else f"After {n_done} of {n_seeds} seeds:"
+            f"**{verdict(first, methods)}**{judged_by}"
+            if n_done == n_seeds
+            else f"After {n_done} of {n_seeds} seeds:"
         )
-        for column, chart in zip(st.columns(len(charts)), charts, strict=True):
+        for column, chart in zip(st.columns(widths), charts, strict=True):
             with column:
                 show(chart, "scoreboard")
-        reading_note(
-            f"{task.explanation} Bars are {CONFIDENCE:.0%} intervals over seeds; blue ones "
-            "overlap the best's. GradNorm and TracIn are evaluated on their one network."
-        )
+        bars = f"Bars are {CONFIDENCE:.0%} intervals over seeds; blue ones overlap the best's."
+        reading_note(" ".join([task.explanation, bars, *notes]))
 
 
 def draw_queries(result: Benchmark) -> None:
     """Where each method asked for labels, if the task queries and the data has a map."""
     source, first_seed = result.request.source, result.seeds[0]
-    if source.toy and len(next(iter(first_seed.values())).queried):
-        show(query_maps(source, first_seed), "queries")
+    if source.toy and result.task.queries and first_seed:
+        show(query_maps(source, first_seed, result.request.methods), "queries")
         reading_note(
             "The first seed's queries on the true probabilities: hollow points were given."
         )
@@ -124,7 +161,7 @@ def _picture(controls: Controls) -> None:
 
 def _full(controls: Controls) -> None:
     request = read_request(controls)
-    heading("Which method should I use?", TASK.show(controls.peek(TASK)).lower())
+    heading(_TITLES[controls.peek(RANK)], TASK.show(controls.peek(TASK)).lower())
     if result := _show(controls, request):
         download("Numbers per seed (CSV)", result.table().to_csv, "scoreboard.csv")
 

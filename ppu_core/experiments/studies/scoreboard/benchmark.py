@@ -13,23 +13,29 @@ from ppu_core.experiments.engine.requests import Preview, run_each
 from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.scoreboard.data import Source
 from ppu_core.experiments.studies.scoreboard.leaderboard import figures_of, leaderboard
+from ppu_core.experiments.studies.scoreboard.methods import Methods
 from ppu_core.experiments.studies.scoreboard.tasks import TASKS, Result, Task, run_task, task_work
 
 
 @dataclass(frozen=True)
 class BenchmarkRequest:
-    """`task` is a key of `TASKS`, and `methods` are keys of `BENCHMARK_METHODS`."""
+    """`task` is a key of `TASKS`.
+
+    `methods` are the rows to rank. If they are sources of members, `measure` is the key of
+    `MEASURES` that scores them all.
+    """
 
     settings: Settings
     task: str
     source: Source
-    methods: tuple[str, ...]
+    methods: Methods
     n_seeds: int
+    measure: str = ""
 
 
 @dataclass(frozen=True)
 class Benchmark:
-    """For each finished seed, every method's result."""
+    """For each finished seed, the result of every method that can take part."""
 
     request: BenchmarkRequest
     seeds: tuple[Mapping[str, Result], ...]

@@ -1,8 +1,9 @@
 """Labelled rows for the benchmark tasks, and ways of putting some out of distribution."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from typing import Any, cast
 
 import numpy as np
 from sklearn import datasets
@@ -29,8 +30,46 @@ _SHIFT, _SHIFTED_SHARE = 3.0, 0.25
 _TOY_ROWS = 4 * MAX_ROWS_EACH
 _MAX_TABLE_ROWS = 5000
 _MIN_EACH = 5
+_OVERSAMPLING = 3
 _MIN_CLASSES_TO_HOLD_ONE_OUT = 3
 _MIN_MEASUREMENT_VALUES = 6  # A column with fewer distinct values is taken for a code.
+
+
+@dataclass(frozen=True)
+class _Mask:
+    """The rows of a generator that are hidden from training: a class, or a column's high end."""
+
+    label: int = -1
+    column: int = 0
+    lowest: float = np.inf
+
+    def covers(self, X: Floats, y: Ints) -> Bools:
+        return (y == self.label) | (X[:, self.column] >= self.lowest)
+
+
+_NO_MASK = _Mask()
+
+
+@dataclass(frozen=True)
+class _TrainingRows:
+    """A generator of rows like a training set's: without the masked ones, and scaled alike."""
+
+    toy: Toy
+    mask: _Mask
+    classes: tuple[int, ...]
+    scaling: Scaling = field(repr=False)  # The repr is a cache key, beside the scaled rows.
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    def sample(self, n: int, random_state: Any = 0) -> tuple[Floats, Ints]:
+        # A stream of its own, or seed 0 would repeat the source's rows, test rows included.
+        stream = [*np.ravel(random_state).tolist(), Stream.MEMBER_ROWS]
+        # A mask covers about a third of the rows at most, so this leaves more than enough.
+        X, y = self.toy.sample(_OVERSAMPLING * n, random_state=np.random.default_rng(stream))
+        kept = np.flatnonzero(~self.mask.covers(X, y))[:n]
+        return self.scaling(X[kept]), np.searchsorted(self.classes, y[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +111,15 @@ class Source:
         names = tuple(f"class {label}" for label in range(max(2, len(classes))))
         codes = np.searchsorted(classes, self.y[rows])
         return Dataset(self.X[rows], codes, names, scaling=Scaling.of(self.X[known]))
+
+    def training_set(self, rows: Ints, mask: _Mask = _NO_MASK) -> Dataset:
+        """A `dataset` that, if there is a generator, also gives fresh samples outside the mask."""
+        data = self.dataset(rows)
+        if self.toy is None:
+            return data
+        classes = tuple(np.unique(self.y[rows]).tolist())
+        # Training asks a toy for nothing but `sample` and `n_classes`.
+        return replace(data, toy=cast(Toy, _TrainingRows(self.toy, mask, classes, data.scaling)))
 
 
 def _toy(name: str, **options: int) -> Source:
@@ -126,13 +174,13 @@ class DetectionSplit:
 
 def masked_group(source: Source, seed: int) -> DetectionSplit:
     """Mask the source's `maskable` rows, or else the rows that are highest in one measurement."""
-    maskable = source.maskable
-    if maskable is None:
-        rng = np.random.default_rng([seed, Stream.MASKED_COLUMN])
-        values = source.X[:, rng.choice(_measurements(source.X))]
-        order = np.lexsort((np.random.default_rng(seed).random(len(values)), values))
-        maskable = np.isin(np.arange(len(values)), order[-int(_MASKED_SHARE * len(values)) :])
-    return _without(source, maskable, seed)
+    if source.maskable is not None:
+        return _without(source, source.maskable, _NO_MASK, seed)
+    column = np.random.default_rng([seed, Stream.MASKED_COLUMN]).choice(_measurements(source.X))
+    values = source.X[:, column]
+    order = np.lexsort((np.random.default_rng(seed).random(len(values)), values))
+    masked = np.isin(np.arange(len(values)), order[-int(_MASKED_SHARE * len(values)) :])
+    return _without(source, masked, _Mask(column=int(column), lowest=values[masked].min()), seed)
 
 
 def held_out_class(source: Source, seed: int) -> DetectionSplit:
@@ -141,7 +189,8 @@ def held_out_class(source: Source, seed: int) -> DetectionSplit:
         raise InputError(
             "Holding a class out needs three or more. Choose other data or another task."
         )
-    return _without(source, source.y == sizeable[seed % len(sizeable)], seed)
+    label = int(sizeable[seed % len(sizeable)])
+    return _without(source, source.y == label, _Mask(label), seed)
 
 
 def shifted_rows(source: Source, seed: int) -> DetectionSplit:
@@ -153,13 +202,13 @@ def shifted_rows(source: Source, seed: int) -> DetectionSplit:
     moved[:, columns] += (
         _SHIFT * source.X[:, columns].std(axis=0) * rng.choice([-1, 1], len(columns))
     )
-    return DetectionSplit(source.dataset(train), source.X[test], moved)
+    return DetectionSplit(source.training_set(train), source.X[test], moved)
 
 
-def _without(source: Source, masked: Bools, seed: int) -> DetectionSplit:
+def _without(source: Source, masked: Bools, mask: _Mask, seed: int) -> DetectionSplit:
     split = source.masked_split(masked, seed)
     return DetectionSplit(
-        source.dataset(split.training), source.X[split.held_out], source.X[split.masked]
+        source.training_set(split.training, mask), source.X[split.held_out], source.X[split.masked]
     )
 
 

@@ -1,17 +1,15 @@
 """Every method on the talk's downstream tasks, one seed at a time."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.declarations import Declaration, by_name
 from ppu_core.base.progress import Progress, nth_of
-from ppu_core.base.streams import Stream
 from ppu_core.experiments.engine.budget import Work
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.pipeline import Pipeline
@@ -24,45 +22,16 @@ from ppu_core.experiments.studies.scoreboard.data import (
     masked_group,
     shifted_rows,
 )
+from ppu_core.experiments.studies.scoreboard.methods import BenchmarkMethod, Methods
 from ppu_core.measures.evaluation.ranks import auroc, false_positive_rate
 from ppu_core.measures.evaluation.risk_coverage import risk_coverage
-from ppu_core.measures.methods import METHODS
+from ppu_core.models.ensemble import N_MEMBERS
 
-TOP_PROBABILITY, RANDOM = "top_probability", "random"
 REJECTED = np.linspace(0, 0.9, 19)
 ROUNDS = 6
 
 _MIN_BATCH, _BATCH_PER_CLASS = 6, 2  # Labels queried in a round, if the pool is large enough.
 _ROUNDING = 1e-9  # Keeps a whole count that is off by a rounding error from being rounded up.
-
-
-@dataclass(frozen=True)
-class BenchmarkMethod:
-    """`changes` to the settings make a pipeline score by this method."""
-
-    label: str
-    changes: Mapping[str, Any]
-    is_baseline: bool = False
-    is_random: bool = False
-
-    def scores(self, pipeline: Pipeline, points: Floats, progress: Progress) -> Floats:
-        if self.is_random:
-            stream = [pipeline.settings["seed"], len(pipeline.data.y), Stream.RANDOM_SCORES]
-            return np.random.default_rng(stream).random(len(points))
-        return pipeline.scores(points, progress)
-
-
-BENCHMARK_METHODS = {
-    name: BenchmarkMethod(method.label, {"method": name}) for name, method in METHODS.items()
-} | {
-    "tracin_automatic": BenchmarkMethod(
-        "TracIn, automatic", {"method": "tracin", "tracin.automatic": True}
-    ),
-    TOP_PROBABILITY: BenchmarkMethod(
-        "1 − top probability", {"method": "wasserstein", "wasserstein.part": "total"}, True
-    ),
-    RANDOM: BenchmarkMethod("Random", {}, True, True),
-}
 
 
 @dataclass(frozen=True)
@@ -82,12 +51,29 @@ class Metric:
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Declaration):
-    """`run(source, method, settings, cache, progress)` uses the settings' seed for everything."""
+    """`run(source, method, settings, cache, progress)` uses the settings' seed for everything.
+
+    `fits` counts its trainings. A task that `queries` chooses the training rows itself, and one
+    that `is_timed` measures a score's cost and not its worth.
+    """
 
     run: Callable[[Source, BenchmarkMethod, Settings, StageCache, Progress], Result]
     metrics: Mapping[str, Metric]
     curve_axis: str = ""
     fits: int = 1
+    queries: bool = False
+    is_timed: bool = False
+
+    def obstacle(self, source: Source, method: BenchmarkMethod) -> str:
+        """Why the method cannot take part, as a clause. It is empty if the method can."""
+        if method.is_random and self.is_timed:
+            return "it reads neither the data nor a model, so there is nothing to time"
+        if Settings(method.changes).sampling.needs_generator:
+            if source.toy is None:
+                return "this data has no generator to draw from"
+            if self.queries:
+                return "its members would not train on the queried rows"
+        return ""
 
 
 def _rejection(
@@ -98,7 +84,7 @@ def _rejection(
     progress: Progress,
 ) -> Result:
     train, test = source.halves(settings["seed"])
-    pipeline = Pipeline(settings, source.dataset(train), cache)
+    pipeline = Pipeline(settings, source.training_set(train), cache)
     scores = method.scores(pipeline, source.X[test], progress)
     accuracy = 1 - risk_coverage(scores, ~_is_correct(source, pipeline, train, test, progress))
     kept = np.ceil((1 - REJECTED) * len(test) - _ROUNDING).astype(int)
@@ -162,7 +148,8 @@ def _time(
     progress: Progress,
 ) -> Result:
     train, test = source.halves(settings["seed"])
-    pipeline, start = Pipeline(settings, source.dataset(train), StageCache()), time.perf_counter()
+    pipeline = Pipeline(settings, source.training_set(train), StageCache())
+    start = time.perf_counter()
     method.scores(pipeline, source.X[test], progress)
     return Result({"seconds": time.perf_counter() - start})
 
@@ -204,6 +191,7 @@ TASKS = by_name(
         metrics={"accuracy": Metric("Mean accuracy")},
         curve_axis="labels queried",
         fits=ROUNDS,
+        queries=True,
     ),
     Task(
         name="time",
@@ -211,37 +199,43 @@ TASKS = by_name(
         explanation="Seconds to train what the method needs and score the test rows.",
         run=_time,
         metrics={"seconds": Metric("Seconds", False)},
+        is_timed=True,
     ),
 )
 
 
-def task_work(task: Task, source: Source, methods: Sequence[str], settings: Settings) -> list[Work]:
+def task_work(task: Task, source: Source, methods: Methods, settings: Settings) -> list[Work]:
     """For one seed."""
     n_rows = min(MAX_ROWS_EACH, len(source.y) // 2)
-    return [
-        Work(
-            settings | BENCHMARK_METHODS[name].changes,
-            n_rows // task.fits,
-            n_rows,
-            source.n_classes,
-            False,
-            source.X.shape[1],
+    jobs, trained = [], set()
+    for method in methods.values():
+        if task.obstacle(source, method):
+            continue
+        own = settings | method.changes
+        members = own.classifier.name, own.sampling.name
+        if members in trained and not (task.queries or task.is_timed):
+            own |= {"n_members": N_MEMBERS.low}  # They are cached by now, and cost next to nothing.
+        if "proba" in method.needs:
+            trained.add(members)
+        jobs.append(
+            Work(own, n_rows // task.fits, n_rows, source.n_classes, False, source.X.shape[1])
         )
-        for name in methods
-    ] * task.fits
+    return jobs * task.fits
 
 
 def run_task(
     task: Task,
     source: Source,
-    methods: Sequence[str],
+    methods: Methods,
     settings: Settings,
     cache: StageCache,
     progress: Progress,
 ) -> dict[str, Result]:
-    """One seed's result for each method."""
-    results = {}
-    for index, name in enumerate(methods):
-        method, step = BENCHMARK_METHODS[name], nth_of(progress, index, len(methods))
-        results[name] = task.run(source, method, settings | method.changes, cache, step)
-    return results
+    """One seed's result for each method that can take part."""
+    able = {name: method for name, method in methods.items() if not task.obstacle(source, method)}
+    return {
+        name: task.run(
+            source, method, settings | method.changes, cache, nth_of(progress, index, len(able))
+        )
+        for index, (name, method) in enumerate(able.items())
+    }
