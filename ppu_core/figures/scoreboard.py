@@ -90,6 +90,7 @@ def task_curves(
             "y": 1,
             "yanchor": "top",
             "yref": "paper",
+            "tracegroupgap": 0,
         },
     )
 
