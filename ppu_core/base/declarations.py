@@ -172,6 +172,9 @@ class Values(Parameter):
     def spell(self, value: Any) -> str:
         return ",".join(map(self.of.spell, value))
 
+    def show(self, value: Any) -> str:
+        return ", ".join(map(self.of.spell, value))
+
 
 @dataclass(frozen=True)
 class Flag(Parameter):

@@ -25,14 +25,6 @@ def value_labels(sweep: Sweep) -> list[list[str]]:
     return [list(map(PARAMETERS[key].show, values)) for key, values in sweep.axes.items()]
 
 
-def map_headings(sweep: Sweep) -> list[str]:
-    """Head each map with its values only. The names are in the title, for lack of room."""
-    return [
-        "<br>".join(PARAMETERS[key].show(settings[key]) for key in sweep.axes)
-        for settings in sweep.mapped()
-    ]
-
-
 def sweep_title(sweep: Sweep) -> str:
     first = sweep.lines()[0][0]
     names = " and ".join(_in_a_sentence(PARAMETERS[key].label) for key in sweep.axes)

@@ -12,7 +12,7 @@ _LONGEST_SLIDER = 1000  # Steps.
 def widget_state(parameter: Parameter, value: Any) -> Any:
     """A value as its widget holds it."""
     if isinstance(parameter, Values):
-        return parameter.spell(value).replace(",", ", ")
+        return parameter.show(value)
     return list(value) if isinstance(parameter, Several) else value
 
 

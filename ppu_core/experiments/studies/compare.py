@@ -1,7 +1,7 @@
 """A table of landscapes that differ along one or two dimensions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +11,23 @@ from ppu_core.base.progress import Progress, silent
 from ppu_core.experiments.engine.budget import check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.grids import toy_grid
-from ppu_core.experiments.engine.landscapes import Landscape, landscape, landscape_work
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import Preview, run_each
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
+from ppu_core.experiments.studies.map_tables import (
+    DATA,
+    KIND_LABELS,
+    PROBABILITY,
+    UNCERTAINTY,
+    Panel,
+    PanelMap,
+    Table,
+    panel_map,
+    panel_work,
+    with_data_maps,
+)
+from ppu_core.models.samplings import SAMPLINGS
 
 MAX_PANELS = 36
 MAPS = "maps"
@@ -53,7 +65,7 @@ DIMENSIONS = {
             "xgboost",
             "neural_net",
         ),
-        _along("sampling", "samplings", "Ways to differ", "bootstrap", "fresh"),
+        _along("sampling", "samplings", "Sources of members", *SAMPLINGS),
         _along(
             "method",
             "methods",
@@ -66,12 +78,7 @@ DIMENSIONS = {
 }
 _LABELS = {key: dimension.items.label for key, dimension in DIMENSIONS.items()}
 ACROSS = Choice("across", "Columns", "classifier", _LABELS)
-KINDS = Several(
-    MAPS,
-    "Maps",
-    ("probability", "uncertainty"),
-    {"probability": "Probability", "uncertainty": "Uncertainty"},
-)
+KINDS = Several(MAPS, "Maps", (PROBABILITY, UNCERTAINTY), KIND_LABELS)
 
 
 def down_choice(across: str) -> Choice:
@@ -79,18 +86,28 @@ def down_choice(across: str) -> Choice:
     return Choice("down", "Rows", MAPS, {MAPS: "Kinds of map"} | others)
 
 
-@dataclass(frozen=True)
-class Panel:
-    heading: str
-    kind: str
-    settings: Settings
+def item_choices(across: str, down: str) -> tuple[Several, Several]:
+    """The choices of columns and of rows, with defaults that suit the pair."""
+    if (across, down) == ("sampling", MAPS):
+        # One kind of map leaves room for all the sources to be large.
+        return DIMENSIONS[across].items, replace(KINDS, default=(UNCERTAINTY,))
+
+    def items(key: str) -> Several:
+        offered = KINDS if key == MAPS else DIMENSIONS[key].items
+        if key == "sampling" and (key == down or down == "classifier"):
+            # These two make different members of any classifier.
+            return replace(offered, default=("bootstrap", "fresh"))
+        return offered
+
+    return items(across), items(down)
 
 
 @dataclass(frozen=True)
 class CompareRequest:
     """`across` and `down` are keys of `DIMENSIONS`, and `columns` and `rows` are their items.
 
-    `down` may also be `MAPS`, and the rows are then kinds of map.
+    `down` may also be `MAPS`, and the rows are then kinds of map. Otherwise the maps are of
+    uncertainty, and `with_data` adds those of the data and the probabilities.
     """
 
     settings: Settings
@@ -99,41 +116,96 @@ class CompareRequest:
     down: str = MAPS
     rows: tuple[str, ...] = KINDS.default
     shared_scale: bool = True
+    with_data: bool = False
 
     def varies(self, key: str) -> bool:
         return key in (self.across, self.down)
 
     @cached_property
+    def table(self) -> Table:
+        """The panels in their rows. Raises `InputError` if there are too many, or none exists."""
+        table: Table = [[self._panel(column, row) for column in self.columns] for row in self.rows]
+        fitted = [panel for row in table for panel in row if panel.kind != DATA]
+        self._refuse_the_impossible(fitted)
+        existing = [panel.settings for panel in fitted if not panel.missing]
+        table = [[self._naming_the_model(panel, existing) for panel in row] for row in table]
+        if self.with_data and self.down != MAPS:
+            table = with_data_maps(table)
+        if sum(map(len, table)) > MAX_PANELS:
+            raise InputError(f"That is over {MAX_PANELS} panels. Choose fewer rows or columns.")
+        return table
+
+    @property
     def panels(self) -> tuple[Panel, ...]:
         """Row by row."""
-        if len(self.columns) * len(self.rows) > MAX_PANELS:
-            raise InputError(f"That is over {MAX_PANELS} panels. Choose fewer rows or columns.")
-        panels = tuple(self._panel(column, row) for row in self.rows for column in self.columns)
-        for settings in (panel.settings for panel in panels):
-            if self.varies("classifier") and settings.classifier.name != settings["classifier"]:
-                raise InputError(
-                    f"{settings.method.label} needs the network, so it cannot compare "
-                    "classifiers. Choose another method."
-                )
-        return panels
+        return tuple(panel for row in self.table for panel in row)
+
+    @property
+    def scored(self) -> list[Settings]:
+        """The settings of each map of uncertainty that exists."""
+        return [p.settings for p in self.panels if p.kind == UNCERTAINTY and not p.missing]
 
     def _panel(self, column: str, row: str) -> Panel:
-        top = DIMENSIONS[self.across]
-        settings, heading = self.settings | top.changes(column), top.items.options[column]
-        if self.down == MAPS:
-            return Panel(heading, row, settings)
-        side = DIMENSIONS[self.down]
-        both = f"{heading}<br>{side.items.options[row]}"
-        return Panel(both, "uncertainty", settings | side.changes(row))
+        settings, labels = self.settings, []
+        for key, item in ((self.across, column), (self.down, row)):
+            if key != MAPS:
+                settings |= DIMENSIONS[key].changes(item)
+                labels.append(DIMENSIONS[key].items.options[item])
+        kind = row if self.down == MAPS else UNCERTAINTY
+        missing = "" if kind == DATA else self._why_missing(settings)
+        return Panel(tuple(labels), kind, settings, missing=missing)
+
+    def _why_missing(self, settings: Settings) -> str:
+        """`Settings` swaps in what a method or a source needs, which a heading must not hide."""
+        method, source = settings.method, SAMPLINGS.get(settings["sampling"])
+        one_network = "network" in method.needs
+        if self.varies("classifier") and settings.classifier.name != settings["classifier"]:
+            needy = method if one_network else settings.sampling
+            return f"{needy.label} needs “{settings.classifier.label}”"
+        if self.varies("sampling") and one_network and source and source.fits:
+            return f"{method.label} examines one plain network"
+        return ""
+
+    def _refuse_the_impossible(self, fitted: list[Panel]) -> None:
+        reasons = [panel.missing for panel in fitted if panel.missing]
+        method = self.settings.method
+        one_network = "network" in method.needs and not self.varies("method")
+        if reasons and one_network and self.varies("classifier"):
+            raise InputError(
+                f"{method.label} needs the network, so it cannot compare classifiers. "
+                "Choose another method."
+            )
+        if reasons and len(reasons) == len(fitted):
+            raise InputError(f"None of these combinations exists: {reasons[0]}.")
+
+    def _naming_the_model(self, panel: Panel, existing: list[Settings]) -> Panel:
+        """Name the classifier and the source, unless the labels or the sidebar say them."""
+        if panel.missing or panel.kind == DATA:
+            return panel
+        settings, names = panel.settings, []
+        classifiers = {self.settings.classifier.name, *(run.classifier.name for run in existing)}
+        sources = {run.sampling.name for run in existing if "proba" in run.method.needs}
+        if "network" in settings.method.needs:
+            if self.varies("sampling") or self.varies("method"):
+                names.append("One network, no members")
+        elif "proba" in settings.method.needs or panel.kind == PROBABILITY:
+            if len(classifiers) > 1 and not self.varies("classifier"):
+                names.append(settings.classifier.label)
+            decided = settings["sampling"] != settings.sampling.name
+            if decided and (len(sources) > 1 or self.varies("sampling")):
+                names.append(settings.sampling.label)
+        elif self.varies("sampling") or self.varies("classifier"):
+            names.append("Uses no model")
+        return replace(panel, model=", ".join(names))
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A landscape for each finished panel. `context` is the first panel's."""
+    """A map for each finished panel. `context` is the first score map's, once all are finished."""
 
     request: CompareRequest
-    landscapes: tuple[Landscape, ...]
-    context: ScoreContext
+    maps: tuple[PanelMap, ...]
+    context: ScoreContext | None = None
 
 
 def run_comparison(
@@ -142,14 +214,14 @@ def run_comparison(
     progress: Progress = silent,
     preview: Preview[Comparison] | None = None,
 ) -> Comparison:
-    each = [panel.settings for panel in request.panels]
-    jobs = {settings: (Pipeline.on_toy(settings, cache), toy_grid(settings)) for settings in each}
-    check_budget((landscape_work(*job) for job in jobs.values()), "the number of panels, ")
-    first_pipeline, _ = jobs[each[0]]
-    return run_each(
-        each,
-        lambda settings, step: landscape(*jobs[settings], step),
-        lambda done: Comparison(request, done, score_context(first_pipeline)),
+    check_budget(panel_work(request.panels), "the number of panels, ")
+    result = run_each(
+        request.panels,
+        lambda panel, step: panel_map(panel, toy_grid(panel.settings), cache, step),
+        lambda done: Comparison(request, done),
         progress,
         preview,
     )
+    if not request.scored:
+        return result
+    return replace(result, context=score_context(Pipeline.on_toy(request.scored[0], cache)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from math import prod
 from types import MappingProxyType
@@ -19,10 +19,19 @@ from ppu_core.experiments.engine.budget import Work, check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
 from ppu_core.experiments.engine.grids import Grid, toy_grid
-from ppu_core.experiments.engine.landscapes import ScoreMap, score_map
+from ppu_core.experiments.engine.landscapes import ScoreMap
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import Preview, run_each
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings, keys_of, parameter_of
+from ppu_core.experiments.studies.map_tables import (
+    UNCERTAINTY,
+    Panel,
+    PanelMap,
+    Table,
+    panel_map,
+    panel_work,
+    with_data_maps,
+)
 from ppu_core.measures.evaluation.ranks import auroc, rank_agreement
 from ppu_core.measures.probabilities import floored
 from ppu_core.models.samplings import SAMPLINGS
@@ -337,19 +346,43 @@ def _spelled(settings: Settings, first: list[str]) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class SensitivityRequest:
-    """`summary` is the column of `run_sweep` that a sweep of two keys shows."""
+    """`summary` is the column of `run_sweep` that a sweep of two keys shows.
+
+    `with_data` adds maps of the data and the probabilities to those of uncertainty.
+    """
 
     sweep: Sweep
     summary: str = SUMMARY.default
     shared_scale: bool = True
+    with_data: bool = False
+
+    @cached_property
+    def table(self) -> Table:
+        """Each map is headed by its values only. The names are in the title, for lack of room."""
+        sweep = self.sweep
+        if not sweep.mapped():
+            return []
+        table = [
+            [
+                Panel(tuple(PARAMETERS[key].show(run[key]) for key in sweep.axes), UNCERTAINTY, run)
+                for run in line
+            ]
+            for line in sweep.lines()
+        ]
+        return with_data_maps(table) if self.with_data else table
 
 
 @dataclass(frozen=True)
 class SweepMaps:
-    """A map for each finished one of `Sweep.mapped`."""
+    """A map for each finished one of the request's panels."""
 
     request: SensitivityRequest
-    maps: tuple[ScoreMap, ...]
+    panels: tuple[PanelMap, ...]
+
+    @property
+    def maps(self) -> list[ScoreMap]:
+        """Those of uncertainty."""
+        return [shown for shown in self.panels if isinstance(shown, ScoreMap)]
 
 
 @dataclass(frozen=True)
@@ -366,10 +399,11 @@ def run_sweep_maps(
     preview: Preview[SweepMaps] | None = None,
 ) -> SweepMaps:
     request.sweep.check()
-    grid = request.sweep.grid()
+    grid, panels = request.sweep.grid(), [panel for row in request.table for panel in row]
+    check_budget(panel_work(panels), "the number of values, ")
     return run_each(
-        request.sweep.mapped(),
-        lambda settings, step: score_map(Pipeline.on_toy(settings, cache), grid, step),
+        panels,
+        lambda panel, step: panel_map(panel, grid, cache, step),
         partial(SweepMaps, request),
         progress,
         preview,
@@ -380,4 +414,4 @@ def run_sweep_summaries(
     mapped: SweepMaps, cache: StageCache, progress: Progress = silent
 ) -> SweepSummaries:
     runs = run_sweep(mapped.request.sweep, cache, progress)
-    return SweepSummaries(mapped.request, mapped.maps, runs)
+    return SweepSummaries(mapped.request, mapped.panels, runs)

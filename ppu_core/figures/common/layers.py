@@ -71,6 +71,12 @@ def score_layer(grid: Grid, scores: Floats, limits: tuple[float, float], **style
     return heatmap(grid, scores, colorscale=UNCERTAINTY_SCALE, zmin=low, zmax=high, **style)
 
 
+def paper_layer(grid: Grid) -> Trace:
+    """A blank map, which is the same in both themes."""
+    paper = [[0, PAPER], [1, PAPER]]
+    return heatmap(replace(grid, resolution=2), np.zeros(4), colorscale=paper, showscale=False)
+
+
 def probability_layers(
     grid: Grid, proba: Floats, names: tuple[str, ...], bars: bool = True
 ) -> list[Trace]:
@@ -85,8 +91,7 @@ def probability_layers(
         bar = colour_bar(f"probability of {plain(names[1])}")
         scale = {"colorscale": stops, "zmin": 0, "zmax": 1, "colorbar": bar, "showscale": bars}
         return [heatmap(grid, proba[:, 1], **scale)]
-    even, paper = 1 / n_classes, [[0, PAPER], [1, PAPER]]
-    layers = [heatmap(replace(grid, resolution=2), np.zeros(4), colorscale=paper, showscale=False)]
+    even, layers = 1 / n_classes, [paper_layer(grid)]
     for label, name in enumerate(names):
         overlay = [[0, faded(class_colour(label), 0)], [1, faded(class_colour(label), _FULL_TINT)]]
         layers.append(

@@ -1,5 +1,6 @@
 """A landscape's two maps: probability and uncertainty."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.experiments.engine.landscapes import Landscape, ScoreMap
+from ppu_core.experiments.studies.explore.marks import Mark
 from ppu_core.figures.common import layers
 from ppu_core.figures.common.style import (
     INK,
     LEGEND,
+    PAPER,
     STATE_COLOURS,
     Trace,
     faded,
@@ -123,10 +126,10 @@ def score_traces(shown: ScoreMap, limits: tuple[float, float], **style: Any) -> 
     traces = [layers.score_layer(grid, shown.scores, limits, **style)]
     if shown.settings["percentile"]:
         traces.append(layers.level_layer(grid, shown.scores, UNUSUAL_PERCENTILE))
-    return traces + _dead_zone(shown.data, "white")
+    return traces + dead_zone_outline(shown.data, "white")
 
 
-def _dead_zone(data: Dataset, colour: str) -> list[Trace]:
+def dead_zone_outline(data: Dataset, colour: str) -> list[Trace]:
     if not (data.toy and data.toy.dead_zone):
         return []
     corners = data.toy.dead_zone * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
@@ -159,8 +162,27 @@ def trust_figure(shown: Landscape, states: Ints, point: Point | None = None) -> 
         for state, colour in zip(STATES, STATE_COLOURS, strict=True)
     ]
     traces = [layers.heatmap(grid, states, zsmooth=False, **style), *keys]
-    traces += [*_dead_zone(shown.data, INK), hover]
+    traces += [*dead_zone_outline(shown.data, INK), hover]
     return map_figure("Trust map", traces, grid, shown.data, point)
+
+
+def with_marks(drawn: go.Figure, marks: Sequence[Mark]) -> go.Figure:
+    """Add a dot and a label per mark. The label's box keeps it legible on any colour."""
+    for mark in marks:
+        dot = {"size": 10, "color": "white", "line": {"color": INK, "width": 2}}
+        point = np.array([mark.point])
+        drawn.add_trace(layers.scatter(point, mode="markers", marker=dot, showlegend=False))
+        drawn.add_annotation(
+            x=mark.point[0],
+            y=mark.point[1],
+            text=plain(mark.label),
+            font={"color": INK, "size": 15},
+            bgcolor=faded(PAPER, 0.9),
+            showarrow=False,
+            yanchor="bottom",
+            yshift=7,
+        )
+    return drawn
 
 
 def as_draft(drawn: go.Figure) -> go.Figure:

@@ -105,6 +105,13 @@ class Controls(ABC):
         self._used[key] = self._memory.texts[key] = parameter.spell(value)
         return value
 
+    def release_defaults(self, *parameters: Parameter) -> None:
+        """For a callback: let each that is at its default follow the default that it gets next."""
+        for parameter in parameters:
+            if self._memory.texts.get(parameter.name) == parameter.spell(parameter.default):
+                del self._memory.texts[parameter.name]
+                self._memory.drawn.pop(parameter.name, None)
+
     def publish(self) -> None:
         """Hand on every value in use, and say which of the given ones were broken."""
         self._write_query()

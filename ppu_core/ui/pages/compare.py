@@ -1,4 +1,4 @@
-"""Small maps side by side, across classifiers, ways of resampling, methods or problems."""
+"""Small maps side by side, across classifiers, sources of members, methods or problems."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,17 +6,16 @@ from functools import partial
 from ppu_core.base.declarations import Declaration
 from ppu_core.experiments.studies.compare import (
     ACROSS,
-    DIMENSIONS,
-    KINDS,
     MAPS,
     CompareRequest,
     Comparison,
     down_choice,
+    item_choices,
     run_comparison,
 )
-from ppu_core.figures.common.small_maps import (
-    comparison_figure,
-)
+from ppu_core.experiments.studies.map_tables import DATA, WITH_DATA
+from ppu_core.figures.common.layers import MAX_POINTS_DRAWN
+from ppu_core.figures.common.small_maps import table_figure
 from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
@@ -29,18 +28,21 @@ from ppu_core.ui.text import heading, reading_note
 def read_request(controls: Controls) -> CompareRequest:
     sidebar = Sidebar(controls)
     with sidebar.front:
-        across = controls.control(ACROSS)
-        columns = controls.control(DIMENSIONS[across].items, label_visibility="collapsed")
-        down = controls.control(down_choice(across))
-        rows = controls.control(
-            KINDS if down == MAPS else DIMENSIONS[down].items, label_visibility="collapsed"
-        )
+        across = controls.peek(ACROSS)
+        down = controls.peek(down_choice(across))
+        of_columns, of_rows = item_choices(across, down)
+        rearranged = partial(controls.release_defaults, of_columns, of_rows)
+        controls.control(ACROSS, on_change=rearranged)
+        columns = controls.control(of_columns, label_visibility="collapsed")
+        controls.control(down_choice(across), on_change=rearranged)
+        rows = controls.control(of_rows, label_visibility="collapsed")
+        with_data = down != MAPS and controls.control(WITH_DATA)
         shared = controls.control(SHARED_SCALE)
         controls.control("percentile")
     sidebar.hidden = {across, down}
     sidebar.model(sidebar.problem())
     sidebar.view()
-    request = CompareRequest(controls.settings, across, columns, down, rows, shared)
+    request = CompareRequest(controls.settings, across, columns, down, rows, shared, with_data)
     for declared in _compared(request):
         sidebar.parameters(declared, n_classes=2)
     controls.publish()
@@ -48,35 +50,61 @@ def read_request(controls: Controls) -> CompareRequest:
 
 
 def _compared(request: CompareRequest) -> list[Declaration]:
-    """The panels' problems, classifiers or methods, whose parameters the sidebar still lacks."""
-    keys = [key for key in (request.across, request.down) if key not in (MAPS, "sampling")]
-    found = (getattr(panel.settings, key) for panel in request.panels for key in keys)
+    """What the panels use, of which the sidebar may still lack the parameters."""
+    keys = [
+        "classifier",
+        "sampling",
+        *(key for key in ("method", "problem") if request.varies(key)),
+    ]
+    existing = [panel.settings for panel in request.panels if not panel.missing]
+    found = (getattr(settings, key) for key in keys for settings in existing)
     return list({declared.name: declared for declared in found}.values())
 
 
 def draw_panels(result: Comparison) -> None:
     request = result.request
-    figure = comparison_figure(
-        request.panels, result.landscapes, len(request.columns), request.shared_scale
-    )
-    show(figure, "comparison")
+    show(table_figure(request.table, result.maps, request.shared_scale), "comparison")
 
 
 def draw_note(result: Comparison) -> None:
     request, percentile = result.request, result.request.settings["percentile"]
     one_scale = request.shared_scale or percentile
     scale = "All panels share one scale." if one_scale else "Each panel has its own scale."
-    if not _shows_scores(request):
+    if all(panel.kind == DATA for panel in request.panels):
+        reading_note(_data_note(request))
+    elif result.context is None:
         reading_note("Paler is less sure. The solid boundary is learned, and the dotted one true.")
     elif request.varies("method"):
         hint = "" if percentile else "Percentiles put all methods on one."
         reading_note(f"Brighter means less trust. {scale} {hint}")
+    elif request.varies("sampling") or request.varies("classifier"):
+        # What holds for the first panel's model need not hold for the others.
+        score_note(replace(result.context, sampling=""), f"{scale} {_seed_note(request)}")
     else:
         score_note(result.context, scale)
 
 
-def _shows_scores(request: CompareRequest) -> bool:
-    return any(panel.kind == "uncertainty" for panel in request.panels)
+def _data_note(request: CompareRequest) -> str:
+    n_rows = request.settings["n_samples"]
+    some = f" {MAX_POINTS_DRAWN:,} of {n_rows:,} are drawn." * (n_rows > MAX_POINTS_DRAWN)
+    hole = any(panel.settings.toy().dead_zone for panel in request.panels)
+    return (
+        f"Each dot is a training point, coloured by its class.{some} The dotted curve is the true "
+        f"boundary{', and the dotted square a dead zone' * hole}."
+    )
+
+
+def _seed_note(request: CompareRequest) -> str:
+    unmoved = dict.fromkeys(
+        f"“{run.classifier.label}”"
+        for run in request.scored
+        if run.sampling.name == "seed" and not run.classifier.seeded and "proba" in run.method.needs
+    )
+    if not unmoved:
+        return ""
+    return (
+        f"**Seeds barely change {' or '.join(unmoved)}, so a deep ensemble's members are alike.**"
+    )
 
 
 def _show(request: CompareRequest) -> None:
@@ -94,7 +122,7 @@ def _picture(controls: Controls) -> None:
 def _full(controls: Controls) -> None:
     request = read_request(controls)
     first = request.panels[0].settings
-    one_method = _shows_scores(request) and not request.varies("method")
+    one_method = request.scored and not request.varies("method")
     scored = f"{first.score_title(first.n_classes)}, for " if one_method else ""
     heading("Compare", f"{scored}{ACROSS.show(request.across).lower()} side by side")
     _show(request)

@@ -16,9 +16,10 @@ from ppu_core.experiments.studies.explore.maps import (
     run_details,
     run_maps,
 )
+from ppu_core.experiments.studies.explore.marks import MARKS
 from ppu_core.experiments.studies.explore.recipes import recipe
 from ppu_core.experiments.studies.explore.trust_maps import TOLERATED_RISK
-from ppu_core.figures.common.maps import as_draft
+from ppu_core.figures.common.maps import as_draft, with_marks
 from ppu_core.ui.ahead import prepare_next_step
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.pointing import POINT, OnClick, click_prompt, point_entry
@@ -29,6 +30,7 @@ from ppu_core.ui.explore.inspector import inspector
 from ppu_core.ui.explore.map_pair import map_figures, map_pair
 from ppu_core.ui.pages.page import Page
 from ppu_core.ui.running import SHARED_CACHE, one_place, progress_bar
+from ppu_core.ui.text import plain
 from ppu_core.ui.uploads import private_cache, table_uploader
 
 BOUNDARIES = Flag("boundaries", "Members' own boundaries", False)
@@ -49,6 +51,8 @@ def read_request(
         tolerated_risk = controls.control(TOLERATED_RISK) if trust else None
         if not trust:
             controls.control("percentile")
+    with sidebar.folded:
+        marks = controls.control(MARKS, placeholder="A: 0, 1; B: 2, -1")
     return ExploreRequest(
         controls.settings,
         table=table,
@@ -56,6 +60,7 @@ def read_request(
         editing=is_editing(controls),
         point=controls.value(POINT),
         boundaries=boundaries,
+        marks=marks,
         tolerated_risk=tolerated_risk,
     )
 
@@ -63,25 +68,32 @@ def read_request(
 def read_upload(controls: Controls, sidebar: Sidebar) -> Dataset | None:
     with st.sidebar.expander("Use your own table"):
         table = table_uploader("Two numeric columns and a class", "explore:table")()
-    # Edits and the inspected point belong to the data that they were made on.
+    # Edits, marks and the inspected point belong to the data that they were made on.
     with sidebar.front:
         data = two_columns(table) if table else None
     source = data and (table and table.key, data.axis_names)
     if st.session_state.setdefault("explore:source", source) != source:
         st.session_state["explore:source"] = source
-        controls.keep(EDITS, ()), controls.keep(POINT, None)
+        controls.keep(EDITS, ()), controls.keep(MARKS, ()), controls.keep(POINT, None)
     return data
 
 
 def draw_maps(maps: ExploreMaps, on_click: OnClick | None = None) -> list[go.Figure]:
     """Gives the figures back, for the download."""
-    figures = map_figures(maps)
+    figures = _marked_figures(maps)
     map_pair(maps, figures, on_click)
+    if off := [mark.label for mark in maps.request.marks if not mark.lies_on(maps.request.grid)]:
+        st.caption(f"Zoom out to see the points marked {plain(', '.join(off))}.")
     return figures
 
 
 def draw_draft(maps: ExploreMaps) -> None:
-    map_pair(maps, [as_draft(figure) for figure in map_figures(maps)])
+    map_pair(maps, [as_draft(figure) for figure in _marked_figures(maps)])
+
+
+def _marked_figures(maps: ExploreMaps) -> list[go.Figure]:
+    marks = [mark for mark in maps.request.marks if mark.lies_on(maps.request.grid)]
+    return [with_marks(figure, marks) for figure in map_figures(maps)]
 
 
 def draw_accuracy(details: ExploreDetails) -> None:

@@ -11,6 +11,7 @@ import streamlit as st
 from ppu_core.base.declarations import Choice
 from ppu_core.experiments.engine.datasets import EVALUATION_ROWS
 from ppu_core.experiments.engine.settings import Settings, keys_of
+from ppu_core.experiments.studies.map_tables import WITH_DATA
 from ppu_core.experiments.studies.sensitivity import (
     N_SEEDS,
     SUMMARY,
@@ -23,12 +24,8 @@ from ppu_core.experiments.studies.sensitivity import (
     sweepable,
     values_of,
 )
-from ppu_core.figures.common.small_maps import (
-    score_cells,
-    small_maps,
-)
+from ppu_core.figures.common.small_maps import table_figure
 from ppu_core.figures.sensitivity import (
-    map_headings,
     sweep_curves,
     sweep_film,
     sweep_table,
@@ -57,13 +54,14 @@ def read_request(controls: Controls) -> SensitivityRequest:
     sidebar.hidden = set(axes)
     sidebar.model(sidebar.problem())
     with sidebar.front:
+        with_data = controls.control(WITH_DATA)
         shared = controls.control(SHARED_SCALE)
         controls.control("percentile")
     with sidebar.folded:
         n_seeds = controls.control(N_SEEDS)
     sidebar.view()
     controls.publish()
-    return SensitivityRequest(Sweep(controls.settings, axes, n_seeds), summary, shared)
+    return SensitivityRequest(Sweep(controls.settings, axes, n_seeds), summary, shared, with_data)
 
 
 def _read_axes(controls: Controls) -> dict[str, Any]:
@@ -81,12 +79,10 @@ def _read_axes(controls: Controls) -> dict[str, Any]:
 
 def draw_maps(result: SweepMaps) -> go.Figure | None:
     """Gives the figure back, for the download. A sweep with many lines has no maps."""
-    if not result.maps:
+    if not result.panels:
         return None
-    sweep = result.request.sweep
-    headings, n_across = map_headings(sweep), len(value_labels(sweep)[0])
-    cells = score_cells(result.maps, headings[: len(result.maps)], result.request.shared_scale)
-    figure = small_maps(cells, n_across, _MAP_SIDE, len(headings))
+    request = result.request
+    figure = table_figure(request.table, result.panels, request.shared_scale, _MAP_SIDE)
     show(figure, "sweep maps")
     return figure
 

@@ -22,6 +22,7 @@ from ppu_core.experiments.engine.requests import MapRequest, Point, Preview
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.studies.explore.edits import Edit, around, edited
 from ppu_core.experiments.studies.explore.inspection import Inspection, inspect
+from ppu_core.experiments.studies.explore.marks import Mark
 from ppu_core.experiments.studies.explore.trust_maps import trust_map
 from ppu_core.measures.second_order import Parts
 
@@ -42,6 +43,7 @@ class ExploreRequest(MapRequest):
     point: Point | None = None
     boundaries: bool = False
     tolerated_risk: float | None = None
+    marks: tuple[Mark, ...] = ()
 
     @cached_property
     def unedited(self) -> Dataset:
