@@ -15,8 +15,7 @@ from ppu_core.models.classical.neighbours import fit_neighbours
 from ppu_core.models.classical.svm import fit_svms
 from ppu_core.models.classical.trees import fit_forests, fit_trees, fit_xgboost
 from ppu_core.models.members import Members, zero_absent_classes
-from ppu_core.models.neural.batched import Architecture
-from ppu_core.models.neural.networks import NETWORK_PARAMETERS, fit_networks
+from ppu_core.models.neural.networks import NETWORK_PARAMETERS, fit_networks, training_seconds
 from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import member_seeds, resample
 from ppu_core.models.stacked.auto import fit_stacked
@@ -186,9 +185,7 @@ CLASSIFIERS = by_name(
         on_device=True,
         fit_base_models=fit_table_networks,
         complexity=("hidden", ((4,), (16,), (32, 32), (64, 64))),
-        seconds=lambda rows, hidden, epochs, **options: (
-            1.3e-10 * Architecture((2, *hidden, 2)).size * epochs * max(rows, 512)
-        ),
+        seconds=training_seconds,
         seeded=True,
     ),
     Classifier(

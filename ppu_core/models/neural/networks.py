@@ -1,7 +1,7 @@
 """Training and running all of an ensemble's networks at once."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
@@ -19,6 +19,7 @@ from ppu_core.base.progress import Progress, chunks
 from ppu_core.base.streams import Stream
 from ppu_core.models.neural.batched import Architecture, backward, cross_entropy_gradient, forward
 from ppu_core.models.neural.devices import find_device
+from ppu_core.models.neural.early_stopping import train_until_no_gain
 from ppu_core.models.neural.optimizers import BETAS, Adam
 from ppu_core.models.resamples import Resamples
 
@@ -57,8 +58,29 @@ HIDDEN = _Widths(
         (30, 100, 50): "30, 100, 50 (thesis)",
     },
 )
+THESIS = "thesis"
+TRAINING = Choice(
+    "training",
+    "Training",
+    "default",
+    {"default": "Mini-batches", THESIS: "Early stopping (thesis)"},
+    help="The thesis's training takes full-batch Adam steps of 0.01 on 70% of the rows. It checks "
+    "the accuracy on the others every 3 steps, stops after 30 checks with no gain, and keeps the "
+    "best weights.",
+)
+
+
+def _in_mini_batches(options: Mapping[str, Any]) -> bool:
+    return options[TRAINING.name] != THESIS
+
+
 EPOCHS = Number.at(
-    "epochs", "Epochs", 15, 1, 2, 5, 10, 15, 25, 50, 100, 200, help="Passes over the training rows."
+    "epochs",
+    "Epochs",
+    15,
+    *(1, 2, 5, 10, 15, 25, 50, 100, 200),
+    help="Passes over the training rows.",
+    applies=_in_mini_batches,
 )
 LEARNING_RATE = Number.at(
     "learning_rate",
@@ -66,6 +88,7 @@ LEARNING_RATE = Number.at(
     0.02,
     *(0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1),
     help="Adam's step size. It falls to zero over the last part of training.",
+    applies=_in_mini_batches,
 )
 WEIGHT_DECAY = Number.at(
     "weight_decay",
@@ -73,8 +96,9 @@ WEIGHT_DECAY = Number.at(
     AUTO,
     *(0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
     help="Pulls the weights toward zero. Auto is 10 × features / rows, and at most 1.",
+    applies=_in_mini_batches,
 )
-NETWORK_PARAMETERS = (HIDDEN, EPOCHS, LEARNING_RATE, WEIGHT_DECAY)
+NETWORK_PARAMETERS = (HIDDEN, TRAINING, EPOCHS, LEARNING_RATE, WEIGHT_DECAY)
 
 
 @dataclass(frozen=True)
@@ -138,6 +162,7 @@ def fit_networks(
     epochs: int,
     learning_rate: float,
     weight_decay: float | str = 0.0,
+    training: str = TRAINING.default,
     loss_gradient: LossGradient = cross_entropy_gradient,
     n_outputs: int | None = None,
     betas: tuple[float, float] = BETAS,
@@ -147,7 +172,8 @@ def fit_networks(
 ) -> Networks:
     """Train one network per member with Adam, all in the same batched steps.
 
-    Unless `scaling` is given, inputs are standardised on the first sample.
+    Unless `scaling` is given, inputs are standardised on the first sample. The thesis's `training`
+    has its own optimiser, length and loss, so it ignores the arguments that set those.
     """
     scaling = scaling or Scaling.of(resamples.X[: resamples.n_rows])
     where = find_device(device)
@@ -155,12 +181,20 @@ def fit_networks(
     labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)]
     # A column per row, with its inputs above its label, so that one gather fetches a batch.
     table = torch.hstack([network_inputs(scaling, resamples.X), labels]).T.contiguous().to(where)
-    weights = None
-    if resamples.weights is not None:
-        weights = table.new_tensor(resamples.weights / resamples.weights.mean())
     architecture = Architecture((n_features, *hidden, n_outputs or resamples.n_classes))
     rngs = [np.random.default_rng(seed) for seed in resamples.seeds]
     parameters = torch.from_numpy(np.array([architecture.initial(rng) for rng in rngs])).to(where)
+    if training == THESIS:
+
+        def masks_of(seeds: Ints, n_rows: int) -> Iterator[Sequence[Tensor]]:
+            return _dropout_masks(seeds, hidden, n_rows, dropout_rate, where)
+
+        train_until_no_gain(architecture, parameters, table, resamples, masks_of, progress)
+        return Networks(architecture, parameters.cpu().numpy(), scaling, device)
+
+    weights = None
+    if resamples.weights is not None:
+        weights = table.new_tensor(resamples.weights / resamples.weights.mean())
     automatic = min(1, _DECAY_PER_FEATURE * n_features / resamples.n_rows)
     optimizer = Adam(parameters, betas, automatic if weight_decay == AUTO else float(weight_decay))
     layers = architecture.layers(parameters)
@@ -179,6 +213,16 @@ def fit_networks(
         rate = learning_rate * min(1, 2 * (1 - step / steps))
         optimizer.step(backward(layers, activations, gradient, masks), rate)
     return Networks(architecture, parameters.cpu().numpy(), scaling, device)
+
+
+def training_seconds(
+    n_rows: int, *, hidden: tuple[int, ...], training: str, epochs: int, **options: Any
+) -> float:
+    """A rough time per member on two cores."""
+    size = Architecture((2, *hidden, 2)).size
+    if training == THESIS:
+        return 8e-9 * (size + 500) * (n_rows + 50)
+    return 1.3e-10 * size * epochs * max(n_rows, 512)
 
 
 def batches_per_epoch(n_rows: int) -> int:

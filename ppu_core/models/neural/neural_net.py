@@ -16,6 +16,7 @@ from ppu_core.models.neural.networks import (
     HIDDEN,
     LEARNING_RATE,
     NETWORK_PARAMETERS,
+    TRAINING,
     WEIGHT_DECAY,
     Networks,
     fit_networks,
@@ -33,6 +34,11 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
     ----------
     hidden : sequence of int, default=(32, 32)
         The number of units in each hidden layer.
+    training : {"default", "thesis"}, default="default"
+        "default" takes mini-batches of all the rows, as the next three options say. "thesis"
+        ignores those three. It takes full-batch steps of 0.01 on 70% of the rows, checks the
+        accuracy on the others every 3 steps, stops after 30 checks with no gain, and keeps the
+        best weights. The thesis's network also has `hidden=(30, 100, 50)`.
     epochs : int, default=15
         The number of passes over the training rows. Each takes at least eight steps, so a small
         sample is passed over more often.
@@ -43,7 +49,7 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
     device : str, optional
         The torch device. By default, the environment variable `PPU_DEVICE`, else the CPU.
     random_state : int, numpy.random.RandomState or None, default=None
-        Draws the initial weights and the order of the rows.
+        Draws the initial weights, and the order of the rows or the validation rows.
 
     Attributes
     ----------
@@ -69,6 +75,7 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         self,
         hidden: tuple[int, ...] = HIDDEN.default,
         *,
+        training: str = TRAINING.default,
         epochs: int = EPOCHS.default,
         learning_rate: float = LEARNING_RATE.default,
         weight_decay: float | str = WEIGHT_DECAY.default,
@@ -76,6 +83,7 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         random_state: Any = None,
     ) -> None:
         self.hidden = hidden
+        self.training = training
         self.epochs = epochs
         self.learning_rate = learning_rate
         self.weight_decay = weight_decay
@@ -90,7 +98,7 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         classes: ArrayLike | None = None,
         progress: Progress = silent,
     ) -> Self:
-        """Train the network on all rows.
+        """Train the network.
 
         Parameters
         ----------

@@ -30,6 +30,11 @@ class Adam(SGD):
         self._mean, self._square = torch.zeros_like(parameters), torch.zeros_like(parameters)
         self._steps = torch.zeros((), device=parameters.device)
 
+    def keep(self, rows: Tensor) -> None:
+        """Go on with a copy of only these rows of the parameters."""
+        self.parameters = self.parameters[rows]
+        self._mean, self._square = self._mean[rows], self._square[rows]
+
     def step(self, gradient: Tensor, rate: float) -> None:
         adamw(
             [self.parameters],
