@@ -10,7 +10,7 @@ from ppu_core.experiments.engine.grids import Grid
 from ppu_core.experiments.studies.tracin import FineTuningTrace, Thresholded
 from ppu_core.figures.common import layers
 from ppu_core.figures.common.lines import curve
-from ppu_core.figures.common.maps import Point
+from ppu_core.figures.common.maps import Point, dead_zone_outline, score_limits
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.small_maps import Cell, score_cells, small_maps
 from ppu_core.figures.common.style import ACCENT, BLUE, CONTOUR, GREY, PURPLE, axis, figure, title
@@ -67,7 +67,27 @@ def loss_curves(trace: FineTuningTrace, height: int = 260) -> go.Figure:
 
 
 def before_and_after(trace: FineTuningTrace, grid: Grid, data: Dataset) -> go.Figure:
+    return small_maps(_probability_cells(trace, grid, data), 2, 225).update_layout(margin_r=0)
+
+
+def fine_tuning_maps(trace: FineTuningTrace, grid: Grid, data: Dataset) -> go.Figure:
+    """The probabilities before and after, and then the log loss of the label that was taught."""
+    loss, marker = trace.log_loss, layers.marker_layer(trace.point)
+    heat = layers.score_layer(
+        grid, loss, score_limits(loss), colorbar=layers.colour_bar("nats", x=1.005)
+    )
+    heading = f"<b>Log loss of class {trace.label}, after</b>"
     cells = [
+        *_probability_cells(trace, grid, data),
+        Cell(heading, [heat, *dead_zone_outline(data, "white"), marker], grid, data),
+    ]
+    for cell in cells:
+        cell.traces.append(layers.click_layer(grid, loss, "log loss after"))
+    return small_maps(cells, len(cells), 270)
+
+
+def _probability_cells(trace: FineTuningTrace, grid: Grid, data: Dataset) -> list[Cell]:
+    return [
         Cell(
             f"<b>{heading}</b>",
             [
@@ -81,4 +101,3 @@ def before_and_after(trace: FineTuningTrace, grid: Grid, data: Dataset) -> go.Fi
         )
         for heading, proba in (("Before", trace.before), ("After", trace.after))
     ]
-    return small_maps(cells, 2, 225).update_layout(margin_r=0)

@@ -16,9 +16,9 @@ REQUEST = CompareRequest(SMALL, "classifier", CLASSIFIERS, rows=("uncertainty",)
 def test_a_comparison_previews_its_unfinished_panels_and_matches_the_library():
     previews = []
     result = run_comparison(REQUEST, StageCache(), preview=previews.append)
-    assert [len(preview.landscapes) for preview in previews] == [1, 2]
+    assert [len(preview.maps) for preview in previews] == [1, 2]
     X, y = ppu.Toy("moons").sample(60, 0)
-    for name, shown in zip(CLASSIFIERS, result.landscapes, strict=True):
+    for name, shown in zip(CLASSIFIERS, result.maps, strict=True):
         proba = ppu.Ensemble(name, 4, random_state=0).fit(X, y).member_proba(shown.grid.points)
         assert np.array_equal(shown.scores, ppu.bregman(proba))
 

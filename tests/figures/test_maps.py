@@ -7,10 +7,10 @@ from plotly.colors import hex_to_rgb, unlabel_rgb
 from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 
-from ppu_core.experiments.studies.compare import Panel
+from ppu_core.experiments.studies.map_tables import DataMap, Panel
 from ppu_core.figures.common.maps import probability_map, trust_figure, uncertainty_map
 from ppu_core.figures.common.members import member_strips
-from ppu_core.figures.common.small_maps import comparison_figure, score_cells, small_maps
+from ppu_core.figures.common.small_maps import score_cells, small_maps, table_figure
 from ppu_core.figures.common.style import STATE_COLOURS
 
 BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
@@ -94,8 +94,9 @@ def test_a_shared_scale_ends_at_twice_the_median_maximum(landscape, shared, tops
 def test_a_comparison_puts_each_score_map_under_its_probability_map(landscape, traces):
     pair = [landscape, replace(landscape, proba=landscape.truth, scores=landscape.scores / 2)]
     kinds = ("probability", "uncertainty")
-    panels = [Panel(name, kind, landscape.settings) for kind in kinds for name in "ab"]
-    figure = comparison_figure(panels, pair * 2, 2, shared=True)
+    table = [[Panel((name,), kind, landscape.settings) for name in "ab"] for kind in kinds]
+    above = [DataMap(one.data, one.grid, one.truth, one.proba) for one in pair]
+    figure = table_figure(table, above + pair, shared=True)
     maps = traces(figure, type="heatmap")
     assert_allclose([heat.z.max() for heat in maps], [expit(2.5), expit(5), 184, 92], rtol=1e-6)
     left = [figure.layout[heat.xaxis.replace("x", "xaxis")].domain[0] < 0.5 for heat in maps]

@@ -34,8 +34,11 @@ class Preset:
 
 @dataclass(frozen=True)
 class Figure(Preset):
+    """`caption` says what the link shows, and where that differs from the thesis's figure."""
+
     number: str
     title: str
+    caption: str
 
 
 @dataclass(frozen=True)

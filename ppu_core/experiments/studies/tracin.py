@@ -16,6 +16,7 @@ from ppu_core.experiments.engine.landscapes import ScoreMap, score_map
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import MapRequest, Point, run_each
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
+from ppu_core.measures.probabilities import TINY
 from ppu_core.measures.tracin import FineTuning
 
 HIGHEST_TRAINING_SCORES = 20
@@ -66,6 +67,11 @@ class FineTuningTrace:
     @property
     def point_losses(self) -> Floats:
         return self.losses.iloc[:, 0].to_numpy()
+
+    @property
+    def log_loss(self) -> Floats:
+        """What each grid point would cost after the last step, if it had the point's label."""
+        return -np.log(np.maximum(self.after[:, self.label], TINY))
 
 
 def trace_fine_tuning(pipeline: Pipeline, grid: Grid, point: Point, label: int) -> FineTuningTrace:
@@ -159,11 +165,17 @@ def run_threshold_maps(
     )
 
 
-def run_trace(request: TracInRequest, cache: StageCache) -> TracedPoint | None:
+def run_trace(
+    request: TracInRequest, cache: StageCache, progress: Progress = silent
+) -> TracedPoint | None:
     """Fine-tune on the request's point, if it has one."""
     if request.point is None:
         return None
-    trace = trace_fine_tuning(request.pipeline(cache), request.grid, request.point, request.label)
+    pipeline = request.pipeline(cache)
+    check_budget([_work(pipeline, 1)])
+    pipeline.network(progress)
+    pipeline.method_options(progress)
+    trace = trace_fine_tuning(pipeline, request.grid, request.point, request.label)
     return TracedPoint(request, trace)
 
 

@@ -51,11 +51,7 @@ def read_request(controls: Controls) -> CompareRequest:
 
 def _compared(request: CompareRequest) -> list[Declaration]:
     """What the panels use, of which the sidebar may still lack the parameters."""
-    keys = [
-        "classifier",
-        "sampling",
-        *(key for key in ("method", "problem") if request.varies(key)),
-    ]
+    keys = ["classifier", "sampling", *filter(request.varies, ("method", "problem"))]
     existing = [panel.settings for panel in request.panels if not panel.missing]
     found = (getattr(settings, key) for key in keys for settings in existing)
     return list({declared.name: declared for declared in found}.values())
@@ -102,9 +98,7 @@ def _seed_note(request: CompareRequest) -> str:
     )
     if not unmoved:
         return ""
-    return (
-        f"**Seeds barely change {' or '.join(unmoved)}, so a deep ensemble's members are alike.**"
-    )
+    return f"**Seeds barely change {' or '.join(unmoved)}, so its members are all but identical.**"
 
 
 def _show(request: CompareRequest) -> None:

@@ -104,5 +104,10 @@ def _index() -> None:
     figures = thesis_figures()
     half = (len(figures) + 1) // 2
     for column, listed in zip(st.columns(2), (figures[:half], figures[half:]), strict=True):
-        column.markdown("  \n".join(f"**{f.number}** [{f.title}](.{f.link})" for f in listed))
-    st.caption("Chenhao Zhang, *Point prediction uncertainty*, MSc thesis, TU Delft, 2025.")
+        for figure in listed:
+            entry = f"**{figure.number}** [{figure.title}](.{figure.link})"
+            column.markdown(f"{entry}  \n:small[{plain(figure.caption)}]")
+    st.caption(
+        "Chenhao Zhang, *Point prediction uncertainty*, MSc thesis, TU Delft, 2025. Every network "
+        "here has the thesis's layers and training. The samples are new, so details differ."
+    )

@@ -21,6 +21,7 @@ from ppu_core.figures.common.layers import point_layers
 from ppu_core.figures.common.small_maps import score_cells, small_maps
 from ppu_core.figures.tracin import (
     before_and_after,
+    fine_tuning_maps,
     loss_curves,
     threshold_histograms,
     threshold_maps,
@@ -34,9 +35,11 @@ from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.score_notes import scale_note, score_note, tuning_note
 from ppu_core.ui.text import heading, reading_note
 
-VIEW = Choice("view", "View", "labels", {"labels": "By label", "threshold": "Threshold"})
+VIEW = Choice(
+    "view", "View", "labels", {"labels": "By label", "threshold": "Threshold", "point": "Point"}
+)
 
-_MAP_SIDE = 270
+_MAP_SIDE, _CURVES_HEIGHT = 270, 230
 _HISTOGRAM_HEIGHT_BELOW, _HISTOGRAM_HEIGHT_BESIDE = 220, 320
 
 
@@ -49,6 +52,8 @@ def read_request(controls: Controls, top: DeltaGenerator) -> TracInRequest:
     n_classes = _read_settings(
         controls, {varied, "tracin.automatic"} if varied in THESIS_VALUES else set()
     )
+    if view == "point" and controls.peek(POINT) is None:
+        controls.keep(POINT, (0.0, 0.0))
     point, label = controls.value(POINT), 0
     if point:
         names = {label: f"as class {label}" for label in range(n_classes)}
@@ -118,8 +123,27 @@ def draw_trace(result: TracedPoint) -> None:
     )
 
 
+def draw_point(result: TracedPoint, on_click: OnClick | None = None) -> None:
+    """One point's fine-tuning alone, which needs no TracIn map and so allows many steps."""
+    request, trace = result.request, result.trace
+    show(fine_tuning_maps(trace, request.grid, request.data), "fine-tuning maps", on_click)
+    show(loss_curves(trace, _CURVES_HEIGHT), "fine-tuning losses")
+    first, last = trace.point_losses[[0, -1]]
+    reading_note(
+        f"The third map is −log p(class {trace.label}) after the last step, so it is dark where "
+        f"the network expects that class. At the cross it went from {first:.3g} to {last:.3g} nats."
+    )
+
+
 def _show(controls: Controls, top: DeltaGenerator) -> None:
     request, on_click = read_request(controls, top), point_setter(controls)
+    if controls.peek(VIEW) == "point":
+        with progress_bar() as progress:
+            alone = run_trace(request, SHARED_CACHE, progress)
+        assert alone is not None
+        draw_point(alone, on_click)
+        point_entry(on_click)
+        return
     if controls.peek(VIEW) == "labels":
         with progress_bar() as progress:
             label_maps = run_label_maps(request, SHARED_CACHE, progress)
