@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ppu_core.base.declarations import Choice, Several
+from ppu_core.base.declarations import AUTO, Choice, Several
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, silent
 from ppu_core.experiments.engine.budget import check_budget
@@ -44,11 +44,19 @@ class Dimension:
     def changes(self, item: str) -> Mapping[str, Any]:
         return self.variants.get(item, {self.key: item})
 
+    def label(self, item: str, settings: Settings) -> str:
+        """A method's name depends on the classes, and on which of its parts is chosen."""
+        if self.key == "method" and item not in self.variants:
+            return settings.score_title(settings.n_classes)
+        return self.items.options[item]
+
 
 def _along(key: str, name: str, label: str, *default: str, **variants: Any) -> Dimension:
     parameter = PARAMETERS[key]
     assert isinstance(parameter, Choice)
     options = {**parameter.options, **{item: text for item, (text, _) in variants.items()}}
+    if parameter.default == AUTO:
+        del options[AUTO]  # It stands for one of the others.
     changes = {item: change for item, (_, change) in variants.items()}
     return Dimension(key, Several(name, label, default, options), changes)
 
@@ -146,14 +154,15 @@ class CompareRequest:
         return [p.settings for p in self.panels if p.kind == UNCERTAINTY and not p.missing]
 
     def _panel(self, column: str, row: str) -> Panel:
-        settings, labels = self.settings, []
-        for key, item in ((self.across, column), (self.down, row)):
-            if key != MAPS:
-                settings |= DIMENSIONS[key].changes(item)
-                labels.append(DIMENSIONS[key].items.options[item])
+        places = [(self.across, column), (self.down, row)]
+        along = [(DIMENSIONS[key], item) for key, item in places if key != MAPS]
+        settings = self.settings
+        for dimension, item in along:
+            settings |= dimension.changes(item)
+        labels = tuple(dimension.label(item, settings) for dimension, item in along)
         kind = row if self.down == MAPS else UNCERTAINTY
         missing = "" if kind == DATA else self._why_missing(settings)
-        return Panel(tuple(labels), kind, settings, missing=missing)
+        return Panel(labels, kind, settings, missing=missing)
 
     def _why_missing(self, settings: Settings) -> str:
         """`Settings` swaps in what a method or a source needs, which a heading must not hide."""
@@ -186,13 +195,12 @@ class CompareRequest:
         classifiers = {self.settings.classifier.name, *(run.classifier.name for run in existing)}
         sources = {run.sampling.name for run in existing if "proba" in run.method.needs}
         if "network" in settings.method.needs:
-            if self.varies("sampling") or self.varies("method"):
-                names.append("One network, no members")
+            if self.varies("sampling") or sources or len(classifiers) > 1:
+                names.append("One network")
         elif "proba" in settings.method.needs or panel.kind == PROBABILITY:
             if len(classifiers) > 1 and not self.varies("classifier"):
                 names.append(settings.classifier.label)
-            decided = settings["sampling"] != settings.sampling.name
-            if decided and (len(sources) > 1 or self.varies("sampling")):
+            if len(sources) > 1 and not self.varies("sampling"):
                 names.append(settings.sampling.label)
         elif self.varies("sampling") or self.varies("classifier"):
             names.append("Uses no model")

@@ -32,7 +32,7 @@ MAX_BOUNDARIES = 64
 
 _MIN_SPAN = 1e-6
 _MAX_OVER_MEDIAN = 2  # A shared scale ends at this multiple of the maps' median upper limit.
-_BOUNDARY_TRACES = 8
+_BOUNDARY_TRACES, _MIN_BOUNDARY_OPACITY = 8, 0.25
 
 
 def score_limits(*scores: Floats, ceiling: float | None = None) -> tuple[float, float]:
@@ -68,11 +68,10 @@ def probability_traces(
     traces += layers.point_layers(grid, data, size=1 if full else 1.2, legend=full)
     if boundaries:
         each = [layers.boundary_lines(grid, member) for member in shown.members[:MAX_BOUNDARIES]]
+        colour = faded(INK, max(_MIN_BOUNDARY_OPACITY, min(1, 2 / len(each))))
         # A trace per few members, so that lines darken where they coincide.
         traces += [
-            layers.line_layer(
-                np.vstack(each[start::_BOUNDARY_TRACES]), "", faded(INK, 0.25), width=1
-            )
+            layers.line_layer(np.vstack(each[start::_BOUNDARY_TRACES]), "", colour, width=1)
             for start in range(min(_BOUNDARY_TRACES, len(each)))
         ]
     traces += layers.boundary_layers(grid, shown.proba, "learned boundary" if full else "")
