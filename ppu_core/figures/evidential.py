@@ -10,6 +10,7 @@ from ppu_core.base.arrays import Floats
 from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.experiments.studies.evidential import (
+    REPORTED_SURENESS,
     SIZES,
     STRENGTHS,
     Study,
@@ -129,7 +130,7 @@ def honesty_figure(belief: float, sureness: float, strength: float, height: int 
 
     `belief` is the believed chance of heads, and `sureness` the believed concentration, α + β.
     """
-    reports, concentrations = np.linspace(0.02, 0.98, 97), np.geomspace(2, 2000, 200)
+    reports, concentrations = np.linspace(0.02, 0.98, 97), REPORTED_SURENESS
     views = {
         "First order: log loss": (
             reports,

@@ -36,6 +36,7 @@ class Method(Declaration):
     `part_title(**options)` names the score, for a method whose options choose between several.
     `ceiling` gives the highest possible score from the number of classes, if there is one.
     `floor(members, classes, **options)` is the lowest, if that is not zero.
+    `takes_logs(**options)` says whether it floors the members' probabilities for a logarithm.
     `tune(network, X, y, progress, **options)` picks options itself, when `automatic` is on.
     `seconds(points, rows, size, **options)` is a rough time on two cores for the app's budget,
     where `points` counts each label and `size` is the network's parameter count.
@@ -51,6 +52,7 @@ class Method(Declaration):
     part_title: Callable[..., str] | None = None
     ceiling: Callable[[int], float] | None = None
     floor: Callable[..., float] | None = None
+    takes_logs: Callable[..., bool] = lambda **options: False
     tune: Callable[..., dict[str, Any]] | None = None
     seconds: Callable[..., float] = lambda points, rows, size, **options: 1e-5 * points
 
@@ -95,6 +97,7 @@ METHODS = by_name(
         formula=r"-\log \sum_c \exp\Big(\frac1M \sum_m \log p_{m,c}\Big)",
         unit="nats",
         score=bregman,
+        takes_logs=lambda: True,
     ),
     Method(
         name="dirichlet",
@@ -122,6 +125,7 @@ METHODS = by_name(
         needs=("proba", "estimated_truth"),
         score=lambda proba, estimated_truth: estimated_truth.decompose(proba).bias,
         function="estimate_decomposition",
+        takes_logs=lambda: True,
         seconds=lambda points, rows, size: 0.3 + 1e-4 * rows + 5e-6 * points,
     ),
     Method(
@@ -201,6 +205,7 @@ METHODS = by_name(
         unit=lambda loss, part: "nats" if part in SHANNON_PARTS else LOSSES[loss].unit,
         parameters=(CREDAL_PART, CREDAL_LOSS),
         score=credal_score,
+        takes_logs=lambda loss, part: loss == "log" and part.startswith(("epistemic", "total")),
         seconds=lambda points, rows, size, **options: 3e-5 * points,
     ),
     Method(

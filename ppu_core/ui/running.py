@@ -26,9 +26,12 @@ _REDRAW_SECONDS = 0.2
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A callback that floats a bar over the page once work is slow, and stops outdated work."""
-    with st.container(key="ppu-progress"):
+def progress_bar(key: str = "ppu-progress") -> Iterator[Progress]:
+    """A callback that floats a bar over the page once work is slow, and stops outdated work.
+
+    A second bar on one page needs its own `key`, which starts like the default.
+    """
+    with st.container(key=key):
         slot = st.empty()
     turn, next_draw = Turn(), time.monotonic() + _QUIET_SECONDS
 

@@ -1,11 +1,15 @@
 """The sentences under a chart of scores."""
 
-from ppu_core.experiments.engine.score_context import ScoreContext
+from collections.abc import Sequence
+
+from ppu_core.experiments.engine.score_context import MILD_FLOOR, FloorEffect, ScoreContext
 from ppu_core.measures.trust import UNUSUAL_PERCENTILE
 from ppu_core.ui.text import reading_note
 
 _SYMBOLS = "M members and C classes; p is a probability, z a logit and G a loss's entropy."
 _TIE_MARGIN = 0.5  # A reference row's percentile among the reference rows is a little low.
+_MIN_FLOOR_SHARE = 1 / 3  # Of the highest scores, for the floor to be said to set them.
+_MAX_PANELS_NAMED = 4
 
 
 def score_note(context: ScoreContext, extra: str = "") -> None:
@@ -15,6 +19,7 @@ def score_note(context: ScoreContext, extra: str = "") -> None:
         method.explanation,
         extra,
         _caveat(context),
+        floor_note(context),
         tuning_note(context),
         scale_note(context),
     ]
@@ -33,6 +38,36 @@ def scale_note(context: ScoreContext) -> str:
             f"rank above {line:g}.**"
         )
     return f"Above {line:g} (the red line on a map) is unusual among {n_rows:,} reference rows."
+
+
+def floor_note(context: ScoreContext) -> str:
+    """Says so if the floor under the logarithm, and not the members, sets the highest scores."""
+    panels = context.floor_effects
+    floored = [at for at, panel in enumerate(panels) if panel.share >= _MIN_FLOOR_SHARE]
+    if not floored:
+        return ""
+    where, names = "", _panel_names(panels)
+    if len(floored) < len(panels):
+        named = len(floored) <= _MAX_PANELS_NAMED and len(set(names)) == len(names)
+        listed = "; ".join(names[at] for at in floored)
+        where = f" ({listed if named else f'in {len(floored)} of {len(panels)} panels'})"
+    shares = [panels[at].share for at in floored]
+    lower = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
+    return (
+        f"**The e⁻¹⁶ floor sets the highest scores{where}:** some members rule a class out. If "
+        f"they gave it {MILD_FLOOR:g}, those raw scores would be {lower} lower."
+    )
+
+
+def _panel_names(panels: Sequence[FloorEffect]) -> list[str]:
+    """Each panel by what tells it from the others."""
+    traits = [
+        (s.classifier.label, s.sampling.label, s.problem.label, s.score_title(panel.n_classes))
+        for panel in panels
+        for s in [panel.settings]
+    ]
+    telling = [at for at, values in enumerate(zip(*traits, strict=True)) if len(set(values)) > 1]
+    return [", ".join(labels[at] for at in telling) for labels in traits]
 
 
 def tuning_note(context: ScoreContext) -> str:

@@ -105,8 +105,11 @@ def true_proba(pipeline: Pipeline, points: Floats) -> Floats | None:
 
 @dataclass(frozen=True)
 class Accuracy:
+    """`reached` is of the members' mean, and `per_member` the average of each member alone."""
+
     reached: float
     best: float
+    per_member: float
 
 
 def accuracy(pipeline: Pipeline, progress: Progress = silent) -> Accuracy | None:
@@ -120,5 +123,9 @@ def accuracy(pipeline: Pipeline, progress: Progress = silent) -> Accuracy | None
     points, _ = held_out(pipeline.data.toy, pipeline.settings["seed"])
     truth = true_proba(pipeline, points)
     assert truth is not None
-    predicted = pipeline.proba(points, progress).mean(axis=0).argmax(axis=1)
-    return Accuracy(truth[np.arange(len(points)), predicted].mean(), truth.max(axis=1).mean())
+    members = pipeline.proba(points, progress)
+
+    def earned(proba: Floats) -> float:
+        return float(truth[np.arange(len(points)), proba.argmax(axis=-1)].mean())
+
+    return Accuracy(earned(members.mean(axis=0)), earned(truth), earned(members))

@@ -146,10 +146,15 @@ def run_comparison(
     jobs = {settings: (Pipeline.on_toy(settings, cache), toy_grid(settings)) for settings in each}
     check_budget((landscape_work(*job) for job in jobs.values()), "the number of panels, ")
     first_pipeline, _ = jobs[each[0]]
+
+    def context(done: tuple[Landscape, ...]) -> ScoreContext:
+        scored = [jobs[p.settings] for p in request.panels[: len(done)] if p.kind == "uncertainty"]
+        return score_context(first_pipeline, [(pipeline, grid.points) for pipeline, grid in scored])
+
     return run_each(
         each,
         lambda settings, step: landscape(*jobs[settings], step),
-        lambda done: Comparison(request, done, score_context(first_pipeline)),
+        lambda done: Comparison(request, done, context(done)),
         progress,
         preview,
     )

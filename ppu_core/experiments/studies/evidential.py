@@ -27,6 +27,7 @@ from ppu_core.models.resamples import member_seeds, resample
 SIZES = (10, 30, 100, 300, 1000)
 STRENGTHS = STRENGTH.stops
 HEADS = Number("heads", "Chance of heads", 0.7, 0.05, 0.95, step=0.05, maximum=1)
+REPORTED_SURENESS = np.geomspace(2, 2000, 200)  # The values of α + β that one may report.
 
 _SPREAD_ROWS = 500  # The held-out rows that a toy problem's mean spread is taken over.
 _MIN_TOY_SAMPLE = 20  # The smallest that the other pages draw.

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from ppu_core.base.paths import ASSETS
+from ppu_core.experiments.studies.claims.statements import Claim
 
 LESSONS = ASSETS / "lessons"
 
@@ -27,9 +28,10 @@ class Preset:
         return dict(parse_qsl(urlsplit(self.link).query))
 
     def address_with(self, changes: dict[str, str]) -> str:
-        """Without the server's name."""
+        """Without the server's name. An empty value takes its key out."""
         path = urlsplit(self.link).path.rpartition("/")[2]
-        return f"/{path}?{urlencode(self.query | changes)}"
+        query = {key: text for key, text in (self.query | changes).items() if text}
+        return f"/{path}?{urlencode(query)}"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Step(Preset):
     ask: str
     control: str
     explain: str
+    claims: tuple[Claim, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,16 +66,23 @@ def load_lessons() -> tuple[dict[str, Lesson], list[str]]:
     for path in sorted(LESSONS.glob("*.toml")):
         try:
             stored = _read(path)
-            steps = tuple(Step(**{k: str(v) for k, v in step.items()}) for step in stored["step"])
+            steps = tuple(map(_step, stored["step"]))
             lessons[path.stem.lstrip("0123456789-") or path.stem] = Lesson(
                 str(stored["title"]), steps
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             faults.append(
                 f"The lesson {path.name} is left out ({error}). It needs a title, and each "
-                "[[step]] needs ask, link, control and explain."
+                "[[step]] needs ask, link, control and explain. Any [[step.claim]] needs text, "
+                "holds and its numbers."
             )
     return lessons, faults
+
+
+def _step(stored: dict[str, Any]) -> Step:
+    texts = {key: str(value) for key, value in stored.items() if key != "claim"}
+    claims = tuple(Claim.parse(claim, texts["control"]) for claim in stored.get("claim", ()))
+    return Step(**texts, claims=claims)
 
 
 def _read(path: Path) -> dict[str, Any]:

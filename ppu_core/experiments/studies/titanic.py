@@ -133,10 +133,15 @@ def run_maskings(
     return run_each(
         counts,
         partial(_masking, request, cache),
-        lambda done: Maskings(request, done, score_context(done[0].pipeline)),
+        lambda done: Maskings(request, done, _context(done)),
         progress,
         preview,
     )
+
+
+def _context(panels: tuple[Masking, ...]) -> ScoreContext:
+    scored = [(panel.pipeline, load_titanic().X) for panel in panels]
+    return score_context(panels[0].pipeline, scored)
 
 
 def _masking(request: TitanicRequest, cache: StageCache, count: int, progress: Progress) -> Masking:

@@ -49,7 +49,10 @@ def _probability_note(maps: ExploreMaps) -> str:
     n_members, n_rows = len(maps.landscape.members), len(maps.landscape.data.y)
     sentences = [f"The mean of {n_members} members: the paler, the less sure."]
     if maps.context.sampling == "fresh":
-        sentences.append("Each has its own sample; the points drawn are the first member's.")
+        sentences.append(
+            f"Each has its own {n_rows:,} points, so the mean rests on {n_members * n_rows:,}; "
+            "the dots are the first member's."
+        )
     if n_rows > MAX_POINTS_DRAWN:
         sentences.append(f"{MAX_POINTS_DRAWN:,} of {n_rows:,} points are drawn.")
     if maps.request.boundaries:

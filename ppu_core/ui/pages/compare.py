@@ -22,7 +22,7 @@ from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
 from ppu_core.ui.pages.page import Page
 from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
-from ppu_core.ui.score_notes import score_note
+from ppu_core.ui.score_notes import floor_note, score_note
 from ppu_core.ui.text import heading, reading_note
 
 
@@ -70,7 +70,7 @@ def draw_note(result: Comparison) -> None:
         reading_note("Paler is less sure. The solid boundary is learned, and the dotted one true.")
     elif request.varies("method"):
         hint = "" if percentile else "Percentiles put all methods on one."
-        reading_note(f"Brighter means less trust. {scale} {hint}")
+        reading_note(f"Brighter means less trust. {scale} {hint} {floor_note(result.context)}")
     else:
         score_note(result.context, scale)
 

@@ -89,7 +89,11 @@ def draw_accuracy(details: ExploreDetails) -> None:
     label, data = request.settings.classifier.label, request.data
     if found := details.accuracy:
         best = f"best possible **{found.best:.1%}**"
-        st.markdown(f"{label}: held-out accuracy **{found.reached:.1%}**, {best}")
+        reached = f"**{found.reached:.1%}**"
+        if details.maps.context.sampling == "fresh":
+            # The members' mean has seen every member's sample, so it flatters one sample.
+            reached = f"**{found.per_member:.1%}** per member on {len(data.y):,} points"
+        st.markdown(f"{label}: held-out accuracy {reached}, {best}")
     else:
         aside = "" if data.reference is None else f", with {len(data.reference):,} more kept aside"
         st.markdown(f"{label} on {len(data.y):,} points{aside}")

@@ -2,16 +2,21 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ppu_core.base.declarations import Choice, Parameter
 from ppu_core.base.errors import InputError
+from ppu_core.experiments.engine.settings import PARAMETERS
+from ppu_core.experiments.studies.claims.findings import Finding
 from ppu_core.experiments.studies.lessons import Lesson, Step, load_lessons, thesis_figures
 from ppu_core.ui.controls.link import Link
 from ppu_core.ui.controls.preset import PresetControls
 from ppu_core.ui.pages.catalogue import PAGES
+from ppu_core.ui.pages.claims import run_claims
+from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.text import heading, plain
 
 INDEX = "figures"
@@ -70,22 +75,56 @@ def _step(link: Link, choice: Choice, lessons: Lessons, name: str) -> None:
         with st.container(horizontal=True, width="content", gap="xsmall"):
             _back_and_next(link, choice, lessons, (name, number))
     # A phone folds the sidebar away, so it gets the explanation under the question.
-    for place, where in enumerate((st.sidebar, st.container(key="ppu-phone-only"))):
-        where.expander("Why?", key=f"why:{place}:{key}").markdown(step.explain)
-    _picture(link, step, key, area, _Text(f"{name}.{number}", "the control's value", ""))
+    answers = [
+        where.expander("Why?", key=f"why:{place}:{key}", on_change="rerun")
+        for place, where in enumerate((st.sidebar, st.container(key="ppu-phone-only")))
+    ]
+    for answer in answers:
+        answer.markdown(step.explain)
+    slots = [answer.empty() for answer in answers]
+    _picture(link, step, key, area, f"{name}.{number}")
+    # The numbers need other pictures than the one shown, so they wait until someone asks.
+    if step.claims and any(answer.open for answer in answers):
+        _show_claims(step, slots)
 
 
-def _picture(link: Link, step: Step, key: str, area: DeltaGenerator, moved: Parameter) -> None:
-    """The step's page with its one control in `area`. The lesson's link keeps that as `moved`."""
+def _show_claims(step: Step, slots: list[DeltaGenerator]) -> None:
+    try:
+        with progress_bar("ppu-progress-claims") as progress:
+            text = "\n\n".join(map(_stated, run_claims(step, SHARED_CACHE, progress)))
+    except InputError as error:
+        text = f"This step's numbers cannot be computed. {plain(error)}"
+    for slot in slots:
+        slot.info(text)
+
+
+def _stated(finding: Finding) -> str:
+    if not finding.broken:
+        return finding.sentence
+    expected = plain(" and ".join(finding.broken))
+    return f"{finding.sentence} **That does not bear out the lesson**, which expects {expected}."
+
+
+def _picture(link: Link, step: Step, key: str, area: DeltaGenerator, prefix: str) -> None:
+    """The step's page with its one control in `area`.
+
+    The lesson's link keeps that control under `prefix`, and beside it all that clicks changed.
+    """
     if step.page not in PAGES:
         raise InputError(f"A lesson cannot show the page of the link {step.link}.")
+    moved = _Text(prefix, "the control's value", "")
+    clicked = _Text(f"{prefix}.state", "what was done to the picture", "")
 
-    def publish(value: str) -> None:
-        link.keep(moved, value)
+    def publish(changes: dict[str, str]) -> None:
+        link.keep(moved, changes.get(step.control, ""))
+        link.keep(clicked, urlencode(_not_fixed(changes, step), safe=","))
         link.publish()
-        address = step.address_with({step.control: value} if value else {})
+        address = step.address_with(changes)
         st.sidebar.markdown(f":small[[Open this picture with all its controls](.{address})]")
 
+    changed = _not_fixed(dict(parse_qsl(link.value(clicked), keep_blank_values=True)), step)
+    if value := link.value(moved):
+        changed[step.control] = value
     page = PAGES[step.page]
     controls = PresetControls(
         key,
@@ -93,10 +132,15 @@ def _picture(link: Link, step: Step, key: str, area: DeltaGenerator, moved: Para
         step.query,
         only=step.control,
         area=area,
-        moved=link.value(moved),
+        changed=changed,
         on_publish=publish,
     )
     page.picture(controls)
+
+
+def _not_fixed(values: Mapping[str, str], step: Step) -> dict[str, str]:
+    """Without the control, and without the experiment's settings, which are the lesson's to fix."""
+    return {k: v for k, v in values.items() if k != step.control and k not in PARAMETERS}
 
 
 def _index() -> None:

@@ -1,5 +1,8 @@
 """TracIn close up: per assumed label, against its threshold, and step by step at one point."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -51,12 +54,22 @@ def read_request(controls: Controls, top: DeltaGenerator) -> TracInRequest:
     )
     point, label = controls.value(POINT), 0
     if point:
-        names = {label: f"as class {label}" for label in range(n_classes)}
         with top:
-            told = Choice("label", "Fine-tune", 1, names)
+            told = _label_choice(n_classes)
             label = controls.control(told, segmented=True, label_visibility="collapsed")
     controls.publish()
     return TracInRequest(controls.settings, varied, shared, point, label)
+
+
+def _label_choice(n_classes: int) -> Choice:
+    names = {label: f"as class {label}" for label in range(n_classes)}
+    return Choice("label", "Fine-tune", 1, names)
+
+
+def _follow_panel(controls: Controls, n_classes: int, panel: int) -> None:
+    """A label's panel chooses that label. The last panel, their mean, leaves the choice alone."""
+    if panel < n_classes:
+        controls.keep(_label_choice(n_classes), panel)
 
 
 def _read_settings(controls: Controls, hidden: set[str]) -> int:
@@ -71,7 +84,11 @@ def _read_settings(controls: Controls, hidden: set[str]) -> int:
     return n_classes
 
 
-def draw_label_maps(result: LabelMaps, on_click: OnClick | None = None) -> None:
+def draw_label_maps(
+    result: LabelMaps,
+    on_click: OnClick | None = None,
+    on_panel: Callable[[int], object] | None = None,
+) -> None:
     request = result.request
     headings = [f"<b>If told class {label}</b>" for label in range(len(result.by_label))]
     cells = score_cells(
@@ -81,7 +98,7 @@ def draw_label_maps(result: LabelMaps, on_click: OnClick | None = None) -> None:
         clickable=True,
     )
     cells[-1].traces[1:1] = point_layers(request.grid, request.data, legend=False)
-    show(small_maps(cells, len(cells), _MAP_SIDE), "tracin", on_click)
+    show(small_maps(cells, len(cells), _MAP_SIDE), "tracin", on_click, on_panel)
     score_note(result.context)
 
 
@@ -114,7 +131,8 @@ def draw_trace(result: TracedPoint) -> None:
         show(before_and_after(trace, request.grid, request.data), "fine-tuning landscape")
     first, last = trace.point_losses[[0, -1]]
     reading_note(
-        f"The point's loss goes from {first:.3g} to {last:.3g} nats, a drop of {first - last:.3g}."
+        f"Told class {trace.label}. The point's loss goes from {first:.3g} to {last:.3g} nats, "
+        f"a drop of {first - last:.3g}."
     )
 
 
@@ -123,7 +141,8 @@ def _show(controls: Controls, top: DeltaGenerator) -> None:
     if controls.peek(VIEW) == "labels":
         with progress_bar() as progress:
             label_maps = run_label_maps(request, SHARED_CACHE, progress)
-        draw_label_maps(label_maps, on_click)
+        on_panel = partial(_follow_panel, controls, request.data.n_classes)
+        draw_label_maps(label_maps, on_click, on_panel)
     else:
         with progress_bar() as progress:
             thresholds = run_threshold_maps(request, SHARED_CACHE, progress)

@@ -121,4 +121,4 @@ def _maps(
     shown, states = landscape(pipeline, grid, progress), None
     if request.tolerated_risk is not None:
         states = trust_map(pipeline, grid.points, request.tolerated_risk, portion(progress, 1, 1))
-    return ExploreMaps(request, shown, states, score_context(pipeline))
+    return ExploreMaps(request, shown, states, score_context(pipeline, [(pipeline, grid.points)]))

@@ -70,7 +70,8 @@ def run_part_maps(
     rows = run_each(pipelines, partial(_row, request), tuple, progress)
     parts = _part_pipelines(request, chosen)
     at_point = _at_point(request.point, chosen, parts) if request.point else None
-    return PartMaps(request, rows, score_context(parts[0]), at_point)
+    panels = [(p, request.grid.points) for row in pipelines for p in _part_pipelines(request, row)]
+    return PartMaps(request, rows, score_context(parts[0], panels), at_point)
 
 
 def _row(request: PartsRequest, pipeline: Pipeline, progress: Progress) -> PartsRow:

@@ -1,0 +1,1 @@
+"""What a lesson's step claims, as numbers that are computed from its picture."""
