@@ -209,7 +209,7 @@ class CompareRequest:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A map for each finished panel. `context` is the first score map's, once all are finished."""
+    """A map for each finished panel. `context` is for the maps of scores, once all are there."""
 
     request: CompareRequest
     maps: tuple[PanelMap, ...]
@@ -232,4 +232,5 @@ def run_comparison(
     )
     if not request.scored:
         return result
-    return replace(result, context=score_context(Pipeline.on_toy(request.scored[0], cache)))
+    scored = [(Pipeline.on_toy(run, cache), toy_grid(run).points) for run in request.scored]
+    return replace(result, context=score_context(scored[0][0], scored))
