@@ -25,6 +25,7 @@ def test_every_figure_of_the_thesis_has_a_link_in_the_index(open_page):
     assert index.count("](./") == len(numbers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("figure", thesis_figures(), ids=lambda figure: figure.number)
 def test_every_figure_opens_with_all_its_settings(open_page, figure):
     app = open_page(figure.page, figure.link.partition("?")[2])

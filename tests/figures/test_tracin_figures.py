@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from ppu_core.experiments.studies.tracin import FineTuningTrace, Thresholded
 from ppu_core.figures.common.style import CONTOUR
 from ppu_core.figures.tracin import (
     before_and_after,
+    fine_tuning_maps,
     loss_curves,
     threshold_histograms,
     threshold_maps,
@@ -56,3 +59,12 @@ def test_the_map_before_fine_tuning_comes_first(fine_tuning, grid, data, traces,
         "<b>Before</b>",
         "<b>After</b>",
     ]
+
+
+def test_the_log_loss_map_is_of_the_taught_label_after_fine_tuning(
+    fine_tuning, grid, data, traces, pixels
+):
+    for label, sign in ((1, -1), (0, 1)):
+        figure = fine_tuning_maps(replace(fine_tuning, label=label), grid, data)
+        loss = traces(figure, type="heatmap")[-1]
+        assert_allclose(loss.z, np.log1p(np.exp(sign * (pixels(loss)[1] - 13))), rtol=1e-6)
