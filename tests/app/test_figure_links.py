@@ -9,8 +9,11 @@ from scipy.spatial.distance import cdist
 
 import ppu_core as ppu
 from ppu_core.experiments.engine import budget
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.studies.explore.marks import MARKS
 from ppu_core.experiments.studies.lessons import thesis_figures
+from ppu_core.experiments.studies.titanic import TitanicRequest, run_maskings
 
 FIGURES = {figure.number: figure for figure in thesis_figures()}
 MAX_SECONDS = budget.MAX_SECONDS / 3
@@ -115,3 +118,21 @@ def test_the_marked_points_are_what_the_first_caption_says(plan):
     assert [mark.label for mark in marks] == list("ABCD")
     assert np.ptp(votes, axis=0).tolist() == [1, 1, 0, 0]
     assert max(gaps[[0, 2]]) < toy.noise < min(gaps[[1, 3]]) / 2
+
+
+@pytest.mark.slow
+def test_at_ten_thousand_rows_the_boundary_is_dimmer_than_both_its_flanks(plan):
+    _, [run] = plan("4.5")
+    pipeline, angles = Pipeline.on_toy(run, StageCache()), np.linspace(0, 2 * np.pi, 90)
+    circles = [r * np.column_stack([np.cos(angles), np.sin(angles)]) for r in (0.5, 0.63, 0.75)]
+    inside, boundary, outside = (pipeline.scores(points).mean() for points in circles)
+    assert run.toy().posterior(circles[1]) == pytest.approx(0.5, abs=0.02)
+    assert boundary < min(inside, outside)
+
+
+@pytest.mark.slow
+def test_bregman_finds_the_masked_passengers_better_than_dirichlet(plan):
+    cache = StageCache()
+    requests = [TitanicRequest(plan(number)[1][0], add_back=(0,)) for number in ("4.6", "4.9")]
+    bregman, dirichlet = (run_maskings(one, cache).panels[0].training_auroc for one in requests)
+    assert dirichlet < 0.75 < bregman

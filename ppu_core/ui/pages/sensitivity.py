@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ppu_core.base.declarations import Choice
+from ppu_core.base.wording import counted
 from ppu_core.experiments.engine.datasets import EVALUATION_ROWS
 from ppu_core.experiments.engine.settings import Settings, keys_of
 from ppu_core.experiments.studies.map_tables import WITH_DATA
@@ -147,7 +148,8 @@ def _full(controls: Controls) -> None:
 def _size_of(sweep: Sweep) -> str:
     counts = " × ".join(str(len(values)) for values in sweep.axes.values())
     seconds = math.ceil(sweep.check())
-    return f"{counts} values × {sweep.n_seeds} seeds = {sweep.n_runs} runs, about {seconds} s"
+    seeds, runs = counted(sweep.n_seeds, "seed"), counted(sweep.n_runs, "run")
+    return f"{counts} values × {seeds} = {runs}, about {seconds} s"
 
 
 PAGE = Page("sensitivity", _picture, _full, {"resolution": 60, "n_members": 32})
