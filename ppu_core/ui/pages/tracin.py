@@ -1,5 +1,8 @@
 """TracIn close up: per assumed label, against its threshold, and step by step at one point."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -21,6 +24,7 @@ from ppu_core.figures.common.layers import point_layers
 from ppu_core.figures.common.small_maps import score_cells, small_maps
 from ppu_core.figures.tracin import (
     before_and_after,
+    fine_tuning_maps,
     loss_curves,
     threshold_histograms,
     threshold_maps,
@@ -34,9 +38,11 @@ from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.score_notes import scale_note, score_note, tuning_note
 from ppu_core.ui.text import heading, reading_note
 
-VIEW = Choice("view", "View", "labels", {"labels": "By label", "threshold": "Threshold"})
+VIEW = Choice(
+    "view", "View", "labels", {"labels": "By label", "threshold": "Threshold", "point": "Point"}
+)
 
-_MAP_SIDE = 270
+_MAP_SIDE, _CURVES_HEIGHT = 270, 230
 _HISTOGRAM_HEIGHT_BELOW, _HISTOGRAM_HEIGHT_BESIDE = 220, 320
 
 
@@ -49,14 +55,26 @@ def read_request(controls: Controls, top: DeltaGenerator) -> TracInRequest:
     n_classes = _read_settings(
         controls, {varied, "tracin.automatic"} if varied in THESIS_VALUES else set()
     )
+    if view == "point" and controls.peek(POINT) is None:
+        controls.keep(POINT, (0.0, 0.0))
     point, label = controls.value(POINT), 0
     if point:
-        names = {label: f"as class {label}" for label in range(n_classes)}
         with top:
-            told = Choice("label", "Fine-tune", 1, names)
+            told = _label_choice(n_classes)
             label = controls.control(told, segmented=True, label_visibility="collapsed")
     controls.publish()
     return TracInRequest(controls.settings, varied, shared, point, label)
+
+
+def _label_choice(n_classes: int) -> Choice:
+    names = {label: f"as class {label}" for label in range(n_classes)}
+    return Choice("label", "Fine-tune", 1, names)
+
+
+def _follow_panel(controls: Controls, n_classes: int, panel: int) -> None:
+    """A label's panel chooses that label. The last panel, their mean, leaves the choice alone."""
+    if panel < n_classes:
+        controls.keep(_label_choice(n_classes), panel)
 
 
 def _read_settings(controls: Controls, hidden: set[str]) -> int:
@@ -71,7 +89,11 @@ def _read_settings(controls: Controls, hidden: set[str]) -> int:
     return n_classes
 
 
-def draw_label_maps(result: LabelMaps, on_click: OnClick | None = None) -> None:
+def draw_label_maps(
+    result: LabelMaps,
+    on_click: OnClick | None = None,
+    on_panel: Callable[[int], object] | None = None,
+) -> None:
     request = result.request
     headings = [f"<b>If told class {label}</b>" for label in range(len(result.by_label))]
     cells = score_cells(
@@ -81,7 +103,7 @@ def draw_label_maps(result: LabelMaps, on_click: OnClick | None = None) -> None:
         clickable=True,
     )
     cells[-1].traces[1:1] = point_layers(request.grid, request.data, legend=False)
-    show(small_maps(cells, len(cells), _MAP_SIDE), "tracin", on_click)
+    show(small_maps(cells, len(cells), _MAP_SIDE), "tracin", on_click, on_panel)
     score_note(result.context)
 
 
@@ -114,16 +136,37 @@ def draw_trace(result: TracedPoint) -> None:
         show(before_and_after(trace, request.grid, request.data), "fine-tuning landscape")
     first, last = trace.point_losses[[0, -1]]
     reading_note(
-        f"The point's loss goes from {first:.3g} to {last:.3g} nats, a drop of {first - last:.3g}."
+        f"Told class {trace.label}. The point's loss goes from {first:.3g} to {last:.3g} nats, "
+        f"a drop of {first - last:.3g}."
+    )
+
+
+def draw_point(result: TracedPoint, on_click: OnClick | None = None) -> None:
+    """One point's fine-tuning alone, which needs no TracIn map and so allows many steps."""
+    request, trace = result.request, result.trace
+    show(fine_tuning_maps(trace, request.grid, request.data), "fine-tuning maps", on_click)
+    show(loss_curves(trace, _CURVES_HEIGHT), "fine-tuning losses")
+    first, last = trace.point_losses[[0, -1]]
+    reading_note(
+        f"The third map is −log p(class {trace.label}) after the last step, so it is dark where "
+        f"the network expects that class. At the cross it went from {first:.3g} to {last:.3g} nats."
     )
 
 
 def _show(controls: Controls, top: DeltaGenerator) -> None:
     request, on_click = read_request(controls, top), point_setter(controls)
+    if controls.peek(VIEW) == "point":
+        with progress_bar() as progress:
+            alone = run_trace(request, SHARED_CACHE, progress)
+        assert alone is not None
+        draw_point(alone, on_click)
+        point_entry(on_click)
+        return
     if controls.peek(VIEW) == "labels":
         with progress_bar() as progress:
             label_maps = run_label_maps(request, SHARED_CACHE, progress)
-        draw_label_maps(label_maps, on_click)
+        on_panel = partial(_follow_panel, controls, request.data.n_classes)
+        draw_label_maps(label_maps, on_click, on_panel)
     else:
         with progress_bar() as progress:
             thresholds = run_threshold_maps(request, SHARED_CACHE, progress)

@@ -24,6 +24,7 @@ from ppu_core.experiments.engine.requests import MapRequest, Point, Preview
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.studies.explore.edits import Edit, around, edited
 from ppu_core.experiments.studies.explore.inspection import Inspection, inspect
+from ppu_core.experiments.studies.explore.marks import Mark
 from ppu_core.experiments.studies.explore.trust_maps import TOLERATED_RISK, trust_map
 from ppu_core.measures.second_order import Parts
 
@@ -44,6 +45,7 @@ class ExploreRequest(MapRequest):
     point: Point | None = None
     boundaries: bool = False
     tolerated_risk: float | None = None
+    marks: tuple[Mark, ...] = ()
 
     @cached_property
     def unedited(self) -> Dataset:
@@ -134,4 +136,4 @@ def _maps(
     shown, states = landscape(pipeline, grid, progress), None
     if request.tolerated_risk is not None:
         states = trust_map(pipeline, grid.points, request.tolerated_risk, portion(progress, 1, 1))
-    return ExploreMaps(request, shown, states, score_context(pipeline))
+    return ExploreMaps(request, shown, states, score_context(pipeline, [(pipeline, grid.points)]))
