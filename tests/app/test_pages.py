@@ -1,4 +1,5 @@
 import re
+from urllib.parse import urlencode
 
 import pytest
 
@@ -137,6 +138,65 @@ def test_the_first_lessons_click_lowers_epistemic_uncertainty(open_page):
         assert after < before / 2
 
 
+def test_a_steps_numbers_wait_for_why_and_are_those_of_its_picture(open_page):
+    app = open_page("lessons", "noise.step=3")
+    assert not app.sidebar.info
+    app.text_input("entry").set_value("1.7, 1.7").run()
+    on_the_page = [float(n) for n in re.findall(r"\d\.\d{3}", app.main.info[0].value)]
+    app.session_state["why:0:lessons:noise:3"] = True
+    app.run()
+    claimed = [float(n) for n in re.findall(r"\*\*([\d.]+)\*\*", app.sidebar.info[0].value)]
+    assert len(claimed) == 4
+    assert claimed == pytest.approx(on_the_page, abs=0.0011)
+
+
+@pytest.mark.parametrize(
+    ("number", "holds", "said"),
+    [
+        ('{ of = "score" }', "a < 0", "does not bear out"),
+        ('{ of = "luck" }', "a < 0", "has no luck"),
+        ('{ of = "score", where = "truth > 2" }', "a < 0", "has no score where"),
+        ('{ of = "score", at = "many" }', "a > 0", "seed cannot be"),
+        ('{ of = "score", at = { sede = 1 } }', "a > 0", "does not use sede"),
+    ],
+)
+def test_a_teachers_false_or_broken_claim_is_named(open_step, number, holds, said):
+    claim = f'[[step.claim]]\ntext = "It is {{a}}."\na = {number}\nholds = "{holds}"'
+    app = open_step(f"/?{SMALL}", claim)
+    app.session_state["why:0:lessons:mine:1"] = True
+    assert_draws(app.run())
+    assert said in app.sidebar.info[0].value
+
+
+@pytest.mark.parametrize(
+    ("link", "typed"),
+    [
+        (f"/?{SMALL}", "0.5, 0.5"),
+        (f"/?{SMALL}&mode=add", "0.5, 0.5"),
+        (f"/tracin?{SMALL}", "0.5, 0.5"),
+        ("/second-order?view=sandbox", "0.33, 0.67"),
+    ],
+)
+def test_what_a_visitor_does_to_a_steps_picture_travels_in_its_link(
+    open_page, open_step, link, typed
+):
+    def charts(app):
+        return [chart.proto.spec for chart in app.get("plotly_chart")]
+
+    app = open_step(link)
+    untouched = charts(app)
+    app.text_input("entry").set_value(typed).run()
+    assert charts(open_page("lessons", urlencode(app.query_params))) == charts(app) != untouched
+
+
+def test_a_steps_link_keeps_an_undone_edit_but_cannot_change_fixed_settings(open_page, open_step):
+    app = open_step(f"/?{SMALL}&edits=0_1_1_0.3")
+    next(button for button in app.button if button.label == "Reset").click().run()
+    assert app.query_params["mine.1.state"] == "edits="
+    again = open_page("lessons", urlencode({"mine.1.state": "edits=&classifier=knn"}))
+    assert any(text.value.startswith("Neural network: held-out") for text in again.markdown)
+
+
 def test_a_member_can_be_typed_into_the_sandbox(open_page):
     app = open_page("second_order", "view=sandbox&start=empty")
     for text in ("0.3, 0.7", "0.5, 0.9", "0.2, 0.3, 0.5"):
@@ -149,9 +209,9 @@ def open_step(open_page, tmp_path, monkeypatch):
     """Open a lesson whose one step shows a link."""
     monkeypatch.setattr("ppu_core.experiments.studies.lessons.LESSONS", tmp_path)
 
-    def run(link):
+    def run(link, claim=""):
         step = f'ask = "Why?"\nlink = "{link}"\ncontrol = "seed"\nexplain = "So."'
-        (tmp_path / "mine.toml").write_text(f'title = "Mine"\n[[step]]\n{step}')
+        (tmp_path / "mine.toml").write_text(f'title = "Mine"\n[[step]]\n{step}\n{claim}')
         return open_page("lessons")
 
     return run

@@ -26,9 +26,9 @@ def nudge(page, label, key="ArrowRight"):
     settle(page)
 
 
-def click_map(page, index, across, down):
+def click_map(page, index, across, down, panel=0):
     """Click at shares of a map's width and height."""
-    box = page.locator(".js-plotly-plot").nth(index).locator(".nsewdrag").first.bounding_box()
+    box = page.locator(".js-plotly-plot").nth(index).locator(".nsewdrag").nth(panel).bounding_box()
     x, y = box["x"] + across * box["width"], box["y"] + down * box["height"]
     page.mouse.move(x - 2, y - 2)
     page.mouse.move(x, y, steps=3)

@@ -87,8 +87,32 @@ def test_a_lesson_moves_its_one_control_and_explains(page, url):
     expect(whole).to_have_attribute("href", re.compile("n_samples=30"))
     page.get_by_test_id("stSidebar").get_by_text("Why?").click()
     expect(page.get_by_text("The epistemic map fades").first).to_be_visible()
+    expect(page.get_by_text("the epistemic map's mean falls from").first).to_be_visible()
     page.get_by_role("radio", name="2").click()
     expect(page.get_by_role("slider", name="Variance")).to_be_visible()
+
+
+def test_points_added_in_a_lesson_survive_a_reload_and_travel_in_its_links(page, url):
+    visit(page, f"{url}/lessons?noise.step=3")
+    untouched = pictures(page)
+    click_map(page, 1, 0.8, 0.2)
+    expect(page.get_by_text("on 40 points")).to_be_visible()
+    added = pictures(page)
+    visit(page, page.url)
+    assert pictures(page) == added != untouched
+    whole = page.get_by_role("link", name="with all its controls").get_attribute("href")
+    visit(page, url + whole.removeprefix("."))
+    assert pictures(page) == added
+
+
+def test_a_click_on_a_labels_tracin_panel_follows_that_label(page, url):
+    visit(page, f"{url}/tracin?resolution=30")
+    # The third panel is the mean, which keeps the label.
+    for panel, across, label in ((0, 0.3, 0), (2, 0.5, 0), (1, 0.5, 1), (0, 0.5, 0)):
+        click_map(page, 0, across, 0.3, panel)
+        expect(page.get_by_text(f"Told class {label}.")).to_be_visible()
+        expect(page.get_by_role("radio", name=f"as class {label}")).to_be_checked()
+        assert f"label={label}" in page.url
 
 
 def test_clicks_on_the_tracin_and_second_order_pages(page, url):

@@ -41,7 +41,10 @@ _READERS: dict[str, dict[str, Callable[[Controls], object]]] = {
     "explore": {"": lambda controls: explore.read_request(controls, Sidebar(controls))},
     "compare": {"": compare.read_request},
     "decomposition": {"maps": decomposition.read_request},
-    "evidential": {"coin": evidential.read_coin_request, "honesty": evidential.read_honesty_request},
+    "evidential": {
+        "coin": evidential.read_coin_request,
+        "honesty": evidential.read_honesty_request,
+    },
     "second_order": {
         "maps": second_order.read_maps_request,
         "priors": second_order.read_priors_request,

@@ -47,17 +47,20 @@ def _measure(
     def values_at(changes: Changes) -> np.ndarray:
         look_up = look_up_in(request_at(changes), cache, progress)
         values = number.of.evaluate(look_up).astype(np.float64)
-        if number.where is None:
+        if not number.where:
             return values
-        inside = number.where.evaluate(look_up).astype(bool)
-        if inside.shape != values.shape or not inside.any():
-            raise InputError(f"The picture has no {number.of.text} where {number.where.text}.")
-        return values[inside]
+        tests = [test.evaluate(look_up) for test in number.where]
+        if any(test.shape != values.shape for test in tests) or not np.all(tests, axis=0).any():
+            where = " and ".join(test.text for test in number.where)
+            raise InputError(f"The picture has no {number.of.text} where {where}.")
+        return values[np.all(tests, axis=0)]
 
     values = values_at(number.at)
     if number.against is None:
         return float(SUMMARIES[number.take](values))
     others = values_at(number.against)
-    if not values.ndim or others.shape != values.shape:
-        raise InputError(f"Only two maps of one size can be compared, unlike {number.of.text}.")
+    if not values.ndim or others.shape != values.shape or number.where:
+        raise InputError(
+            f"Only two whole maps of one size can be compared, unlike {number.of.text}."
+        )
     return float(COMPARISONS[number.take](values, others))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.special import logit
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
@@ -19,9 +20,11 @@ from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.studies import compare, decomposition, evidential, titanic, tracin
 from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_details, run_maps
+from ppu_core.experiments.studies.second_order.families import MEASURE_FAMILIES
 from ppu_core.experiments.studies.second_order.maps import PartsRequest, run_part_maps
 from ppu_core.experiments.studies.second_order.sandbox import SandboxRequest, run_sandbox
-from ppu_core.measures.probabilities import FLOOR
+from ppu_core.measures.methods import uncertainty
+from ppu_core.measures.probabilities import FLOOR, floored
 from ppu_core.measures.second_order import PART
 from ppu_core.measures.trust import STATES
 from ppu_core.models.neural.evidential import dirichlet_spread
@@ -75,6 +78,7 @@ def _explore(request: ExploreRequest, stages: StageCache, progress: Progress) ->
         "confidence": lambda: shown.proba.max(axis=1),
         "wrong": lambda: shown.proba.argmax(axis=1) != _truth(request, stages).argmax(axis=1),
         "spread": lambda: shown.members.std(axis=0).max(axis=1),
+        "log_odds_spread": lambda: logit(floored(shown.members)).std(axis=0).max(axis=1),
         "floored": lambda: (shown.members.min(axis=2) < FLOOR).mean(axis=0),
     }
 
@@ -108,14 +112,16 @@ def _parts(request: PartsRequest, stages: StageCache, progress: Progress) -> Qua
 
 @quantities.register
 def _sandbox(request: SandboxRequest, stages: StageCache, progress: Progress) -> Quantities:
-    """Each cell of the table, as `row1_epistemic`."""
-    table = run_sandbox(request).parts
-    if table is None:
-        return {}
+    """The table's rows under log loss, as `entropy_total` or `hartley_epistemic`."""
+    members = run_sandbox(request).members[:, None]
+
+    def cell(method: str, options: dict[str, str]) -> Any:
+        return uncertainty(method, members, **options)
+
     return {
-        f"row{number}_{part}": partial(np.asarray, row[label])
-        for number, (_, row) in enumerate(table.iterrows(), 1)
-        for part, label in PART.options.items()
+        f"{name}_{part}": partial(cell, family.method, options)
+        for name, family in MEASURE_FAMILIES.items()
+        for part, options in zip(PART.options, family.options("log"), strict=True)
     }
 
 
@@ -156,7 +162,6 @@ def _tracin(request: tracin.TracInRequest, stages: StageCache, progress: Progres
         "score": lambda: labels().mean.scores,
         "confidence": lambda: pipeline.predictive(points, progress).max(axis=1),
         "threshold": lambda: panel().threshold,
-        "training": lambda: panel().training,
     }
 
 

@@ -26,13 +26,13 @@ _PLACEHOLDER = re.compile(r"\{(\w+)(%?)\}")
 
 @dataclass(frozen=True)
 class Measurement:
-    """The statistic `take` of the quantity `of`, over the part of the map `where` a test holds.
+    """The statistic `take` of the quantity `of`, over the part of the map `where` all tests hold.
 
     The picture is the step's, changed by `at`. A comparison has its second picture in `against`.
     """
 
     of: Expression
-    where: Expression | None
+    where: tuple[Expression, ...]
     take: str
     at: Changes
     against: Changes | None
@@ -46,7 +46,7 @@ class Measurement:
             raise InputError(f"take must be one of {', '.join(known)}, not {take!r}")
         return cls(
             Expression.parse(stored["of"]),
-            Expression.parse(stored["where"]) if "where" in stored else None,
+            _expressions(stored.get("where", [])),
             take,
             _changes(stored.get("at", {}), control),
             _changes(stored["against"], control) if "against" in stored else None,
@@ -65,8 +65,7 @@ class Claim:
     def parse(cls, stored: Mapping[str, Any], control: str) -> "Claim":
         """Every key but `text` and `holds` names a number."""
         rest = dict(stored)
-        text, bounds = str(rest.pop("text")), rest.pop("holds")
-        holds = tuple(map(Expression.parse, bounds if isinstance(bounds, list) else [bounds]))
+        text, holds = str(rest.pop("text")), _expressions(rest.pop("holds"))
         if not holds or not all(bound.compares for bound in holds):
             raise InputError("holds needs a comparison such as a < 2 * b")
         shown = {name for name, _ in _PLACEHOLDER.findall(text)}
@@ -77,6 +76,10 @@ class Claim:
     def sentence(self, values: Mapping[str, float]) -> str:
         """The text with its numbers in bold. `{name%}` is a percentage."""
         return _PLACEHOLDER.sub(lambda at: f"**{_shown(values[at[1]], bool(at[2]))}**", self.text)
+
+
+def _expressions(stored: Any) -> tuple[Expression, ...]:
+    return tuple(map(Expression.parse, stored if isinstance(stored, list) else [stored]))
 
 
 def _changes(stored: Any, control: str) -> Changes:
