@@ -54,8 +54,8 @@ def floor_note(context: ScoreContext) -> str:
     shares = [panels[at].share for at in floored]
     lower = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
     return (
-        f"**The e⁻¹⁶ floor sets the highest scores{where}:** some members rule a class out. If "
-        f"they gave it {MILD_FLOOR:g}, those raw scores would be {lower} lower."
+        f"**The e⁻¹⁶ floor sets the highest scores{where}:** some members all but rule a class "
+        f"out. If they gave it {MILD_FLOOR:g}, those raw scores would be {lower} lower."
     )
 
 

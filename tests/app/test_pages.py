@@ -138,14 +138,18 @@ def test_the_first_lessons_click_lowers_epistemic_uncertainty(open_page):
         assert after < before / 2
 
 
+def _numbers_under_why(app):
+    return app.sidebar.expander[0].markdown[1].value
+
+
 def test_a_steps_numbers_wait_for_why_and_are_those_of_its_picture(open_page):
     app = open_page("lessons", "noise.step=3")
-    assert not app.sidebar.info
+    assert len(app.sidebar.expander[0].markdown) == 1
     app.text_input("entry").set_value("1.7, 1.7").run()
     on_the_page = [float(n) for n in re.findall(r"\d\.\d{3}", app.main.info[0].value)]
     app.session_state["why:0:lessons:noise:3"] = True
     app.run()
-    claimed = [float(n) for n in re.findall(r"\*\*([\d.]+)\*\*", app.sidebar.info[0].value)]
+    claimed = [float(n) for n in re.findall(r"\*\*([\d.]+)\*\*", _numbers_under_why(app))]
     assert len(claimed) == 4
     assert claimed == pytest.approx(on_the_page, abs=0.0011)
 
@@ -165,7 +169,7 @@ def test_a_teachers_false_or_broken_claim_is_named(open_step, number, holds, sai
     app = open_step(f"/?{SMALL}", claim)
     app.session_state["why:0:lessons:mine:1"] = True
     assert_draws(app.run())
-    assert said in app.sidebar.info[0].value
+    assert said in _numbers_under_why(app)
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def _show_claims(step: Step, slots: list[DeltaGenerator]) -> None:
     except InputError as error:
         text = f"This step's numbers cannot be computed. {plain(error)}"
     for slot in slots:
-        slot.info(text)
+        slot.markdown(text)
 
 
 def _stated(finding: Finding) -> str:
