@@ -37,6 +37,11 @@ class EstimatedTruth:
         )
         return cls(proba, {"log": log, "brier": brier})
 
+    @property
+    def spread(self) -> Floats:
+        """About how far the likeliest class's probability may be off, as a standard deviation."""
+        return np.sqrt(self.error["brier"] / 2)
+
     def decompose(self, proba: ArrayLike, loss: str = "log") -> Decomposition:
         """A gap to the reference counts as bias as far as it exceeds the reference's own error."""
         found = decompose(proba, self.proba, loss)
@@ -110,6 +115,8 @@ def estimate_decomposition(
     """
     members, loss, rows = as_members(proba), DECOMPOSED_LOSS.check(loss), as_points(X, name="X")
     points, labels = as_points(points, rows.shape[1], columns=column_names(X)), as_array(y, "y")
+    if not rows.size:
+        raise InputError(f"X needs at least one row and one feature, not shape {rows.shape}.")
     if labels.shape != (len(rows),):
         raise InputError(f"y must hold one label per row of X, not shape {labels.shape}.")
     known, codes = encode_labels(labels, classes)
