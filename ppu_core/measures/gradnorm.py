@@ -46,7 +46,8 @@ def gradnorm(
 
         ‖∇_w KL(uniform ‖ softmax(z / T))‖_p
 
-    As in that thesis, and unlike in the original GradNorm, a high score is read as uncertain.
+    Here, as in that thesis, a high score is read as uncertain. This reverses the sign of the
+    original paper [1]_, where a large gradient marks a point as in distribution.
 
     Parameters
     ----------
@@ -69,6 +70,20 @@ def gradnorm(
     -------
     ndarray of shape (n_points,)
         The norm of each point's gradient.
+
+    Warnings
+    --------
+    The score grows with the network's confidence and activations, so it finds only points that
+    make those large, as far points in a plane do. It is near zero on the decision boundary, however
+    far from the data. On images it can point the wrong way: a small CNN scores digits of unseen
+    classes *below* familiar ones (see docs/reproduction.md). For a model's bias, use
+    `estimate_decomposition`.
+
+    References
+    ----------
+    .. [1] Rui Huang, Andrew Geng and Yixuan Li. "On the importance of gradients for detecting
+       distributional shifts in the wild". Advances in Neural Information Processing Systems 34
+       (2021), pp. 677–689.
 
     Examples
     --------

@@ -128,7 +128,8 @@ METHODS = by_name(
         name="gradnorm",
         label="GradNorm",
         explanation="High where a point pulls hard on the network's weights, which tends to be "
-        "far from the data and off the boundary.",
+        "far from the data and off the boundary. The thesis reverses the original paper's sign: "
+        "Huang, Geng and Li (2021) read a large gradient as a familiar point.",
         formula=r"\big\|\nabla_w\, \mathrm{KL}\big(\mathrm{uniform} \,\|\, "
         r"\mathrm{softmax}(z/T)\big)\big\|_p",
         unit="gradient norm",
@@ -140,7 +141,8 @@ METHODS = by_name(
         name="tracin",
         label="TracIn",
         explanation="High where a few more training steps on the point would teach the network "
-        "a lot, averaged over its possible labels.",
+        "a lot, averaged over its possible labels. This is the thesis's method, not the checkpoint "
+        "influence that Pruthi et al. (2020) named TracIn.",
         formula=r"\frac1C \sum_j \big[\log p_{\text{after }(x,j)}(j \mid x) "
         r"- \log p_{\text{before}}(j \mid x)\big]",
         unit="nats",

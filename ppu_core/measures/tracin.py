@@ -103,7 +103,8 @@ def tracin(
 
         log p_after(j | x) − log p_before(j | x)
 
-    This is not the checkpoint influence that Captum calls TracIn.
+    This is not the TracIn of the original paper [1]_ and of Captum, which sums gradient products
+    over training checkpoints to find how much one training row influenced a prediction.
 
     Parameters
     ----------
@@ -140,6 +141,18 @@ def tracin(
     -------
     ndarray of shape (n_points, n_classes)
         The gain for each label, in nats. It may be negative. A point's score is its row's mean.
+
+    Warnings
+    --------
+    The gain is largest where the network firmly rejects a label, so it follows confidence as well
+    as novelty. It misses a hole inside the data, which `data_gap` finds. On images it can point the
+    wrong way: a small CNN scores digits of unseen classes *below* familiar ones (see
+    docs/reproduction.md). For a model's bias, use `estimate_decomposition`.
+
+    References
+    ----------
+    .. [1] Garima Pruthi et al. "Estimating training data influence by tracing gradient descent".
+       Advances in Neural Information Processing Systems 33 (2020), pp. 19920–19930.
 
     Examples
     --------
