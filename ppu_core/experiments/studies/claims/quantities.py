@@ -15,11 +15,12 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
-from ppu_core.experiments.engine.landscapes import true_proba
+from ppu_core.experiments.engine.landscapes import ScoreMap, true_proba
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.studies import compare, decomposition, evidential, titanic, tracin
 from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_details, run_maps
+from ppu_core.experiments.studies.map_tables import UNCERTAINTY
 from ppu_core.experiments.studies.second_order.families import MEASURE_FAMILIES
 from ppu_core.experiments.studies.second_order.maps import PartsRequest, run_part_maps
 from ppu_core.experiments.studies.second_order.sandbox import SandboxRequest, run_sandbox
@@ -139,16 +140,18 @@ def _terms(
 @quantities.register
 def _compare(request: compare.CompareRequest, stages: StageCache, progress: Progress) -> Quantities:
     """The first row's scores by their column's name, on the map and on new rows."""
-    landscapes = compare.run_comparison(request, stages, progress).landscapes
+    drawn = zip(request.panels, compare.run_comparison(request, stages, progress).maps, strict=True)
+    scored = [shown for panel, shown in drawn if panel.kind == UNCERTAINTY]
     found: dict[str, Callable[[], Any]] = {}
 
     def on_new_rows(shown: Any) -> Any:
         rows, _ = held_out(shown.data.toy, shown.settings["seed"], EVALUATION_ROWS)
         return Pipeline(shown.settings, shown.data, stages).scores(rows, progress)
 
-    for column, shown in zip(request.columns, landscapes, strict=False):
-        found[column] = partial(np.asarray, shown.scores)
-        found[f"{column}_held_out"] = partial(on_new_rows, shown)
+    for column, shown in zip(request.columns, scored, strict=False):
+        if isinstance(shown, ScoreMap):
+            found[column] = partial(np.asarray, shown.scores)
+            found[f"{column}_held_out"] = partial(on_new_rows, shown)
     return found
 
 
