@@ -36,7 +36,7 @@ def _read_tracin(controls: Controls) -> object:
     return tracin.read_request(controls, st.sidebar.container())
 
 
-# By page and view. A page's first view has no name in a link.
+# By page and view. A link that names no view opens the first.
 _READERS: dict[str, dict[str, Callable[[Controls], object]]] = {
     "explore": {"": lambda controls: explore.read_request(controls, Sidebar(controls))},
     "compare": {"": compare.read_request},
@@ -51,7 +51,7 @@ _READERS: dict[str, dict[str, Callable[[Controls], object]]] = {
         "sandbox": _read_sandbox,
     },
     "titanic": {"": titanic.read_request},
-    "tracin": {"labels": _read_tracin, "threshold": _read_tracin},
+    "tracin": dict.fromkeys(tracin.VIEW.options, _read_tracin),
 }
 
 
