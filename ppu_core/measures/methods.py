@@ -92,8 +92,8 @@ METHODS = by_name(
     Method(
         name="bregman",
         label="Bregman information",
-        explanation="High where the members' probabilities disagree, so that retraining would "
-        "move the prediction.",
+        explanation="High where the members' probabilities disagree, so that another member "
+        "would move the prediction.",
         formula=r"-\log \sum_c \exp\Big(\frac1M \sum_m \log p_{m,c}\Big)",
         unit="nats",
         score=bregman,
@@ -103,8 +103,8 @@ METHODS = by_name(
         name="dirichlet",
         label="Dirichlet",
         binary_label="Beta",
-        explanation="High where the members' votes split: the chance that retraining changes "
-        "the label.",
+        explanation="High where the members' votes split: the chance that a new member gives "
+        "another label.",
         formula=r"1 - \max_c \frac{\alpha + \mathrm{votes}_c}{C\alpha + M}",
         unit="probability",
         parameters=(ALPHA, THRESHOLD),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ppu_core.experiments.engine.score_context import MILD_FLOOR, FloorEffect, ScoreContext
 from ppu_core.measures.trust import UNUSUAL_PERCENTILE
+from ppu_core.models.samplings import SAMPLINGS
 from ppu_core.ui.text import reading_note
 
 _SYMBOLS = "M members and C classes; p is a probability, z a logit and G a loss's entropy."
@@ -86,4 +87,6 @@ def _caveat(context: ScoreContext) -> str:
         return "It examines one network, trained on the sample."
     if context.sampling == "seed" and not classifier.seeded and "proba" in method.needs:
         return "**Seeds barely change this classifier, so its members are all but identical.**"
+    if SAMPLINGS[context.sampling].fits and "proba" in method.needs:
+        return SAMPLINGS[context.sampling].explanation
     return ""
