@@ -1,23 +1,18 @@
-import numpy as np
+import argparse
+from collections.abc import Callable
 
-from benchmarks.publishing import markdown_table, publish
-from benchmarks.reproduction import talk, thesis
-from benchmarks.reproduction.claims import FIGURES, Claim
+from benchmarks.publishing import publish
+from benchmarks.reproduction import digits, ring, talk, thesis, verdicts
 
-SEEDS = range(5)
-SERVER = "http://localhost:8501"
+BLOCKS: dict[str, Callable[[], str]] = {
+    "links": lambda: verdicts.figure_links(thesis.CLAIMS),
+    "thesis": lambda: verdicts.table(thesis.CLAIMS),
+    "ring": ring.table,
+    "digits": digits.table,
+    "talk": lambda: verdicts.table(talk.CLAIMS),
+}
 
-
-def row(claim: Claim) -> list[str]:
-    values = np.array([claim.measure(seed) for seed in SEEDS], dtype=float)
-    passed = sum(map(claim.holds, values))
-    verdict = "yes" if passed >= len(SEEDS) - 1 else "**no**" if passed <= 1 else "**mixed**"
-    name = f"figure {claim.where}" if claim.where in FIGURES else "open"
-    link = f"[{name}]({SERVER}{FIGURES.get(claim.where, claim.where)})"
-    number = f"{values.mean():.3g} ({values.min():.3g} to {values.max():.3g})"
-    return [claim.text, link, claim.what, number, f"{verdict}, {passed} of {len(SEEDS)}"]
-
-
-for name, source in (("thesis", thesis), ("talk", talk)):
-    header = ["claim", "see it", "measure", "mean (range)", "holds"]
-    publish("reproduction.md", name, markdown_table(header, map(row, source.CLAIMS)))
+parser = argparse.ArgumentParser(prog="python -m benchmarks.reproduction")
+parser.add_argument("--only", nargs="+", choices=BLOCKS, default=list(BLOCKS))
+for name in parser.parse_args().only:
+    publish("reproduction.md", name, BLOCKS[name]())

@@ -15,27 +15,35 @@ from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.lessons import thesis_figures
 
 CACHE = StageCache(1500)
+SEEDS = range(5)
+THESIS_LAYERS: dict[str, Any] = {"neural_net.hidden": (30, 100, 50)}
+THESIS_NETWORK = THESIS_LAYERS | {"neural_net.training": "thesis"}
 FIGURES = {figure.number: figure.link for figure in thesis_figures()}
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`measure(seed)` gives the number that `what` describes, and `holds` tests one seed's.
+    """`measure(base)` gives the number that `what` describes, and `holds` tests one seed's.
 
-    `where` is a figure's number or a link.
+    The settings `base` hold the seed and the network. `where` is a figure's number or a link.
+    Unless the claim `depends_on_training`, it is measured with only one network.
     """
 
     text: str
     where: str
     what: str
-    measure: Callable[[int], float]
+    measure: Callable[[Settings], float]
     holds: Callable[[float], bool]
+    depends_on_training: bool = True
 
 
-def pipeline(seed: int, changes: Mapping[str, Any] | None = None, **plain: Any) -> Pipeline:
-    return Pipeline.on_toy(
-        Settings({"seed": seed, "resolution": 50, **(changes or {}), **plain}), CACHE
-    )
+def bases(changes: Mapping[str, Any]) -> list[Settings]:
+    """The settings that a measurement starts from, for each seed."""
+    return [Settings({"seed": seed, "resolution": 30, **changes}) for seed in SEEDS]
+
+
+def pipeline(base: Settings, changes: Mapping[str, Any] | None = None, **plain: Any) -> Pipeline:
+    return Pipeline.on_toy(base | {**(changes or {}), **plain}, CACHE)
 
 
 def on_map(run: Pipeline) -> Floats:

@@ -8,6 +8,7 @@ import ppu_core as ppu
 from benchmarks.reproduction.claims import CACHE, Claim, on_rows, pipeline
 from ppu_core.experiments.engine.datasets import held_out
 from ppu_core.experiments.engine.pipeline import Pipeline
+from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.evidential import (
     STRENGTHS,
     Coin,
@@ -22,31 +23,31 @@ ADDED = tuple(Edit(TRUE_LABELS, 0, 0, 0.3) for _ in range(5))
 EDITING = "/?problem=blobs&n_samples=50&mode=add&classifier="
 
 
-def after_adding(classifier: str, part: str, seed: int) -> float:
-    before = pipeline(seed, problem="blobs", n_samples=50, classifier=classifier)
+def after_adding(classifier: str, part: str, base: Settings) -> float:
+    before = pipeline(base, problem="blobs", n_samples=50, classifier=classifier)
     after = Pipeline(before.settings, edited(before.data, ADDED), CACHE)
     old, new = (getattr(around(run, ADDED[0]), part).mean() for run in (before, after))
     return new / old
 
 
-def epistemic_share(classifier: str, seed: int) -> float:
-    run = pipeline(seed, problem="moons", n_samples=100, classifier=classifier)
+def epistemic_share(classifier: str, base: Settings) -> float:
+    run = pipeline(base, problem="moons", n_samples=100, classifier=classifier)
     parts = ppu.second_order(run.proba(on_rows(run)))
     return parts.epistemic.mean() / parts.total.mean()
 
 
-def ignorance_share(seed: int) -> float:
-    parts = ppu.second_order(np.random.default_rng(seed).dirichlet([1, 1], size=(5000, 1)))
+def ignorance_share(base: Settings) -> float:
+    parts = ppu.second_order(np.random.default_rng(base["seed"]).dirichlet([1, 1], size=(5000, 1)))
     return (parts.epistemic / parts.total)[0]
 
 
-def trained(loss: str, seed: int, toy: bool = False) -> Study:
-    return study(ppu.Toy("moons") if toy else Coin(0.7), loss, seed, CACHE)
+def trained(loss: str, base: Settings, toy: bool = False) -> Study:
+    return study(ppu.Toy("moons") if toy else Coin(0.7), loss, base["seed"], CACHE)
 
 
-def spreads(loss: str, strength: float, seed: int, toy: bool = False) -> np.ndarray:
+def spreads(loss: str, strength: float, base: Settings, toy: bool = False) -> np.ndarray:
     """(sizes, starts)."""
-    return trained(loss, seed, toy).evidential[:, STRENGTHS.index(strength)]
+    return trained(loss, base, toy).evidential[:, STRENGTHS.index(strength)]
 
 
 def shrinkage(values: np.ndarray) -> float:
@@ -54,16 +55,16 @@ def shrinkage(values: np.ndarray) -> float:
     return float(values[-1].mean() / values[1].mean())
 
 
-def best_report(seed: int) -> float:
-    rng, claims = np.random.default_rng(seed), np.geomspace(2, 2000, 200)
+def best_report(base: Settings) -> float:
+    rng, claims = np.random.default_rng(base["seed"]), np.geomspace(2, 2000, 200)
     return claims[expected_outer_loss(rng.uniform(0.1, 0.9), claims, 0).argmin()] / rng.uniform(
         2, 50
     )
 
 
-def rejection_gain(seed: int, part: str) -> float:
-    run = pipeline(seed, {"credal.part": part}, problem="moons", n_samples=100, method="credal")
-    X, y = held_out(run.settings.toy(), seed)
+def rejection_gain(base: Settings, part: str) -> float:
+    run = pipeline(base, {"credal.part": part}, problem="moons", n_samples=100, method="credal")
+    X, y = held_out(run.settings.toy(), base["seed"])
     wrong = run.predictive(X).argmax(axis=1) != y
     return risk_coverage_area(run.scores(X), wrong) / wrong.mean()
 
@@ -75,6 +76,7 @@ CLAIMS = [
         "Logistic regression: mutual information where 100 points are added, after over before (holds below 0.9)",
         partial(after_adding, "logistic", "epistemic"),
         lambda x: x < 0.9,
+        depends_on_training=False,
     ),
     Claim(
         "It does not reduce aleatoric uncertainty.",
@@ -82,6 +84,7 @@ CLAIMS = [
         "The same for conditional entropy (above 0.9)",
         partial(after_adding, "logistic", "aleatoric"),
         lambda x: x > 0.9,
+        depends_on_training=False,
     ),
     Claim(
         "More data reduces a tree's disagreement too.",
@@ -89,6 +92,7 @@ CLAIMS = [
         "The same mutual information, for a decision tree (below 0.9)",
         partial(after_adding, "decision_tree", "epistemic"),
         lambda x: x < 0.9,
+        depends_on_training=False,
     ),
     Claim(
         "The prior decides what is called epistemic.",
@@ -103,6 +107,7 @@ CLAIMS = [
         "Epistemic share of the total under a uniform spread (below 0.5)",
         ignorance_share,
         lambda x: x < 0.5,
+        depends_on_training=False,
     ),
     Claim(
         "Credal measures help to reject errors.",
@@ -117,6 +122,7 @@ CLAIMS = [
         "Coin: its spread over that of refitted networks, at 30 tosses (below 0.1)",
         lambda s: spreads("outer", 0, s)[1].mean() / trained("outer", s).refitted[1],
         lambda x: x < 0.1,
+        depends_on_training=False,
     ),
     Claim(
         "At λ = 0 the inner loss leaves the spread to chance.",
@@ -124,6 +130,7 @@ CLAIMS = [
         "Coin, 1,000 tosses: widest over narrowest of five starts (above 1.1)",
         lambda s: spreads("inner", 0, s)[-1].max() / spreads("inner", 0, s)[-1].min(),
         lambda x: x > 1.1,
+        depends_on_training=False,
     ),
     Claim(
         "Above 0, the spread follows λ.",
@@ -131,6 +138,7 @@ CLAIMS = [
         "Coin, outer loss: spread at λ = 1 over that at 0.01 (above 3)",
         lambda s: spreads("outer", 1, s).mean() / spreads("outer", 0.01, s).mean(),
         lambda x: x > 3,
+        depends_on_training=False,
     ),
     Claim(
         "It does not shrink as the sample grows.",
@@ -138,6 +146,7 @@ CLAIMS = [
         "Coin, λ = 0.03: spread at 1,000 tosses over that at 30 (above 0.8)",
         lambda s: shrinkage(spreads("outer", 0.03, s)),
         lambda x: x > 0.8,
+        depends_on_training=False,
     ),
     Claim(
         "Nor on a toy problem.",
@@ -145,6 +154,7 @@ CLAIMS = [
         "The same on moons (above 0.8)",
         lambda s: shrinkage(spreads("outer", 0.03, s, toy=True)),
         lambda x: x > 0.8,
+        depends_on_training=False,
     ),
     Claim(
         "Refitted models' spread does shrink.",
@@ -152,6 +162,7 @@ CLAIMS = [
         "The same for networks refitted on fresh tosses (below 0.3)",
         lambda s: shrinkage(trained("outer", s).refitted),
         lambda x: x < 0.3,
+        depends_on_training=False,
     ),
     Claim(
         "The outer loss rewards a false report.",
@@ -159,5 +170,6 @@ CLAIMS = [
         "Best-paid sureness, up to 2,000, over that of a random belief (above 2)",
         best_report,
         lambda x: x > 2,
+        depends_on_training=False,
     ),
 ]

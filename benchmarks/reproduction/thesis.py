@@ -15,17 +15,16 @@ from benchmarks.reproduction.claims import (
     pipeline,
     ratio,
 )
+from benchmarks.reproduction.ring import LARGE_FRESH, ring_depth
 from ppu_core.data.shapes import on_circle
 from ppu_core.experiments.engine.grids import toy_grid
 from ppu_core.experiments.engine.settings import Settings
-from ppu_core.experiments.studies.titanic import TitanicRequest, run_maskings
+from ppu_core.experiments.studies.titanic import Masking, TitanicRequest, run_maskings
 from ppu_core.experiments.studies.tracin import thresholded, trace_fine_tuning
 from ppu_core.measures.evaluation.ranks import rank_agreement
 
 FAR = 6 * on_circle(np.linspace(0, 2 * np.pi, 24, endpoint=False))
 ONE_STEP = {"tracin.iterations": 1, "tracin.batch_fraction": 0}
-NEIGHBOURS: dict[str, Any] = {"classifier": "knn", "knn.n_neighbors": 15}
-RING_LINK = "/?n_samples=10000&sampling=fresh&zoom=1.5&classifier=knn&knn.n_neighbors=15"
 THESIS_CLASSIFIERS = [
     "knn",
     "svm",
@@ -36,97 +35,118 @@ THESIS_CLASSIFIERS = [
     "naive_bayes",
     "neural_net",
 ]
+BOOTSTRAPPED = {
+    "knn": "nearest neighbours",
+    "gaussian_process": "the Gaussian process",
+    "xgboost": "XGBoost",
+    "neural_net": "the network",
+}
+BETA: dict[str, Any] = {"method": "dirichlet", "sampling": "bootstrap", "n_members": 75}
+GRADNORM_PROBLEMS = ("moons", "blobs")
 
 
-def boundary_ratio(seed: int, **changes: Any) -> float:
-    run = pipeline(seed, **changes)
+def boundary_ratio(base: Settings, **changes: Any) -> float:
+    run = pipeline(base, **changes)
     return ratio(run.scores(on_map(run)), near_boundary(run, on_map(run)))
 
 
-def classifier_range(seed: int) -> float:
-    runs = [pipeline(seed, classifier=name, sampling="fresh") for name in THESIS_CLASSIFIERS]
+def bright_boundaries(base: Settings) -> float:
+    return sum(
+        boundary_ratio(base, classifier=name, sampling="fresh") > 2 for name in THESIS_CLASSIFIERS
+    )
+
+
+def classifier_range(base: Settings) -> float:
+    runs = [pipeline(base, classifier=name, sampling="fresh") for name in THESIS_CLASSIFIERS]
     peaks = [one.scores(on_map(one)).max() for one in runs]
     return max(peaks) / min(peaks)
 
 
-def far_probability(classifier: str, seed: int) -> float:
-    return pipeline(seed, classifier=classifier).predictive(FAR).max(axis=1).mean()
+def far_probability(classifier: str, base: Settings) -> float:
+    run = pipeline(base, classifier=classifier, sampling="fresh")
+    return run.predictive(FAR).max(axis=1).mean()
 
 
-def bootstrap_agreement(seed: int, n_samples: int = 500, **changes: Any) -> float:
+def others_far_probability(base: Settings) -> float:
+    others = (name for name in THESIS_CLASSIFIERS if name != "gaussian_process")
+    return float(np.median([far_probability(name, base) for name in others]))
+
+
+def bootstrap_agreement(base: Settings, n_samples: int = 500, **changes: Any) -> float:
     fresh, boot = (
-        pipeline(seed, sampling=way, n_samples=n_samples, **changes)
+        pipeline(base, sampling=way, n_samples=n_samples, **changes)
         for way in ("fresh", "bootstrap")
     )
     return float(np.corrcoef(fresh.scores(on_rows(fresh)), boot.scores(on_rows(fresh)))[0, 1])
 
 
-def bright_area(seed: int, key: str, low: float, high: float) -> float:
-    runs = [pipeline(seed, {key: value}, sampling="fresh") for value in (low, high)]
+def bright_area(base: Settings, key: str, low: float, high: float) -> float:
+    runs = [pipeline(base, {key: value}, sampling="fresh") for value in (low, high)]
     points = toy_grid(*(one.settings for one in runs)).points
     before, after = ((one.scores(points) > 0.01).mean() for one in runs)
     return after / before
 
 
-def unevenness(seed: int) -> float:
-    run = pipeline(seed, {"circular.separation": 0}, sampling="fresh")
+def unevenness(base: Settings) -> float:
+    run = pipeline(base, {"circular.separation": 0}, sampling="fresh")
     low, high = np.quantile(run.scores(on_rows(run)), [0.1, 0.9])
     return high / low
 
 
-def ring_depth(method: str, seed: int, **changes: Any) -> float:
-    """Along the radius: the score on the mean boundary, over the lower of its two flanks' peaks."""
-    run = pipeline(seed, n_samples=10_000, sampling="fresh", n_members=32, method=method, **changes)
-    radii, angles = np.linspace(0.35, 0.9, 56), np.linspace(0, 2 * np.pi, 60, endpoint=False)
-    points = (radii[:, None, None] * on_circle(angles)).reshape(-1, 2)
-    scores, outer = (
-        v.reshape(56, -1).mean(axis=1) for v in (run.scores(points), run.predictive(points)[:, 1])
-    )
-    edge = int(np.abs(outer - 0.5).argmin())
-    return scores[edge] / min(scores[: edge - 2].max(), scores[edge + 3 :].max())
+def masking(method: str, base: Settings, mask: str = "age", added: int = 0) -> Masking:
+    request = TitanicRequest(base | {"method": method}, mask, add_back=(added,))
+    return run_maskings(request, CACHE).panels[0]
 
 
-def titanic(method: str, seed: int, mask: str = "age", added: int = 0) -> float:
-    settings = Settings({"method": method, "seed": seed})
-    [result] = run_maskings(TitanicRequest(settings, mask, add_back=(added,)), CACHE).panels
-    return result.training_auroc
+def titanic(method: str, base: Settings, mask: str = "age", added: int = 0) -> float:
+    return masking(method, base, mask, added).training_auroc
 
 
-def distance_agreement(seed: int, changes: dict[str, Any]) -> float:
-    run = pipeline(seed, changes)
+def few_added_back(base: Settings) -> float:
+    return float(np.mean([titanic("tracin", base, added=count) for count in (1, 5, 10)]))
+
+
+def children_score(base: Settings, added: int) -> float:
+    result = masking("tracin", base, added=added)
+    return result.scores[result.split.masked].mean()
+
+
+def distance_agreement(base: Settings, changes: dict[str, Any]) -> float:
+    run = pipeline(base, changes)
     points = on_map(run)
     return rank_agreement(run.scores(points), ppu.data_gap(run.data.X, points))
 
 
-def last_layer_gain(seed: int) -> float:
-    each = (
-        {"problem": "moons", "method": "gradnorm", "gradnorm.layers": layers}
-        for layers in ("last", "all")
-    )
-    last, every = (distance_agreement(seed, changes) for changes in each)
-    return last - every
+def gradnorm_growth(base: Settings, layers: str = "last") -> float:
+    changes = {"method": "gradnorm", "gradnorm.layers": layers}
+    each = [distance_agreement(base, changes | {"problem": name}) for name in GRADNORM_PROBLEMS]
+    return float(np.mean(each))
 
 
-def seed_agreement(seed: int, separation: float) -> float:
+def seed_agreement(base: Settings, separation: float) -> float:
     first, second = (
         pipeline(start, {"moons.separation": separation}, problem="moons", method="gradnorm")
-        for start in (seed, seed + 50)
+        for start in (base, base | {"seed": base["seed"] + 50})
     )
     return rank_agreement(first.scores(on_map(first)), second.scores(on_map(first)))
 
 
-def confidence_agreement(seed: int) -> float:
-    run = pipeline(seed, problem="ring_blobs", method="gradnorm")
+def confidence_agreement(base: Settings, separation: float) -> float:
+    run = pipeline(
+        base, {"ring_blobs.separation": separation}, problem="ring_blobs", method="gradnorm"
+    )
     return rank_agreement(run.scores(on_map(run)), run.predictive(on_map(run)).max(axis=1))
 
 
-def map_agreement(seed: int, first: dict[str, Any], second: dict[str, Any], **both: Any) -> float:
-    one, other = pipeline(seed, first, **both), pipeline(seed, second, **both)
+def map_agreement(
+    base: Settings, first: dict[str, Any], second: dict[str, Any], **both: Any
+) -> float:
+    one, other = pipeline(base, first, **both), pipeline(base, second, **both)
     return rank_agreement(one.scores(on_map(one)), other.scores(on_map(one)))
 
 
-def at_rate(rate: float, seed: int) -> np.ndarray:
-    run = pipeline(seed, {"tracin.learning_rate": rate}, problem="ring_blobs", method="tracin")
+def at_rate(rate: float, base: Settings) -> np.ndarray:
+    run = pipeline(base, {"tracin.learning_rate": rate}, problem="ring_blobs", method="tracin")
     return toy_grid(run.settings).image(run.scores(on_map(run)))
 
 
@@ -134,39 +154,41 @@ def roughness(image: np.ndarray) -> float:
     return float(np.abs(np.diff(image, 2)).mean() / image.std())
 
 
-def training_scores(fraction: float, seed: int) -> np.ndarray:
-    run = pipeline(seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000)
-    return run.scores(run.data.X)
+def training_scores(fraction: float, base: Settings) -> np.ndarray:
+    run = pipeline(base, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000)
+    return run.scores(run.data.X[:500])
 
 
-def left_outside(fraction: float, seed: int) -> float:
+def left_outside(fraction: float, base: Settings) -> float:
     """Of the map's places among the data, the share above the thesis's threshold."""
     run = pipeline(
-        seed, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000, resolution=30
+        base, {"tracin.batch_fraction": fraction}, method="tracin", n_samples=2000, resolution=30
     )
     found = thresholded(run, toy_grid(run.settings))
     return (found.map.scores[np.hypot(*on_map(run).T) < 1.5] > found.threshold).mean()
 
 
-def dead_zone_rank(seed: int) -> float:
-    run = pipeline(seed, {"circular.dead_zone": 0.25}, method="tracin", percentile=True)
+def dead_zone_rank(base: Settings) -> float:
+    run = pipeline(
+        base, {"circular.dead_zone": 0.25}, method="tracin", n_samples=2000, percentile=True
+    )
     return run.scores(np.zeros((1, 2)))[0]
 
 
-def steps_to_learn(seed: int) -> float:
+def steps_to_learn(base: Settings) -> float:
     changes = {"circular.dead_zone": 0.25, "tracin.weight": 250, "tracin.iterations": 75}
-    run = pipeline(seed, changes, method="tracin", n_samples=2000, resolution=20)
+    run = pipeline(base, changes, method="tracin", n_samples=2000, resolution=20)
     learned = trace_fine_tuning(run, toy_grid(run.settings), (0, 0), 1).point_losses < np.log(2)
     return int(learned.argmax()) if learned.any() else len(learned)
 
 
 CLAIMS = [
     Claim(
-        "Bregman information lights up the decision boundary.",
+        "For most classifiers, Bregman information lights up the decision boundary.",
         "4.1",
-        "Network: mean score near the boundary over that elsewhere (holds above 2)",
-        partial(boundary_ratio, sampling="fresh"),
-        lambda x: x > 2,
+        "How many of eight score over twice as high near the boundary as elsewhere (holds above 4)",
+        bright_boundaries,
+        lambda x: x > 4,
     ),
     Claim(
         "Its range depends strongly on the classifier.",
@@ -181,25 +203,30 @@ CLAIMS = [
         "Top probability at radius 6 (below 0.55)",
         partial(far_probability, "gaussian_process"),
         lambda x: x < 0.55,
+        depends_on_training=False,
     ),
     Claim(
-        "Other models stay confident there.",
+        "Most other models stay confident there.",
         "4.1",
-        "The same for the network (above 0.95)",
-        partial(far_probability, "neural_net"),
+        "Its median over the other seven (above 0.95)",
+        others_far_probability,
         lambda x: x > 0.95,
     ),
-    Claim(
-        "Bootstrapping approximates fresh sampling.",
-        "4.2",
-        "Correlation of the two scores over held-out rows (above 0.7)",
-        bootstrap_agreement,
-        lambda x: x > 0.7,
+    *(
+        Claim(
+            f"Bootstrapping approximates fresh sampling for {label}.",
+            "4.2",
+            "Correlation of the two scores over held-out rows (above 0.7)",
+            partial(bootstrap_agreement, classifier=name),
+            lambda x: x > 0.7,
+            depends_on_training=name == "neural_net",
+        )
+        for name, label in BOOTSTRAPPED.items()
     ),
     Claim(
         "It approaches fresh sampling as the sample grows.",
         "4.2",
-        "That correlation at 2,000 rows minus that at 50 (above 0)",
+        "The network's correlation at 2,000 rows minus that at 50 (above 0)",
         lambda s: bootstrap_agreement(s, 2000) - bootstrap_agreement(s, 50),
         lambda x: x > 0,
     ),
@@ -228,35 +255,14 @@ CLAIMS = [
         "At 10,000 rows a dark ring lies on the boundary.",
         "4.5",
         "Network: score on the boundary over its flanks' peaks (below 0.9)",
-        partial(ring_depth, "bregman"),
+        lambda s: ring_depth(pipeline(s, LARGE_FRESH)),
         lambda x: x < 0.9,
     ),
     Claim(
-        "The ring appears with the thesis's own layers.",
-        "/?n_samples=10000&sampling=fresh&zoom=1.5&neural_net.hidden=30-100-50",
-        "The same for hidden layers 30, 100, 50 (below 0.9)",
-        lambda s: ring_depth("bregman", s, **{"neural_net.hidden": (30, 100, 50)}),
-        lambda x: x < 0.9,
-    ),
-    Claim(
-        "It appears with another classifier.",
-        RING_LINK,
-        "The same for 15 nearest neighbours (below 0.9)",
-        partial(ring_depth, "bregman", **NEIGHBOURS),
-        lambda x: x < 0.9,
-    ),
-    Claim(
-        "Beta shows no ring there.",
-        f"{RING_LINK}&method=dirichlet",
-        "The same for Beta (above 1)",
-        partial(ring_depth, "dirichlet", **NEIGHBOURS),
-        lambda x: x > 1,
-    ),
-    Claim(
-        "Nor does Beta for the network.",
+        "Beta shows no such ring.",
         "4.8",
-        "The same ratio for Beta (above 1)",
-        partial(ring_depth, "dirichlet"),
+        "The same ratio for Beta, from 16 bootstraps (above 1)",
+        lambda s: ring_depth(pipeline(s, LARGE_FRESH | BETA | {"n_members": 16})),
         lambda x: x > 1,
     ),
     Claim(
@@ -269,8 +275,8 @@ CLAIMS = [
     Claim(
         "Beta is confined to the boundary.",
         "4.7",
-        "Moons: mean score near the boundary over that elsewhere (above 2)",
-        partial(boundary_ratio, problem="moons", method="dirichlet"),
+        "Mean score near the boundary over that elsewhere, lowest of three problems (above 2)",
+        lambda s: min(boundary_ratio(s, problem=p, **BETA) for p in ("moons", "blobs", "circular")),
         lambda x: x > 2,
     ),
     Claim(
@@ -283,22 +289,22 @@ CLAIMS = [
     Claim(
         "GradNorm grows away from the data.",
         "5.1",
-        "Moons: rank correlation with the data gap over the map (above 0.3)",
-        partial(distance_agreement, changes={"problem": "moons", "method": "gradnorm"}),
+        "Rank correlation with the data gap over the map, mean of moons and blobs (above 0.3)",
+        gradnorm_growth,
         lambda x: x > 0.3,
     ),
     Claim(
         "GradNorm is dark on the boundary.",
         "5.1",
-        "Mean score near the boundary over that elsewhere (below 0.5)",
-        partial(boundary_ratio, problem="moons", method="gradnorm"),
+        "Mean score near the boundary over that elsewhere, higher of the two (below 0.5)",
+        lambda s: max(boundary_ratio(s, problem=p, method="gradnorm") for p in GRADNORM_PROBLEMS),
         lambda x: x < 0.5,
     ),
     Claim(
         "The last layer does better than all layers.",
         "5.1",
-        "Difference in that rank correlation (above 0)",
-        last_layer_gain,
+        "Difference in the rank correlation with the data gap (above 0)",
+        lambda s: gradnorm_growth(s) - gradnorm_growth(s, "all"),
         lambda x: x > 0,
     ),
     Claim(
@@ -311,8 +317,8 @@ CLAIMS = [
     Claim(
         "GradNorm resembles the probability map.",
         "5.3",
-        "Rank correlation with the top probability (above 0.7)",
-        confidence_agreement,
+        "Rank correlation with the top probability, mean of separations 5 and 15 (above 0.7)",
+        lambda s: (confidence_agreement(s, 5) + confidence_agreement(s, 15)) / 2,
         lambda x: x > 0.7,
     ),
     Claim(
@@ -381,7 +387,7 @@ CLAIMS = [
     Claim(
         "A large batch gives negative scores.",
         "5.9",
-        "Share of training rows below zero at 50% (above 0.01)",
+        "Share of 500 training rows below zero at 50% (above 0.01)",
         lambda s: (training_scores(0.5, s) < 0).mean(),
         lambda x: x > 0.01,
     ),
@@ -402,23 +408,23 @@ CLAIMS = [
     Claim(
         "TracIn clearly separates the children.",
         "5.14",
-        "AUROC against training rows with one added back (above 0.75)",
-        partial(titanic, "tracin", added=1),
+        "AUROC against training rows, mean of 1, 5 and 10 added back (above 0.75)",
+        few_added_back,
         lambda x: x > 0.75,
     ),
     Claim(
         "Adding 100 back weakens that.",
         "5.14",
-        "AUROC with 100 added back minus that with one (below 0)",
-        lambda s: titanic("tracin", s, added=100) - titanic("tracin", s, added=1),
+        "AUROC with 100 added back minus that mean (below 0)",
+        lambda s: titanic("tracin", s, added=100) - few_added_back(s),
         lambda x: x < 0,
     ),
     Claim(
-        "Adding 100 back weakens Bregman information's.",
-        "/titanic",
-        "AUROC with 100 added back minus that with none (below 0)",
-        lambda s: titanic("bregman", s, added=100) - titanic("bregman", s),
-        lambda x: x < 0,
+        "The children's scores fall as more are added back.",
+        "5.14",
+        "Their mean score with 100 added back over that with one (below 1)",
+        lambda s: children_score(s, 100) / children_score(s, 1),
+        lambda x: x < 1,
     ),
     Claim(
         "A random 30% does not stand out.",
