@@ -65,7 +65,7 @@ class Pipeline:
         return self.cache.get(self._key("proba"), fit, progress)
 
     def network(self, progress: Progress = silent) -> NeuralNet:
-        """The one network that GradNorm and TracIn examine, trained on all the rows."""
+        """The one network that GradNorm and TracIn examine, trained on the sample itself."""
         settings, data = self.settings, self.data
 
         def fit() -> NeuralNet:
