@@ -46,7 +46,7 @@ def test_a_value_between_two_stops_is_kept(open_page):
 def test_a_network_method_says_so_and_gives_the_classifier_back(open_page):
     app = open_page("explore", f"{SMALL}&classifier=knn")
     app.selectbox(key="explore:method").set_value("gradnorm").run()
-    assert any("needs the network" in caption.value for caption in app.sidebar.caption)
+    assert any("needs this classifier" in caption.value for caption in app.sidebar.caption)
     assert "Epochs" in labels(app)
     assert "Neighbours" not in labels(app)
     app.selectbox(key="explore:method").set_value("bregman").run()
