@@ -95,7 +95,7 @@ def test_a_title_names_the_score_that_is_shown(method, options, title):
 @pytest.mark.parametrize(
     "public",
     [
-        *(getattr(ppu, name) for name in METHODS),
+        *(getattr(ppu, method.function or name) for name, method in METHODS.items()),
         *(ppu.uncertainty, ppu.decompose, ppu.percentile, ppu.choose_follow_up),
         *(ppu.Toy, ppu.Toy.sample, ppu.Toy.posterior),
         *(ppu.NeuralNet, ppu.NeuralNet.fit, ppu.EvidentialNet, ppu.EvidentialNet.concentration),
