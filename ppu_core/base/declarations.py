@@ -88,13 +88,14 @@ class Number(Parameter):
     def spell(self, value: Any) -> str:
         return value if value == AUTO else f"{value:.12g}"
 
-    def beside(self, value: Any, direction: int) -> Any:
-        """The slider's next value down (-1) or up (1), or None at its end."""
-        if value == AUTO:
-            return None
-        near = self.stops or [float(self.spell(value + direction * self.step))]
-        beyond = [v for v in near if direction * (v - value) > 0 and self.low <= v <= self.high]
-        return self.check(min(beyond, key=lambda v: abs(v - value))) if beyond else None
+    def slider_values(self, current: Any) -> list[Any]:
+        """What its slider offers, in order. A link or a file may hold a `current` beyond those."""
+        if self.stops:
+            automatic = [AUTO] if self.default == AUTO else []
+            return automatic + sorted({*self.stops, current} - {AUTO})
+        low, high = min(self.low, current), max(self.high, current)
+        count = math.floor((high - low) / self.step + 1e-9) + 1
+        return [self.check(float(self.spell(low + at * self.step))) for at in range(count)]
 
     def _within(self, value: Any, low: float, high: float) -> Any:
         if isinstance(value, str) and value == AUTO == self.default:

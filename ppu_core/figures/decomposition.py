@@ -11,7 +11,7 @@ from ppu_core.experiments.studies.decomposition import TermMaps
 from ppu_core.figures.common import layers
 from ppu_core.figures.common.lines import curve, guide
 from ppu_core.figures.common.panels import Panels
-from ppu_core.figures.common.small_maps import Cell, small_maps
+from ppu_core.figures.common.scenes import Cell, Lines, Scene
 from ppu_core.figures.common.style import (
     ACCENT,
     BLUE,
@@ -33,7 +33,7 @@ _POINT_SIZE = 0.8
 _NOISE_HEADROOM = 2  # The colour scale reaches at least this multiple of the highest noise.
 
 
-def term_maps(rows: Mapping[str, TermMaps]) -> go.Figure:
+def term_maps(rows: Mapping[str, TermMaps]) -> Scene:
     """A row of maps per entry, with each term and their sum. The key leads the row's headings.
 
     All share the first row's colour scale, which is capped so that outliers do not set it.
@@ -44,18 +44,17 @@ def term_maps(rows: Mapping[str, TermMaps]) -> go.Figure:
     highest = max(row.terms.total.max() for row in rows.values())
     top = float(min(highest, cap))
     unit = LOSSES[first.request.loss].unit
-    bar = layers.colour_bar(unit + " (cut off)" * bool(top < highest), x=1.005)
-    points = layers.point_layers(grid, data, _POINT_SIZE)
+    scale = layers.score_scale((0, top), unit, fit_key=unit)
+    points = layers.point_layers(data, _POINT_SIZE, rims=True)
     cells: list[Cell] = []
     for kind, row in rows.items():
-        boundary = layers.line_layer(layers.boundary_lines(grid, row.proba), "", CONTOUR, width=1.2)
+        boundary = Lines(layers.boundary_lines(grid, row.proba), CONTOUR, 1.2, "learned boundary")
         maps = row.terms.terms() | {"expected loss": row.terms.total}
         for sign, (term, values) in zip(("", "+ ", "+ ", "= "), maps.items(), strict=True):
             name = f"{kind} {term}".strip().capitalize()
-            heat = layers.score_layer(grid, values, (0, top), colorbar=bar, showscale=not cells)
-            traces = [heat, *points, boundary, layers.click_layer(grid, values, name)]
-            cells.append(Cell(f"<b>{sign}{name}</b>", traces, grid, data))
-    return small_maps(cells, 4, 225)
+            drawn = [layers.image(values, scale), *points, boundary]
+            cells.append(Cell(sign + name, grid, drawn, [layers.readout(name, values)]))
+    return Scene(cells, 4, 210)
 
 
 def trend_bars(trends: Mapping[str, pd.DataFrame], unit: str, height: int = 270) -> go.Figure:

@@ -15,8 +15,9 @@ from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.engine.grids import data_grid
 from ppu_core.experiments.engine.settings import Settings
 from ppu_core.figures.common import layers
-from ppu_core.figures.common.maps import map_figure, score_limits
-from ppu_core.figures.common.style import plain
+from ppu_core.figures.common.maps import LARGE_SIDE, score_limits
+from ppu_core.figures.common.plotly_maps import scene_figures
+from ppu_core.figures.common.scenes import Cell, Scene
 from ppu_core.measures.probabilities import ROUNDING
 
 _SUM_TOLERANCE = 0.01  # Probabilities may be rounded, or in half precision.
@@ -101,18 +102,18 @@ def draw_map(
                 "logits, or take the mean of scores per label."
             )
         values = values.clip(0, 1)
-        under = layers.probability_layers(grid, values, data.class_names)
-        over = layers.boundary_layers(grid, values, "boundary")
+        under = layers.probability_layers(values, data.class_names)
+        over = layers.boundary_layers(grid, values, width=2)
     elif values.shape == (len(grid.points),):
-        bar = layers.colour_bar(plain(unit))
-        under = [layers.score_layer(grid, values, score_limits(values), colorbar=bar)]
-        over = [layers.click_layer(grid, values, "score")]
+        scale = layers.score_scale(score_limits(values), unit or "score", fit_key="")
+        under, over = [layers.image(values, scale)], []
     else:
         raise InputError(
             f"The function must give one number, or {len(classes)} probabilities, per point; "
             f"it gave shape {values.shape}."
         )
-    drawn = map_figure(plain(title), [*under, *layers.point_layers(grid, data), *over], grid, data)
+    cell = Cell(str(title), grid, [*under, *layers.point_layers(data, rims=True), *over])
+    [drawn] = scene_figures(Scene([cell], 1, LARGE_SIDE, data.axis_names))
     return drawn.update_layout(template="plotly_white", width=540)
 
 

@@ -21,7 +21,7 @@ from ppu_core.experiments.studies.evidential import (
 from ppu_core.figures.common import layers
 from ppu_core.figures.common.lines import band, curve, guide
 from ppu_core.figures.common.panels import Panels
-from ppu_core.figures.common.small_maps import Cell, small_maps
+from ppu_core.figures.common.scenes import Cell, Scene
 from ppu_core.figures.common.style import ACCENT, BLUE, GREY, Trace, axis, faded, figure, title
 from ppu_core.models.neural.evidential import dirichlet_spread
 
@@ -65,30 +65,22 @@ def coin_densities(trial: Trial, strength: float, height: int = 270) -> go.Figur
     )
 
 
-def spread_maps(trial: Trial, strength: float, grid: Grid, data: Dataset) -> go.Figure:
+def spread_maps(trial: Trial, strength: float, grid: Grid, data: Dataset) -> Scene:
     alpha = trial.concentration(grid.points)[STRENGTHS.index(strength), 0]
     maps = {
         "Evidential network": dirichlet_spread(alpha),
         "Refitted on fresh samples": trial.refitted_spread(grid.points),
     }
-    limits = 0, max(values.max() for values in maps.values())
-    bar = layers.colour_bar("spread", x=1.005)
-    sample = [
-        *layers.probability_layers(
-            grid, alpha / alpha.sum(axis=1, keepdims=True), data.class_names, False
-        ),
-        *layers.point_layers(grid, data, 1.2, False),
+    highest = float(max(values.max() for values in maps.values()))
+    scale = layers.score_scale((0, highest), "spread", fit_key="spread")
+    mean, names = alpha / alpha.sum(axis=1, keepdims=True), data.class_names
+    sample = [*layers.probability_layers(mean, names), *layers.point_layers(data, 1.2)]
+    cells = [Cell("The evidential mean", grid, sample, layers.probability_readouts(mean, names))]
+    cells += [
+        Cell(name, grid, [layers.image(values, scale)], [layers.readout("spread", values)])
+        for name, values in maps.items()
     ]
-    cells = [Cell("<b>The evidential mean</b>", sample, grid, data)] + [
-        Cell(
-            f"<b>{name}</b>",
-            [layers.score_layer(grid, values, limits, colorbar=bar, showscale=not at)],
-            grid,
-            data,
-        )
-        for at, (name, values) in enumerate(maps.items())
-    ]
-    return small_maps(cells, 3, 240)
+    return Scene(cells, 3, 230)
 
 
 def spread_curves(found: Study, size: int, strength: float, height: int = 280) -> go.Figure:

@@ -13,7 +13,7 @@ from ppu_core.experiments.studies.scoreboard.methods import Methods
 from ppu_core.experiments.studies.scoreboard.tasks import ROUNDS, Result, Task
 from ppu_core.figures.common import layers
 from ppu_core.figures.common.lines import band, curve, whiskers
-from ppu_core.figures.common.small_maps import Cell, small_maps
+from ppu_core.figures.common.scenes import Cell, Dots, Scene
 from ppu_core.figures.common.style import (
     BLUE,
     CLASS_COLOURS,
@@ -29,6 +29,7 @@ from ppu_core.figures.common.style import (
 HEIGHT = 440
 
 _COLOURS = (*CLASS_COLOURS[:6], PURPLE)
+_QUERY_RADIUS = 0.016
 _QUERY_MAP = {"resolution": 40, "zoom": 1.2}
 
 
@@ -95,20 +96,18 @@ def task_curves(
     )
 
 
-def query_maps(source: Source, results: Mapping[str, Result], methods: Methods) -> go.Figure:
-    """Map the initial rows (hollow) and the queried rows (filled) on the true probabilities."""
+def query_maps(source: Source, results: Mapping[str, Result], methods: Methods) -> Scene:
+    """Map the initial rows and the queried rows on the true probabilities."""
     assert source.toy is not None
     data = source.dataset(np.arange(len(source.y)))
     grid = data_grid(data, Settings(_QUERY_MAP))
-    truth = layers.probability_layers(
-        grid, source.toy.posterior(grid.points), data.class_names, False
-    )
+    truth = layers.probability_layers(source.toy.posterior(grid.points), data.class_names)
     cells = []
     for name, result in results.items():
         initial, queried = np.split(source.X[result.queried], [len(result.queried) // ROUNDS])
         points = [
-            layers.scatter(rows, mode="markers", marker={"color": INK, "size": 5, "symbol": symbol})
-            for rows, symbol in ((initial, "circle-open"), (queried, "circle"))
+            Dots(initial, GREY, _QUERY_RADIUS, "initial rows"),
+            Dots(queried, INK, _QUERY_RADIUS, "queried rows"),
         ]
-        cells.append(Cell(methods[name].label, truth + points, grid, data))
-    return small_maps(cells, 6, 170)
+        cells.append(Cell(methods[name].label, grid, [*truth, *points]))
+    return Scene(cells, 6, 170)

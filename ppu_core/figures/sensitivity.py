@@ -9,13 +9,13 @@ import plotly.graph_objects as go
 from ppu_core.experiments.engine.landscapes import ScoreMap
 from ppu_core.experiments.engine.settings import PARAMETERS, keys_of
 from ppu_core.experiments.studies.sensitivity import SUMMARY, Sweep
-from ppu_core.figures.common import layers
 from ppu_core.figures.common.lines import band, curve, guide
-from ppu_core.figures.common.maps import score_traces, shared_limits
 from ppu_core.figures.common.panels import Panels
-from ppu_core.figures.common.style import BLUE, GREY, UNCERTAINTY_SCALE, Trace, axis, figure, title
+from ppu_core.figures.common.scenes import Scene
+from ppu_core.figures.common.small_maps import score_cells
+from ppu_core.figures.common.style import BLUE, UNCERTAINTY_SCALE, Trace, axis, figure, title
 
-_FRAME_MILLISECONDS = 700
+_FILM_SIDE = 225
 _CHANCE_AUROC = 0.5
 _OF_THE_MODEL = ("accuracy", "log_loss")
 _SHORT = {"error_auroc": "Error AUROC", "agreement": "Agreement"}
@@ -82,49 +82,6 @@ def sweep_table(sweep: Sweep, runs: pd.DataFrame, summary: str, height: int = 33
     )
 
 
-def sweep_film(maps: Sequence[ScoreMap], labels: Sequence[str], height: int = 330) -> go.Figure:
-    """One map at a time. The frames travel with the figure, so playing needs no server."""
-    limits = shared_limits(*maps)
-    each = [score_traces(shown, limits, showscale=False) for shown in maps]
-    # A frame only updates traces, so all need the same number.
-    n_traces = max(map(len, each))
-    each = [
-        traces + [layers.line_layer(layers.NOWHERE, "")] * (n_traces - len(traces))
-        for traces in each
-    ]
-
-    def go_to(frames: list[str] | None, milliseconds: int) -> dict[str, object]:
-        timing = {
-            "frame": {"duration": milliseconds, "redraw": True},
-            "transition": {"duration": 0},
-        }
-        return {"method": "animate", "args": [frames, timing | {"mode": "immediate"}]}
-
-    steps = [go_to([str(at)], 0) | {"label": label} for at, label in enumerate(labels)]
-    xaxis, yaxis = (one | {"visible": False} for one in layers.map_axes(maps[0].grid, maps[0].data))
-    play = go_to(None, _FRAME_MILLISECONDS) | {"label": "Play"}
-    below = {"y": 0, "yanchor": "top", "pad": {"t": 8}}
-    film = figure(
-        each[0],
-        height,
-        xaxis=xaxis | {"constraintoward": "center"},
-        yaxis=yaxis,
-        margin={"l": 0, "r": 0, "t": 4, "b": 60},
-        showlegend=False,
-        updatemenus=[
-            below
-            | {
-                "type": "buttons",
-                "buttons": [play],
-                "x": 0,
-                "xanchor": "left",
-                "showactive": False,
-                "bordercolor": GREY,
-            }
-        ],
-        sliders=[
-            below | {"steps": steps, "x": 0.22, "len": 0.76, "currentvalue": {"visible": False}}
-        ],
-    )
-    film.frames = [{"name": str(at), "data": traces} for at, traces in enumerate(each)]
-    return film
+def sweep_film(maps: Sequence[ScoreMap], labels: Sequence[str]) -> list[Scene]:
+    """A scene per value, all on one colour scale."""
+    return [Scene([cell], 1, _FILM_SIDE) for cell in score_cells(maps, labels)]

@@ -1,37 +1,51 @@
 """TracIn's threshold, and one point's fine-tuning."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import plotly.graph_objects as go
 
-from ppu_core.experiments.engine.datasets import Dataset
-from ppu_core.experiments.engine.grids import Grid
-from ppu_core.experiments.studies.tracin import FineTuningTrace, Thresholded
+from ppu_core.experiments.engine.settings import PARAMETERS
+from ppu_core.experiments.studies.tracin import (
+    THESIS_VALUES,
+    FineTuningTrace,
+    LabelMaps,
+    Thresholded,
+    ThresholdMaps,
+    TracedPoint,
+)
 from ppu_core.figures.common import layers
 from ppu_core.figures.common.lines import curve
-from ppu_core.figures.common.maps import Point, dead_zone_outline, score_limits
+from ppu_core.figures.common.maps import score_limits, with_layers
 from ppu_core.figures.common.panels import Panels
-from ppu_core.figures.common.small_maps import Cell, score_cells, small_maps
+from ppu_core.figures.common.scenes import Cell, Marker, Scene
+from ppu_core.figures.common.small_maps import score_cells
 from ppu_core.figures.common.style import ACCENT, BLUE, CONTOUR, GREY, PURPLE, axis, figure, title
 from ppu_core.figures.titanic import histogram_traces, score_bins
 
 _MAX_MARKED_STEPS = 11  # Longer curves have no room for a marker and a tick per step.
 
 
-def threshold_maps(
-    results: Sequence[Thresholded], headings: Sequence[str], shared: bool, point: Point | None
-) -> go.Figure:
-    maps = [result.map for result in results]
-    cells = []
-    for cell, result in zip(
-        score_cells(maps, headings, shared, point=point, clickable=True), results, strict=True
-    ):
-        added = layers.point_layers(cell.grid, cell.data, legend=False)
-        if not result.map.settings["percentile"]:
-            added.append(layers.level_layer(cell.grid, result.map.scores, result.threshold))
-        cells.append(replace(cell, traces=[cell.traces[0], *added, *cell.traces[1:]]))
-    return small_maps(cells, len(cells), 300)
+def label_maps(result: LabelMaps) -> Scene:
+    request = result.request
+    headings = [f"If told class {label}" for label in range(len(result.by_label))]
+    *cells, mean = score_cells(
+        [*result.by_label, result.mean], [*headings, "Their mean: TracIn"], point=request.point
+    )
+    cells.append(with_layers(mean, *layers.point_layers(request.data), at=1))
+    return Scene(cells, len(cells), 260)
+
+
+def threshold_maps(result: ThresholdMaps) -> Scene:
+    request, varied = result.request, result.request.varied
+    headings = [f"{PARAMETERS[varied].label} {value:g}" for value in THESIS_VALUES.get(varied, ())]
+    maps, cells = [panel.map for panel in result.panels], []
+    scored = score_cells(maps, headings or ["TracIn"], request.shared_scale, request.point)
+    for cell, panel in zip(scored, result.panels, strict=True):
+        added = layers.point_layers(request.data)
+        if not request.settings["percentile"]:
+            added.append(layers.level_layer(cell.grid, panel.map.scores, panel.threshold))
+        cells.append(with_layers(cell, *added, at=1))
+    return Scene(cells, len(cells), 290)
 
 
 def threshold_histograms(results: Sequence[Thresholded], height: int = 230) -> go.Figure:
@@ -66,38 +80,36 @@ def loss_curves(trace: FineTuningTrace, height: int = 260) -> go.Figure:
     )
 
 
-def before_and_after(trace: FineTuningTrace, grid: Grid, data: Dataset) -> go.Figure:
-    return small_maps(_probability_cells(trace, grid, data), 2, 225).update_layout(margin_r=0)
-
-
-def fine_tuning_maps(trace: FineTuningTrace, grid: Grid, data: Dataset) -> go.Figure:
-    """The probabilities before and after, and then the log loss of the label that was taught."""
-    loss, marker = trace.log_loss, layers.marker_layer(trace.point)
-    heat = layers.score_layer(
-        grid, loss, score_limits(loss), colorbar=layers.colour_bar("nats", x=1.005)
-    )
-    heading = f"<b>Log loss of class {trace.label}, after</b>"
+def before_and_after(result: TracedPoint) -> Scene:
+    trace, grid, data = result.trace, result.request.grid, result.request.data
     cells = [
-        *_probability_cells(trace, grid, data),
-        Cell(heading, [heat, *dead_zone_outline(data, "white"), marker], grid, data),
-    ]
-    for cell in cells:
-        cell.traces.append(layers.click_layer(grid, loss, "log loss after"))
-    return small_maps(cells, len(cells), 270)
-
-
-def _probability_cells(trace: FineTuningTrace, grid: Grid, data: Dataset) -> list[Cell]:
-    return [
         Cell(
-            f"<b>{heading}</b>",
-            [
-                *layers.probability_layers(grid, proba, data.class_names, bars=False),
-                *layers.point_layers(grid, data, legend=False),
-                *layers.boundary_layers(grid, proba, ""),
-                layers.marker_layer(trace.point),
-            ],
+            heading,
             grid,
-            data,
+            [
+                *layers.probability_layers(proba, data.class_names),
+                *layers.point_layers(data),
+                *layers.boundary_layers(grid, proba),
+                Marker(trace.point),
+            ],
+            layers.probability_readouts(proba, data.class_names),
         )
         for heading, proba in (("Before", trace.before), ("After", trace.after))
     ]
+    return Scene(cells, len(cells), 200)
+
+
+def fine_tuning_maps(result: TracedPoint) -> Scene:
+    """The probabilities before and after, and then the log loss of the label that was taught."""
+    trace, loss = result.trace, result.trace.log_loss
+    drawn = [
+        layers.image(loss, layers.score_scale(score_limits(loss), "nats", fit_key="nats")),
+        *layers.dead_zone_outline(result.request.data, "white"),
+        Marker(trace.point),
+    ]
+    heading, readout = (
+        f"Log loss of class {trace.label}, after",
+        layers.readout("log loss after", loss),
+    )
+    cells = [*before_and_after(result).cells, Cell(heading, result.request.grid, drawn, [readout])]
+    return Scene(cells, len(cells), 260)

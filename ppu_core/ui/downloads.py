@@ -9,6 +9,9 @@ from uuid import uuid4
 import plotly.graph_objects as go
 import streamlit as st
 
+from ppu_core.figures.common.plotly_maps import scene_figures
+from ppu_core.figures.common.scenes import Scene
+
 _TYPES = {
     ".csv": "text/csv",
     ".html": "text/html",
@@ -26,7 +29,7 @@ def download(label: str, make: Callable[[], str | bytes], name: str) -> None:
     st.download_button(label, make, name, kind, key=f"download:{label}", on_click="ignore")
 
 
-def picture_download(figures: Sequence[go.Figure], name: str, heading: str) -> None:
+def picture_download(pictures: Sequence[Scene | go.Figure], name: str, heading: str) -> None:
     """One page that needs no server, with the link that opens the same settings."""
     link = html.escape(f"{st.context.url}?{urlencode(st.query_params.to_dict())}")
 
@@ -37,6 +40,11 @@ def picture_download(figures: Sequence[go.Figure], name: str, heading: str) -> N
         return f'<div style="flex: 1 1 {width}">{drawn}</div>'
 
     def page() -> str:
+        figures = [
+            figure
+            for picture in pictures
+            for figure in (scene_figures(picture) if isinstance(picture, Scene) else [picture])
+        ]
         cells = "".join(cell(figure, not index) for index, figure in enumerate(figures))
         title = html.escape(heading)
         return (
@@ -47,4 +55,4 @@ def picture_download(figures: Sequence[go.Figure], name: str, heading: str) -> N
         )
 
     download("Picture (HTML)", page, f"{name}.html")
-    st.caption("For a PNG, use the camera at a chart's top right.")
+    st.caption("For a PNG, use the button at a picture's top right.")

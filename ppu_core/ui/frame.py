@@ -1,9 +1,10 @@
 """What surrounds every page."""
 
 import gc
+import threading
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import streamlit as st
@@ -11,9 +12,12 @@ from starlette.formparsers import MultiPartParser
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
-from ppu_core.base.progress import Progress, silent
+from ppu_core.base.progress import silent
 from ppu_core.tables.limits import MAX_BYTES
+from ppu_core.ui.idle import ServerBusy, while_idle
+from ppu_core.ui.live.views import take_gestures
 from ppu_core.ui.text import plain
+from ppu_core.ui.turns import running_a_page
 
 
 def run_page(page: Any) -> None:
@@ -21,11 +25,13 @@ def run_page(page: Any) -> None:
     st.set_page_config(page_title=f"{page.title} · PPU Explorer", page_icon=logo, layout="wide")
     st.logo(logo)
     st.html(ASSETS / "style.css")
-    try:
-        page.run()
-    except InputError as error:
-        st.error(plain(error))
-    st.html(ASSETS / "touch.html", unsafe_allow_javascript=True)
+    st.html(ASSETS / "live" / "maps.css")
+    with running_a_page():
+        take_gestures()
+        try:
+            page.run()
+        except InputError as error:
+            st.error(plain(error))
 
 
 @asynccontextmanager
@@ -36,27 +42,22 @@ async def warm_up(app: object) -> AsyncIterator[None]:
     with ThreadPoolExecutor(1) as thread:
         thread.submit(_draw_opening_picture).result()
     gc.freeze()  # What is loaded by now is here to stay, so collections need not walk it.
-    _prepare_score_page()
+    threading.Thread(target=_prepare_score_page).start()
     yield
 
 
 def _draw_opening_picture() -> None:
     from ppu_core.experiments.engine.settings import Settings
-    from ppu_core.experiments.studies.explore.maps import ExploreRequest
-    from ppu_core.ui.ahead import prepare_explore_page
-    from ppu_core.ui.explore.map_pair import map_figures
+    from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_details
+    from ppu_core.ui.pages.explore import MAPS
+    from ppu_core.ui.running import SHARED_CACHE
 
-    for figure in map_figures(prepare_explore_page(ExploreRequest(Settings()), silent)):
-        figure.to_json()  # Plotly loads much of itself on first use.
+    run_details(MAPS.exact(ExploreRequest(Settings()), SHARED_CACHE, silent), SHARED_CACHE)
 
 
 def _prepare_score_page() -> None:
-    """In the background: its example is the slowest opening picture."""
-    from ppu_core.ui.ahead import when_idle
+    """Its example is the slowest opening picture."""
+    from ppu_core.ui.score.fitting import fit_sample
 
-    def fit(progress: Progress) -> None:
-        from ppu_core.ui.score.fitting import fit_sample
-
-        fit_sample(progress)
-
-    when_idle(fit, 0)
+    with suppress(ServerBusy):
+        while_idle(fit_sample)

@@ -57,7 +57,7 @@ def progress_bar(key: str = "ppu-progress") -> Iterator[Progress]:
     slot.empty()
 
 
-def one_place() -> Callable[[], DeltaGenerator]:
+def _one_place() -> Callable[[], DeltaGenerator]:
     """Each call gives a container that replaces the last. The old picture stays until the first."""
     area = st.container()
     slot = cache(area.empty)
@@ -68,7 +68,7 @@ def as_they_finish(
     run: Callable[[Preview[Result]], Result], draw: Callable[[Result], object]
 ) -> Result:
     """Run a study and draw its result. Whenever the wait grows noticeable, draw a preview."""
-    place, next_draw = one_place(), time.monotonic() + _FIRST_PICTURE_SECONDS
+    place, next_draw = _one_place(), time.monotonic() + _FIRST_PICTURE_SECONDS
 
     def preview(unfinished: Result) -> None:
         nonlocal next_draw

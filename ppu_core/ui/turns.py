@@ -4,7 +4,8 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 _AT_ONCE = max(2, (os.cpu_count() or 2) // 2)
@@ -16,8 +17,21 @@ _line: deque["Turn"] = deque()
 _line_moved = threading.Condition()
 
 
-def anyone_computing() -> bool:
-    return bool(_line)
+_pages_running: set[object] = set()
+
+
+def anyone_waiting() -> bool:
+    """Whether any visitor is waiting for a page."""
+    return bool(_pages_running)
+
+
+@contextmanager
+def running_a_page() -> Iterator[None]:
+    _pages_running.add(run := object())
+    try:
+        yield
+    finally:
+        _pages_running.remove(run)
 
 
 class Turn:

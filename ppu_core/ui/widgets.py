@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from ppu_core.base.declarations import AUTO, Choice, Flag, Number, Parameter, Several, Steps, Values
+from ppu_core.base.declarations import Choice, Flag, Number, Parameter, Several, Steps, Values
 
 _LONGEST_SLIDER = 1000  # Steps.
 
@@ -14,6 +14,19 @@ def widget_state(parameter: Parameter, value: Any) -> Any:
     if isinstance(parameter, Values):
         return parameter.show(value)
     return list(value) if isinstance(parameter, Several) else value
+
+
+def slider_values(parameter: Parameter, value: Any) -> list[Any]:
+    """The values along a parameter's slider, or none if it has another kind of widget."""
+    if isinstance(parameter, Steps):
+        return list(parameter.options)
+    if isinstance(parameter, Number) and not _is_typed(parameter):
+        return parameter.slider_values(value)
+    return []
+
+
+def _is_typed(number: Number) -> bool:
+    return not number.stops and (number.high - number.low) / number.step > _LONGEST_SLIDER
 
 
 def draw_widget(parameter: Parameter, value: Any, segmented: bool, look: dict[str, Any]) -> None:
@@ -33,11 +46,8 @@ def draw_widget(parameter: Parameter, value: Any, segmented: bool, look: dict[st
     elif not isinstance(parameter, Number):
         st.text_input(label, **look)
     elif parameter.stops:
-        # A link may hold a value between two stops.
-        stops: list[Any] = sorted({*parameter.stops, value} - {AUTO})
-        automatic = [AUTO] if parameter.default == AUTO else []
-        st.select_slider(label, automatic + stops, format_func=parameter.spell, **look)
-    elif (parameter.high - parameter.low) / parameter.step > _LONGEST_SLIDER:
+        st.select_slider(label, parameter.slider_values(value), format_func=parameter.spell, **look)
+    elif _is_typed(parameter):
         st.number_input(label, parameter.low, parameter.high, step=parameter.step, **look)
     else:
         step = parameter.step if parameter.whole else float(parameter.step)

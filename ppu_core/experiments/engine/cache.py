@@ -1,9 +1,11 @@
 """A memory-bounded store of finished stages, safe to share between threads."""
 
+import math
 import pickle
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ from ppu_core.base.progress import Progress, Waiting, silent
 Result = TypeVar("Result")
 
 _SHARING = Waiting("Waiting for the same work, already under way")
+_SCRATCH_SHARE = 0.1
 _POLL_SECONDS = 0.05
 _ENTRY_OVERHEAD_BYTES = 2000
 
@@ -34,6 +37,11 @@ class StageCache:
     def __reduce__(self) -> tuple[type, tuple[int]]:
         """A worker in another process starts with an empty one."""
         return StageCache, (int(self._done.maxsize) // 2**20,)
+
+    @cached_property
+    def scratch(self) -> "StageCache":
+        """A small cache beside this one, for passing work that should not push its results out."""
+        return StageCache(math.ceil(_SCRATCH_SHARE * self._done.maxsize / 2**20))
 
     def peek(self, key: Hashable) -> Any:
         """The stored result, or None."""

@@ -36,10 +36,11 @@ class Grid:
         return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
 
     @property
-    def rounded_points(self) -> Floats:
-        """To about a ten-thousandth of the map's size, which keeps a clicked point's link short."""
-        steps = 10.0 ** np.floor(np.log10(np.ptp([self.x_range, self.y_range], axis=1)) - 3)
-        return np.round(self.points / steps) * steps
+    def precision(self) -> list[float]:
+        """About a ten-thousandth of each side. Rounded to this, a clicked point's link is short."""
+        return (
+            10.0 ** np.floor(np.log10(np.ptp([self.x_range, self.y_range], axis=1)) - 3)
+        ).tolist()
 
     def cell_of(self, point: tuple[float, float]) -> int | None:
         """The place among `points` of the pixel that shows a point, if it is on the map."""

@@ -1,6 +1,6 @@
 """A classifier's probabilities and a method's scores over a map."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,6 @@ from ppu_core.experiments.engine.datasets import Dataset, held_out
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import Settings
-
-_WORTH_A_DRAFT_SECONDS = 0.45
-_DRAFT_MEMBERS, _DRAFT_RESOLUTION = 8, 25
-# A draft has to save at least half of the work.
-_MAX_MEMBERS_WITHOUT_DRAFT = 2 * _DRAFT_MEMBERS
-_MAX_RESOLUTION_WITHOUT_DRAFT = 1.5 * _DRAFT_RESOLUTION
 
 
 @dataclass(frozen=True)
@@ -78,21 +72,6 @@ def landscape(pipeline: Pipeline, grid: Grid, progress: Progress = silent) -> La
     truth = true_proba(pipeline, grid.points)
     return Landscape(
         pipeline.settings, pipeline.data, grid, scores, members, members.mean(axis=0), truth
-    )
-
-
-def draft_of(pipeline: Pipeline, grid: Grid) -> tuple[Pipeline, Grid] | None:
-    """A much cheaper version to show first, if the full one is slow and not ready yet."""
-    seconds = landscape_work(pipeline, grid).seconds()
-    slow_members = seconds.training > _WORTH_A_DRAFT_SECONDS and not pipeline.has_proba(grid.points)
-    slow_scores = seconds.scoring > _WORTH_A_DRAFT_SECONDS and not pipeline.has_scores(grid.points)
-    fewer = slow_members and pipeline.settings["n_members"] > _MAX_MEMBERS_WITHOUT_DRAFT
-    coarser = slow_scores and grid.resolution > _MAX_RESOLUTION_WITHOUT_DRAFT
-    if not (fewer or coarser):
-        return None
-    return (
-        pipeline.but({"n_members": _DRAFT_MEMBERS}) if fewer else pipeline,
-        replace(grid, resolution=_DRAFT_RESOLUTION) if coarser else grid,
     )
 
 

@@ -158,12 +158,6 @@ class Pipeline:
         reference = reference_rows(self.data, self.settings["seed"])
         return percentile(scores, unscaled(reference, portion(progress, 0.9, 1)))
 
-    def has_proba(self, points: Floats) -> bool:
-        return self.cache.peek((self._key("proba"), self._points_key(points))) is not None
-
-    def has_scores(self, points: Floats) -> bool:
-        return self.cache.peek(self._score_key(points)) is not None
-
     def _points_key(self, points: Floats) -> bytes:
         """As the models see them, like the rows in the data's key."""
         return digest(self.data.scaling(points))

@@ -5,9 +5,9 @@ A slow one also takes `preview`, which it calls with unfinished results of the s
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from ppu_core.base.progress import Progress, nth_of
 from ppu_core.experiments.engine.cache import StageCache
@@ -38,6 +38,9 @@ class MapRequest:
     @cached_property
     def grid(self) -> Grid:
         return toy_grid(self.settings)
+
+    def with_settings(self, settings: Settings) -> Self:
+        return replace(self, settings=settings)
 
     def pipeline(self, cache: StageCache) -> Pipeline:
         return Pipeline(self.settings, self.data, cache)

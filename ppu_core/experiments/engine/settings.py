@@ -281,33 +281,6 @@ class Settings:
         """
         return tuple((key, self[key]) for key in keys)
 
-    def step_on_from(self, before: "Settings") -> "Settings | None":
-        """Guess the next settings of someone who is stepping along a slider.
-
-        Parameters
-        ----------
-        before : Settings
-            The settings that came before these.
-
-        Returns
-        -------
-        Settings or None
-            These settings a further step on, if just one slider has moved by one step and has
-            not reached its end.
-
-        Examples
-        --------
-        >>> Settings({"seed": 4}).step_on_from(Settings({"seed": 3}))
-        Settings({'seed': 5})
-        """
-        moved = [key for key in {*self.given, *before.given} if self[key] != before[key]]
-        if len(moved) == 1 and isinstance(slider := PARAMETERS[key := moved[0]], Number):
-            for direction in (-1, 1):
-                if slider.beside(before[key], direction) == self[key]:
-                    following = slider.beside(self[key], direction)
-                    return None if following is None else self | {key: following}
-        return None
-
     def link(self) -> dict[str, str]:
         """Spell the settings as the query parameters of a link into the app.
 

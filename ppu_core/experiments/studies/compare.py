@@ -12,7 +12,7 @@ from ppu_core.experiments.engine.budget import check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.grids import toy_grid
 from ppu_core.experiments.engine.pipeline import Pipeline
-from ppu_core.experiments.engine.requests import Preview, run_each
+from ppu_core.experiments.engine.requests import run_each
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
 from ppu_core.experiments.studies.map_tables import (
@@ -126,6 +126,9 @@ class CompareRequest:
     shared_scale: bool = True
     with_data: bool = False
 
+    def with_settings(self, settings: Settings) -> "CompareRequest":
+        return replace(self, settings=settings)
+
     def varies(self, key: str) -> bool:
         return key in (self.across, self.down)
 
@@ -209,7 +212,7 @@ class CompareRequest:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A map for each finished panel. `context` is for the maps of scores, once all are there."""
+    """A map for each panel. `context` is for the maps of scores, if there are any."""
 
     request: CompareRequest
     maps: tuple[PanelMap, ...]
@@ -217,10 +220,7 @@ class Comparison:
 
 
 def run_comparison(
-    request: CompareRequest,
-    cache: StageCache,
-    progress: Progress = silent,
-    preview: Preview[Comparison] | None = None,
+    request: CompareRequest, cache: StageCache, progress: Progress = silent
 ) -> Comparison:
     check_budget(panel_work(request.panels), "the number of panels, ")
     result = run_each(
@@ -228,7 +228,6 @@ def run_comparison(
         lambda panel, step: panel_map(panel, toy_grid(panel.settings), cache, step),
         lambda done: Comparison(request, done),
         progress,
-        preview,
     )
     if not request.scored:
         return result

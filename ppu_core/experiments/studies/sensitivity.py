@@ -1,7 +1,7 @@
 """What one or two parameters do to a method, over several seeds."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
 from math import prod
@@ -21,7 +21,7 @@ from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
 from ppu_core.experiments.engine.grids import Grid, toy_grid
 from ppu_core.experiments.engine.landscapes import ScoreMap
 from ppu_core.experiments.engine.pipeline import Pipeline
-from ppu_core.experiments.engine.requests import Preview, run_each
+from ppu_core.experiments.engine.requests import run_each
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings, keys_of, parameter_of
 from ppu_core.experiments.studies.map_tables import (
     UNCERTAINTY,
@@ -356,6 +356,13 @@ class SensitivityRequest:
     shared_scale: bool = True
     with_data: bool = False
 
+    @property
+    def settings(self) -> Settings:
+        return self.sweep.settings
+
+    def with_settings(self, settings: Settings) -> "SensitivityRequest":
+        return replace(self, sweep=replace(self.sweep, settings=settings))
+
     @cached_property
     def table(self) -> Table:
         """Each map is headed by its values only. The names are in the title, for lack of room."""
@@ -374,7 +381,7 @@ class SensitivityRequest:
 
 @dataclass(frozen=True)
 class SweepMaps:
-    """A map for each finished one of the request's panels."""
+    """A map for each of the request's panels."""
 
     request: SensitivityRequest
     panels: tuple[PanelMap, ...]
@@ -393,10 +400,7 @@ class SweepSummaries(SweepMaps):
 
 
 def run_sweep_maps(
-    request: SensitivityRequest,
-    cache: StageCache,
-    progress: Progress = silent,
-    preview: Preview[SweepMaps] | None = None,
+    request: SensitivityRequest, cache: StageCache, progress: Progress = silent
 ) -> SweepMaps:
     request.sweep.check()
     grid, panels = request.sweep.grid(), [panel for row in request.table for panel in row]
@@ -406,7 +410,6 @@ def run_sweep_maps(
         lambda panel, step: panel_map(panel, grid, cache, step),
         partial(SweepMaps, request),
         progress,
-        preview,
     )
 
 

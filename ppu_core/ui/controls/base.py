@@ -6,28 +6,57 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from ppu_core.base.declarations import Parameter, Values
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
 from ppu_core.ui.text import plain
-from ppu_core.ui.widgets import draw_widget, widget_state
+from ppu_core.ui.widgets import draw_widget, slider_values, widget_state
 
 _MAX_QUOTED_CHARACTERS, _MAX_REASON_CHARACTERS = 40, 200
 
 
 @dataclass
 class _Memory:
-    """Per visitor and page. `texts` also keeps the values of controls that are hidden now."""
+    """Per visitor and page. `texts` also keeps the values of controls that are hidden now.
+
+    `held` is the slider that a hand rests on: its widget reports nothing until it is let go.
+    `touched` says that a click or a gesture has set a value since the page was last drawn.
+    """
 
     texts: dict[str, str] = field(default_factory=dict)
     drawn: dict[str, Any] = field(default_factory=dict)
     published: dict[str, str] = field(default_factory=dict)
     unchecked: set[str] = field(default_factory=set)
+    held: str = ""
+    touched: bool = False
 
     def adopt(self, query: Mapping[str, str]) -> None:
         self.texts, self.drawn, self.unchecked = dict(query), {}, set(query)
+        self.held = ""
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A slider on the page. `position` is the place of its value among its `values`."""
+
+    key: str
+    parameter: Parameter
+    widget: str
+    values: tuple[Any, ...]
+    position: float
+
+    @classmethod
+    def at(
+        cls, key: str, parameter: Parameter, widget: str, values: list[Any], value: Any
+    ) -> "Slider":
+        # A link may hold a value between two steps.
+        place = (
+            values.index(value) if value in values else np.interp(value, values, range(len(values)))
+        )
+        return cls(key, parameter, widget, tuple(values), float(place))
 
 
 class Controls(ABC):
@@ -42,8 +71,21 @@ class Controls(ABC):
         self._values: dict[str, Any] = {}
         self._used: dict[str, str] = {}
         self._complaints: list[str] = []
+        self._is_published = False
+        self.sliders: dict[str, Slider] = {}
         self._notices = st.empty()
         self._read_query()
+        self._memory.touched = False
+
+    @property
+    def page(self) -> str:
+        return self._page
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """What the widgets other than sliders hold, as a link spells it."""
+        drawn = self._memory.drawn.keys() - self.sliders.keys()
+        return {key: text for key, text in self._used.items() if key in drawn}
 
     @property
     def settings(self) -> Settings:
@@ -55,14 +97,25 @@ class Controls(ABC):
         """Draw the widget for a parameter, or for a key of the settings, and give its value."""
         key, parameter = resolve(what)
         widget, value = self._widget_key(key), self.peek(what)
-        state = widget_state(parameter, value)
+        # Setting a widget that is under the hand could undo where it is let go.
+        is_held = self._memory.held == key and widget in st.session_state
+        shown = self._memory.drawn.get(key, value) if is_held else value
+        state = widget_state(parameter, shown)
         if widget not in st.session_state or st.session_state[widget] != state:
             st.session_state[widget] = state
         draw_widget(
-            parameter, value, segmented, {"key": widget, "help": parameter.help or None} | look
+            parameter, shown, segmented, {"key": widget, "help": parameter.help or None} | look
         )
         self._memory.drawn[key] = state
+        if values := slider_values(parameter, shown):
+            self.sliders[key] = Slider.at(key, parameter, widget, values, value)
         return self.keep(what, value)
+
+    def rest_on(self, slider: Slider, value: Any) -> None:
+        """For a gesture: use the value at which a hand has come to rest."""
+        self._memory.texts[slider.key] = slider.parameter.spell(value)
+        self._memory.held = "" if value == self._memory.drawn.get(slider.key) else slider.key
+        self._memory.touched = True
 
     def peek(self, what: str | Parameter) -> Any:
         """The current value, without drawing anything."""
@@ -72,7 +125,7 @@ class Controls(ABC):
         if key in self._memory.drawn and state not in (None, [], self._memory.drawn[key]):
             typed = isinstance(parameter, Values)
             self._memory.texts[key] = str(state) if typed else parameter.spell(state)
-            self._memory.drawn[key] = state
+            self._memory.drawn[key], self._memory.held = state, ""
             self._memory.unchecked.add(key)
         if key not in self._memory.texts:
             return default
@@ -101,6 +154,7 @@ class Controls(ABC):
         """Set a value. Also for callbacks, such as a click on a map."""
         key, parameter = resolve(what)
         self._values[key] = value
+        self._memory.touched |= self._is_published
         self._memory.unchecked.discard(key)
         self._used[key] = self._memory.texts[key] = parameter.spell(value)
         return value
@@ -115,6 +169,7 @@ class Controls(ABC):
     def publish(self) -> None:
         """Hand on every value in use, and say which of the given ones were broken."""
         self._write_query()
+        self._is_published = True
         if self._complaints:
             self._notices.warning(plain(" ".join(self._complaints)))
 

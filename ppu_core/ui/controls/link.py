@@ -41,4 +41,5 @@ class Link(Controls):
 
     def _control_moved(self) -> bool:
         drawn = self._memory.drawn.items()
-        return any(st.session_state.get(self._widget_key(key), v) != v for key, v in drawn)
+        moved = any(st.session_state.get(self._widget_key(key), v) != v for key, v in drawn)
+        return moved or self._memory.touched

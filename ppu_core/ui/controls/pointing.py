@@ -9,7 +9,7 @@ import streamlit as st
 from ppu_core.base.declarations import Parameter, split_numbers
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.engine.grids import FARTHEST
-from ppu_core.figures.common.maps import Point
+from ppu_core.experiments.engine.requests import Point
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.text import plain
 

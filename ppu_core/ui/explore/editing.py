@@ -1,6 +1,5 @@
 """Changing the Explore page's data: a visitor's two columns, and adding and erasing points."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -9,7 +8,9 @@ from ppu_core.base.declarations import Choice
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.engine.datasets import Dataset, table_dataset
 from ppu_core.experiments.engine.grids import Grid
+from ppu_core.experiments.engine.requests import Point
 from ppu_core.experiments.studies.explore.edits import (
+    BRUSH_SHARE,
     EDITS,
     ERASE,
     MAX_EDITS,
@@ -18,10 +19,10 @@ from ppu_core.experiments.studies.explore.edits import (
     Edit,
 )
 from ppu_core.experiments.studies.explore.maps import ExploreDetails
-from ppu_core.figures.common.maps import Point
 from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.pointing import POINT
+from ppu_core.ui.live.maps import Pointer
 from ppu_core.ui.uploads import Upload, remember
 
 _MODE = Choice(
@@ -49,7 +50,7 @@ def two_columns(table: Upload) -> Dataset:
     return table_dataset(columns[across], columns[up], table.frame[target])
 
 
-def toolbar(controls: Controls, data: Dataset, grid: Grid) -> Callable[[Point], None]:
+def toolbar(controls: Controls, data: Dataset, grid: Grid) -> Pointer:
     """Draw the modes and undo, and give what a click on a map then does."""
     bare: dict[str, Any] = {"label_visibility": "collapsed"}
     action, edits = controls.control(_MODE, segmented=True, **bare), controls.value(EDITS)
@@ -66,10 +67,10 @@ def toolbar(controls: Controls, data: Dataset, grid: Grid) -> Callable[[Point], 
     def click(point: Point) -> None:
         if action == "inspect":
             controls.keep(POINT, point)
-        elif len(edits) < MAX_EDITS:
-            controls.keep(EDITS, (*edits, Edit.at(action, point, grid, data)))
+        elif len(so_far := controls.peek(EDITS)) < MAX_EDITS:
+            controls.keep(EDITS, (*so_far, Edit.at(action, point, grid, data)))
 
-    return click
+    return Pointer(click, brush=0 if action == "inspect" else BRUSH_SHARE)
 
 
 def is_editing(controls: Controls) -> bool:
@@ -79,7 +80,7 @@ def is_editing(controls: Controls) -> bool:
 def edit_report(details: ExploreDetails) -> str:
     """What the edits did to the uncertainty around the last one."""
     if details.edit_effect is None:
-        return f"Click a map to add {POINTS_PER_CLICK} points there, or to erase those nearby."
+        return f"Click or drag on a map to add {POINTS_PER_CLICK} points at a time, or to erase those nearby."
     request, old, new = details.maps.request, details.edit_effect.before, details.edit_effect.after
     text = (
         "Around the last edit, against the unedited data: epistemic uncertainty "

@@ -13,14 +13,15 @@ from ppu_core.experiments.studies.compare import (
     item_choices,
     run_comparison,
 )
-from ppu_core.experiments.studies.map_tables import DATA, WITH_DATA
+from ppu_core.experiments.studies.map_tables import DATA, WITH_DATA, panel_work
 from ppu_core.figures.common.layers import MAX_POINTS_DRAWN
-from ppu_core.figures.common.small_maps import table_figure
-from ppu_core.ui.charts import show
+from ppu_core.figures.common.scenes import Scene
+from ppu_core.figures.common.small_maps import table_scene
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
+from ppu_core.ui.live.films import Maps
+from ppu_core.ui.live.maps import live_maps
 from ppu_core.ui.pages.page import Page
-from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
 from ppu_core.ui.score_notes import floor_note, score_note
 from ppu_core.ui.text import heading, reading_note
 
@@ -57,9 +58,11 @@ def _compared(request: CompareRequest) -> list[Declaration]:
     return list({declared.name: declared for declared in found}.values())
 
 
-def draw_panels(result: Comparison) -> None:
-    request = result.request
-    show(table_figure(request.table, result.maps, request.shared_scale), "comparison")
+def comparison_scene(result: Comparison) -> Scene:
+    return table_scene(result.request.table, result.maps, result.request.shared_scale)
+
+
+PANELS = Maps("comparison", run_comparison, comparison_scene, lambda r: panel_work(r.panels))
 
 
 def draw_note(result: Comparison) -> None:
@@ -101,16 +104,12 @@ def _seed_note(request: CompareRequest) -> str:
     return f"**Seeds barely change {' or '.join(unmoved)}, so its members are all but identical.**"
 
 
-def _show(request: CompareRequest) -> None:
-    with progress_bar() as progress:
-        result = as_they_finish(
-            partial(run_comparison, request, SHARED_CACHE, progress), draw_panels
-        )
-    draw_note(result)
+def _show(controls: Controls, request: CompareRequest) -> None:
+    draw_note(live_maps(controls, PANELS, request))
 
 
 def _picture(controls: Controls) -> None:
-    _show(read_request(controls))
+    _show(controls, read_request(controls))
 
 
 def _full(controls: Controls) -> None:
@@ -119,7 +118,7 @@ def _full(controls: Controls) -> None:
     one_method = request.scored and not request.varies("method")
     scored = f"{first.score_title(first.n_classes)}, for " if one_method else ""
     heading("Compare", f"{scored}{ACROSS.show(request.across).lower()} side by side")
-    _show(request)
+    _show(controls, request)
 
 
 PAGE = Page("compare", _picture, _full, {"resolution": 70})

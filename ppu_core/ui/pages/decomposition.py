@@ -31,6 +31,8 @@ from ppu_core.measures.methods import METHODS
 from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import Sidebar
+from ppu_core.ui.live.films import Maps
+from ppu_core.ui.live.maps import live_maps
 from ppu_core.ui.pages.page import Page, by_view
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.text import heading, reading_note
@@ -68,8 +70,15 @@ def read_request(controls: Controls) -> DecompositionRequest:
     return DecompositionRequest(controls.settings, loss)
 
 
-def draw_term_maps(result: TermMaps) -> None:
-    show(term_maps({"": result}), "decomposition")
+TERMS = Maps("decomposition", run_term_maps, lambda result: term_maps({"": result}))
+ESTIMATE = Maps(
+    "exact and estimated decomposition",
+    run_estimate,
+    lambda result: term_maps({"exact": result.exact, "estimated": result.estimated}),
+)
+
+
+def draw_terms_note(result: TermMaps) -> None:
     reading_note(
         "Noise is in the problem, variance comes from the luck of the sample, and bias is what "
         f"the members get wrong together. {_MARKS}",
@@ -78,9 +87,8 @@ def draw_term_maps(result: TermMaps) -> None:
     )
 
 
-def draw_estimate(result: Estimate) -> None:
+def draw_estimate_note(result: Estimate) -> None:
     loss = result.exact.request.loss
-    show(term_maps({"exact": result.exact, "estimated": result.estimated}), "decomposition")
     st.markdown(
         f"{bias_sentence('On held-out rows', result.on_rows, loss)}  \n"
         f"{bias_sentence('Over the whole map', result.on_map, loss)}"
@@ -132,21 +140,21 @@ def draw_tracking(result: Tracking) -> None:
 
 def _maps_picture(controls: Controls) -> None:
     request = read_request(controls)
+    draw_terms_note(live_maps(controls, TERMS, request))
     with progress_bar() as progress:
-        draw_term_maps(run_term_maps(request, SHARED_CACHE, portion(progress, 0, 0.3)))
-        draw_trends(run_trends(request, SHARED_CACHE, portion(progress, 0.3, 1)))
+        draw_trends(run_trends(request, SHARED_CACHE, progress))
 
 
 def _maps_full(controls: Controls) -> None:
     request = read_request(controls)
     heading("Where the loss comes from", "exact, from the truth, and estimated from one sample")
+    draw_estimate_note(live_maps(controls, ESTIMATE, request))
     with progress_bar() as progress:
-        draw_estimate(run_estimate(request, SHARED_CACHE, portion(progress, 0, 0.4)))
-        trends = run_trends(request, SHARED_CACHE, portion(progress, 0.4, 0.7))
+        trends = run_trends(request, SHARED_CACHE, portion(progress, 0, 0.5))
         left, right = st.columns([3, 2])
         with left:
             draw_trends(trends)
-        tracking = run_tracking(request, SHARED_CACHE, portion(progress, 0.7, 1))
+        tracking = run_tracking(request, SHARED_CACHE, portion(progress, 0.5, 1))
     with right:
         draw_tracking(tracking)
 

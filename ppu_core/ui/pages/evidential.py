@@ -1,6 +1,7 @@
 """Evidential networks, trained here, beside the uncertainty that they claim to report."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -22,6 +23,7 @@ from ppu_core.models.neural.evidential import EVIDENTIAL_LOSS, STRENGTH
 from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import Sidebar
+from ppu_core.ui.live.maps import still_maps
 from ppu_core.ui.pages.page import Page, by_view
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.text import heading, reading_note
@@ -76,9 +78,13 @@ def draw_coin(result: TrainedNetworks, height: int = _COIN_HEIGHT) -> None:
     show(coin_densities(result.trial, result.request.strength, height), "coin")
 
 
-def draw_spread_maps(result: TrainedNetworks) -> None:
+def draw_spread_maps(controls: Controls, result: TrainedNetworks) -> None:
     request = result.request
-    show(spread_maps(result.trial, request.strength, request.grid, request.data), "spread maps")
+    still_maps(
+        controls,
+        "spread maps",
+        [spread_maps(result.trial, request.strength, request.grid, request.data)],
+    )
 
 
 def draw_spread_curves(result: SpreadCurves) -> None:
@@ -117,7 +123,7 @@ def _coin_full(controls: Controls) -> None:
 
 
 def _toy_picture(controls: Controls) -> None:
-    _show_above_curves(read_toy_request(controls), draw_spread_maps)
+    _show_above_curves(read_toy_request(controls), partial(draw_spread_maps, controls))
 
 
 def _toy_full(controls: Controls) -> None:

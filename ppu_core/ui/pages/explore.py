@@ -1,13 +1,11 @@
 """The probability landscape of a toy problem, beside its uncertainty."""
 
-from collections.abc import Sequence
-
-import plotly.graph_objects as go
 import streamlit as st
 
 from ppu_core.base.declarations import Flag
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import Dataset
+from ppu_core.experiments.engine.landscapes import landscape_work
 from ppu_core.experiments.studies.explore.edits import EDITS
 from ppu_core.experiments.studies.explore.maps import (
     ExploreDetails,
@@ -19,23 +17,30 @@ from ppu_core.experiments.studies.explore.maps import (
 from ppu_core.experiments.studies.explore.marks import MARKS
 from ppu_core.experiments.studies.explore.recipes import recipe
 from ppu_core.experiments.studies.explore.trust_maps import TOLERATED_RISK
-from ppu_core.figures.common.maps import as_draft, with_marks
-from ppu_core.ui.ahead import prepare_next_step
+from ppu_core.figures.common.maps import explore_scene
 from ppu_core.ui.controls.base import Controls
-from ppu_core.ui.controls.pointing import POINT, OnClick, click_prompt, point_entry
+from ppu_core.ui.controls.pointing import POINT, click_prompt, point_entry
 from ppu_core.ui.controls.sidebar import Sidebar
 from ppu_core.ui.downloads import download, picture_download
+from ppu_core.ui.explore.captions import map_captions
 from ppu_core.ui.explore.editing import edit_report, is_editing, toolbar, two_columns
 from ppu_core.ui.explore.inspector import inspector
-from ppu_core.ui.explore.map_pair import map_figures, map_pair
+from ppu_core.ui.live.films import Maps
+from ppu_core.ui.live.maps import live_maps
 from ppu_core.ui.pages.page import Page
-from ppu_core.ui.running import SHARED_CACHE, one_place, progress_bar
+from ppu_core.ui.running import SHARED_CACHE
 from ppu_core.ui.text import plain
 from ppu_core.ui.uploads import private_cache, table_uploader
 
 BOUNDARIES = Flag("boundaries", "Members' own boundaries", False)
 TRUST = Flag(
     "trust", "Trust map", False, help="Mark each place safe, noisy, unstable, unfamiliar or misfit."
+)
+MAPS = Maps(
+    "landscape",
+    run_maps,
+    explore_scene,
+    lambda request: [landscape_work(request.pipeline(SHARED_CACHE), request.grid)],
 )
 
 
@@ -78,22 +83,10 @@ def read_upload(controls: Controls, sidebar: Sidebar) -> Dataset | None:
     return data
 
 
-def draw_maps(maps: ExploreMaps, on_click: OnClick | None = None) -> list[go.Figure]:
-    """Gives the figures back, for the download."""
-    figures = _marked_figures(maps)
-    map_pair(maps, figures, on_click)
+def draw_captions(maps: ExploreMaps) -> None:
+    map_captions(maps)
     if off := [mark.label for mark in maps.request.marks if not mark.lies_on(maps.request.grid)]:
         st.caption(f"Zoom out to see the points marked {plain(', '.join(off))}.")
-    return figures
-
-
-def draw_draft(maps: ExploreMaps) -> None:
-    map_pair(maps, [as_draft(figure) for figure in _marked_figures(maps)])
-
-
-def _marked_figures(maps: ExploreMaps) -> list[go.Figure]:
-    marks = [mark for mark in maps.request.marks if mark.lies_on(maps.request.grid)]
-    return [with_marks(figure, marks) for figure in map_figures(maps)]
 
 
 def draw_accuracy(details: ExploreDetails) -> None:
@@ -120,28 +113,13 @@ def draw_details(details: ExploreDetails) -> None:
         click_prompt("Click either map to inspect a point.")
 
 
-def draw_downloads(maps: ExploreMaps, figures: Sequence[go.Figure]) -> None:
+def draw_downloads(maps: ExploreMaps) -> None:
     shown, sampling = maps.landscape, maps.context.sampling
     title = f"{shown.settings.classifier.label}: {shown.method_title}"
     with st.popover("Download", icon=":material/download:", type="tertiary"):
-        picture_download(figures, "landscape", title)
+        picture_download([explore_scene(maps)], "landscape", title)
         download("Grid (CSV)", lambda: shown.table().to_csv(index=False), "grid.csv")
         download("Code (Python)", lambda: recipe(shown, sampling), "landscape.py")
-
-
-def _show_maps(
-    request: ExploreRequest, cache: StageCache, on_click: OnClick
-) -> tuple[ExploreMaps, list[go.Figure]]:
-    place = one_place()
-
-    def preview(draft: ExploreMaps) -> None:
-        with place():
-            draw_draft(draft)
-
-    with progress_bar() as progress:
-        maps = run_maps(request, cache, progress, preview)
-    with place():
-        return maps, draw_maps(maps, on_click)
 
 
 def _show(controls: Controls, request: ExploreRequest, cache: StageCache) -> None:
@@ -149,19 +127,18 @@ def _show(controls: Controls, request: ExploreRequest, cache: StageCache) -> Non
     accuracy_area = top.container()
     tools = top.container(horizontal=True, width="content", vertical_alignment="center")
     with tools:
-        on_click = toolbar(controls, request.unedited, request.grid)
+        pointer = toolbar(controls, request.unedited, request.grid)
     controls.publish()
 
-    maps, figures = _show_maps(request, cache, on_click)
+    maps = live_maps(controls, MAPS, request, pointer, cache)
+    draw_captions(maps)
     details = run_details(maps, cache)
     with accuracy_area:
         draw_accuracy(details)
     with tools:
-        draw_downloads(maps, figures)
+        draw_downloads(maps)
     draw_details(details)
-    point_entry(on_click)
-    if not (request.table or request.edits):
-        prepare_next_step(request.settings)
+    point_entry(pointer.on_point)
 
 
 def _picture(controls: Controls) -> None:

@@ -28,6 +28,7 @@ from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import Sidebar
 from ppu_core.ui.downloads import download
+from ppu_core.ui.live.maps import still_maps
 from ppu_core.ui.pages.page import Page
 from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
 from ppu_core.ui.text import heading, plain, reading_note
@@ -132,14 +133,12 @@ def draw_leaderboards(result: Benchmark) -> None:
         reading_note(" ".join([task.explanation, bars, *notes]))
 
 
-def draw_queries(result: Benchmark) -> None:
+def draw_queries(controls: Controls, result: Benchmark) -> None:
     """Where each method asked for labels, if the task queries and the data has a map."""
     source, first_seed = result.request.source, result.seeds[0]
     if source.toy and result.task.queries and first_seed:
-        show(query_maps(source, first_seed, result.request.methods), "queries")
-        reading_note(
-            "The first seed's queries on the true probabilities: hollow points were given."
-        )
+        still_maps(controls, "queries", [query_maps(source, first_seed, result.request.methods)])
+        reading_note("The first seed's queries on the true probabilities: grey points were given.")
 
 
 def _show(controls: Controls, request: BenchmarkRequest | None) -> Benchmark | None:
@@ -151,7 +150,7 @@ def _show(controls: Controls, request: BenchmarkRequest | None) -> Benchmark | N
     cache = private_cache() if controls.peek(DATA) == UPLOAD else SHARED_CACHE
     with progress_bar() as progress:
         result = as_they_finish(partial(run_benchmark, request, cache, progress), draw_leaderboards)
-    draw_queries(result)
+    draw_queries(controls, result)
     return result
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-import plotly.graph_objects as go
+import numpy as np
 import streamlit as st
 
 from ppu_core.base.declarations import Choice
@@ -22,28 +22,27 @@ from ppu_core.experiments.studies.second_order.sandbox import (
     run_sandbox,
     typed_member,
 )
-from ppu_core.figures.common.small_maps import (
-    probability_cell,
-    score_cells,
-    small_maps,
+from ppu_core.figures.second_order import (
+    part_labels,
+    part_maps,
+    proba_near,
+    sandbox_scene,
+    three_levels,
 )
-from ppu_core.figures.second_order import proba_at, sandbox_figure, three_levels
 from ppu_core.measures.losses import LOSS
-from ppu_core.measures.second_order import PART
 from ppu_core.models.samplings import POSTERIOR
-from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.pointing import (
     POINT,
-    OnClick,
     click_prompt,
     point_entry,
     point_setter,
     typed_entry,
 )
 from ppu_core.ui.controls.sidebar import Sidebar
+from ppu_core.ui.live.films import Maps
+from ppu_core.ui.live.maps import Pointer, live_maps, still_maps
 from ppu_core.ui.pages.page import Page, by_view
-from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.score_notes import score_note
 from ppu_core.ui.text import heading, reading_note
 
@@ -51,7 +50,7 @@ VIEW = Choice("view", "View", "maps", {"maps": "Maps", "priors": "Priors", "sand
 CLASSES = Choice("classes", "Classes", 2, {2: "2", 3: "3"})
 
 _TITLE = "Aleatoric and epistemic uncertainty"
-_MAP_SIDE = 235
+PARTS = Maps("parts of uncertainty", run_part_maps, part_maps)
 
 Place = Callable[[tuple[float, ...]], None]
 
@@ -80,18 +79,18 @@ def _read_sidebar(controls: Controls) -> tuple[str, str]:
     return family, loss
 
 
-def draw_maps(result: PartMaps, on_click: OnClick) -> None:
-    show(_rows_figure(result, clickable=True), "second order", on_click)
+def show_maps(controls: Controls, request: PartsRequest) -> None:
+    on_click = point_setter(controls)
+    result = live_maps(controls, PARTS, request, Pointer(on_click))
     score_note(result.context, _members_note(result))
     if result.at_point:
-        _draw_point(result.at_point, result.request)
+        _draw_point(controls, result.at_point, result.request)
     else:
-        click_prompt("Click an uncertainty map to see three levels of prediction there.")
+        click_prompt("Click a map to see three levels of prediction there.")
     point_entry(on_click)
 
 
-def draw_priors(result: PartMaps) -> None:
-    show(_rows_figure(result, clickable=False), "second order")
+def draw_priors_note(result: PartMaps) -> None:
     stiff = (
         "Where a stiff model is wrong, its members still agree, and the doubt is called aleatoric."
     )
@@ -114,60 +113,30 @@ def _members_note(result: PartMaps) -> str:
     return note
 
 
-def _part_labels(request: PartsRequest) -> list[str]:
-    """A map has one number per point, so of an interval it shows the upper end."""
-    family = MEASURE_FAMILIES[request.family]
-    ends = zip(PART.options.values(), family.lower_parts or family.parts, family.parts, strict=True)
-    return [label + ", upper bound" * (lower != upper) for label, lower, upper in ends]
-
-
-def _rows_figure(result: PartMaps, clickable: bool) -> go.Figure:
-    """In each row, a classifier's probabilities and then its parts. All parts share a scale."""
-    headings, n_parts = (
-        [f"<b>{label}</b>" for label in _part_labels(result.request)],
-        len(PART.options),
-    )
-    scored = score_cells(
-        [part for row in result.rows for part in row.parts],
-        headings * len(result.rows),
-        point=result.request.point,
-        clickable=clickable,
-    )
-    cells = []
-    for at, row in enumerate(result.rows):
-        label = row.landscape.settings.classifier.label
-        cells.append(probability_cell(row.landscape, f"<b>{label}</b>"))
-        cells += scored[n_parts * at : n_parts * (at + 1)]
-    return small_maps(cells, 1 + n_parts, _MAP_SIDE)
-
-
-def _draw_point(found: PartsAtPoint, request: PartsRequest) -> None:
+def _draw_point(controls: Controls, found: PartsAtPoint, request: PartsRequest) -> None:
     values = (
         f"{label.lower()} **{value:.3g}**"
-        for label, value in zip(_part_labels(request), found.parts, strict=True)
+        for label, value in zip(part_labels(request), found.parts, strict=True)
     )
     with st.container(border=True):
         st.markdown(f"At ({found.point[0]:.3g}, {found.point[1]:.3g}): {', '.join(values)}.")
-        show(three_levels(found.members, request.data.class_names), "three levels")
-
-
-def _run(request: PartsRequest) -> PartMaps:
-    with progress_bar() as progress:
-        return run_part_maps(request, SHARED_CACHE, progress)
+        still_maps(
+            controls, "three levels", [three_levels(found.members, request.data.class_names)]
+        )
 
 
 def _maps_picture(controls: Controls) -> None:
-    draw_maps(_run(read_maps_request(controls)), point_setter(controls))
+    show_maps(controls, read_maps_request(controls))
 
 
 def _maps_full(controls: Controls) -> None:
     request = read_maps_request(controls)
     heading(_TITLE, FAMILY.show(request.family))
-    draw_maps(_run(request), point_setter(controls))
+    show_maps(controls, request)
 
 
 def _priors_picture(controls: Controls) -> None:
-    draw_priors(_run(read_priors_request(controls)))
+    draw_priors_note(live_maps(controls, PARTS, read_priors_request(controls)))
 
 
 def _priors_full(controls: Controls) -> None:
@@ -186,16 +155,17 @@ def read_sandbox_request(controls: Controls) -> SandboxRequest:
     return SandboxRequest(n_classes, start, placed)
 
 
-def draw_sandbox(result: Sandbox, place: Place, remark: str = "") -> None:
+def draw_sandbox(controls: Controls, result: Sandbox, place: Place, remark: str = "") -> None:
     """`place` adds a member, and `remark` is about the first row of the table."""
     n_classes = result.request.n_classes
     picture, numbers = st.columns([2, 3])
     with picture:
-        drawn = sandbox_figure(result.members, [f"class {c}" for c in range(n_classes)])
-        show(drawn, "sandbox", lambda clicked: place(proba_at(clicked, n_classes)))
+        drawn = sandbox_scene(result.members, [f"class {c}" for c in range(n_classes)])
+        pointer = Pointer(lambda at: place(tuple(proba_near(np.array(at), n_classes).tolist())))
+        still_maps(controls, "sandbox", [drawn], pointer)
         reading_note(
             "Click to add a member. Dots are members, the shade is their credal set, and the "
-            "diamond is their mean."
+            "large dot is their mean."
         )
         example = "0.3, 0.7" if n_classes == 2 else "0.2, 0.3, 0.5"
         typed_entry("Or type a member", example, lambda text: place(typed_member(text, n_classes)))
@@ -210,13 +180,12 @@ def draw_sandbox(result: Sandbox, place: Place, remark: str = "") -> None:
 
 def _sandbox_picture(controls: Controls, with_remark: bool = False) -> None:
     request = read_sandbox_request(controls)
-    placed = request.placed
 
     def place(member: tuple[float, ...]) -> None:
-        controls.keep(PLACED, (*placed, member)[-MAX_PLACED:])
+        controls.keep(PLACED, (*controls.peek(PLACED), member)[-MAX_PLACED:])
 
     result = run_sandbox(request)
-    draw_sandbox(result, place, result.ignorance_note() if with_remark else "")
+    draw_sandbox(controls, result, place, result.ignorance_note() if with_remark else "")
 
 
 def _sandbox_full(controls: Controls) -> None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import plotly.graph_objects as go
@@ -12,7 +11,7 @@ from ppu_core.base.declarations import Choice
 from ppu_core.base.wording import counted
 from ppu_core.experiments.engine.datasets import EVALUATION_ROWS
 from ppu_core.experiments.engine.settings import Settings, keys_of
-from ppu_core.experiments.studies.map_tables import WITH_DATA
+from ppu_core.experiments.studies.map_tables import WITH_DATA, panel_work
 from ppu_core.experiments.studies.sensitivity import (
     N_SEEDS,
     SUMMARY,
@@ -25,7 +24,8 @@ from ppu_core.experiments.studies.sensitivity import (
     sweepable,
     values_of,
 )
-from ppu_core.figures.common.small_maps import table_figure
+from ppu_core.figures.common.scenes import Scene
+from ppu_core.figures.common.small_maps import table_scene
 from ppu_core.figures.sensitivity import (
     sweep_curves,
     sweep_film,
@@ -37,8 +37,10 @@ from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
 from ppu_core.ui.downloads import download, picture_download
+from ppu_core.ui.live.films import Maps
+from ppu_core.ui.live.maps import live_maps, still_maps
 from ppu_core.ui.pages.page import Page
-from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
+from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.text import heading, reading_note
 
 NO_SECOND = "none"
@@ -84,17 +86,20 @@ def _read_axes(controls: Controls) -> dict[str, Any]:
     return axes
 
 
-def draw_maps(result: SweepMaps) -> go.Figure | None:
-    """Gives the figure back, for the download. A sweep with many lines has no maps."""
-    if not result.panels:
-        return None
+def sweep_scene(result: SweepMaps) -> Scene:
     request = result.request
-    figure = table_figure(request.table, result.panels, request.shared_scale, _MAP_SIDE)
-    show(figure, "sweep maps")
-    return figure
+    return table_scene(request.table, result.panels, request.shared_scale, _MAP_SIDE)
 
 
-def draw_summaries(result: SweepSummaries) -> go.Figure:
+MAPS = Maps(
+    "sweep maps",
+    run_sweep_maps,
+    sweep_scene,
+    lambda request: panel_work([panel for row in request.table for panel in row]),
+)
+
+
+def draw_summaries(controls: Controls, result: SweepSummaries) -> go.Figure:
     """Curves for one swept key, and a table for two. Gives the figure back, for the download."""
     sweep, over = result.request.sweep, f"Summaries are over {EVALUATION_ROWS:,} held-out rows"
     if len(sweep.axes) > 1:
@@ -105,7 +110,7 @@ def draw_summaries(result: SweepSummaries) -> go.Figure:
     figure = sweep_curves(sweep, result.runs)
     film, curves = st.columns([3, 7])
     with film:
-        show(sweep_film(result.maps, value_labels(sweep)[0]), "sweep film")
+        still_maps(controls, "sweep film", sweep_film(result.maps, value_labels(sweep)[0]))
     with curves:
         show(figure, "sweep curves")
     reading_note(
@@ -116,7 +121,7 @@ def draw_summaries(result: SweepSummaries) -> go.Figure:
     return figure
 
 
-def draw_downloads(result: SweepSummaries, figures: Sequence[go.Figure]) -> None:
+def draw_downloads(result: SweepSummaries, figures: Sequence[Scene | go.Figure]) -> None:
     sweep = result.request.sweep
     with st.popover("Download", icon=":material/download:", type="tertiary"):
         download("Numbers per seed (CSV)", lambda: result.runs.to_csv(index=False), "sweep.csv")
@@ -124,20 +129,20 @@ def draw_downloads(result: SweepSummaries, figures: Sequence[go.Figure]) -> None
         picture_download(figures, "sweep", title)
 
 
-def _show(request: SensitivityRequest) -> tuple[SweepSummaries, list[go.Figure]]:
-    drawn: list[go.Figure | None] = []
+def _show(
+    controls: Controls, request: SensitivityRequest
+) -> tuple[SweepSummaries, list[Scene | go.Figure]]:
+    """Gives the pictures back, for the download. A sweep with many lines has no maps."""
+    request.sweep.check()
+    maps = live_maps(controls, MAPS, request) if request.table else SweepMaps(request, ())
     with progress_bar() as progress:
-        maps = as_they_finish(
-            partial(run_sweep_maps, request, SHARED_CACHE, progress),
-            lambda so_far: drawn.append(draw_maps(so_far)),
-        )
         result = run_sweep_summaries(maps, SHARED_CACHE, progress)
-    figures = drawn[-1], draw_summaries(result)
-    return result, [figure for figure in figures if figure is not None]
+    figure = draw_summaries(controls, result)
+    return result, [sweep_scene(maps), figure] if request.table else [figure]
 
 
 def _picture(controls: Controls) -> None:
-    _show(read_request(controls))
+    _show(controls, read_request(controls))
 
 
 def _full(controls: Controls) -> None:
@@ -146,7 +151,7 @@ def _full(controls: Controls) -> None:
     top = st.container(horizontal=True, vertical_alignment="center")
     with top:
         heading(sweep_title(request.sweep), size)
-    result, figures = _show(request)
+    result, figures = _show(controls, request)
     with top:
         draw_downloads(result, figures)
 

@@ -1,40 +1,39 @@
 """TracIn close up: per assumed label, against its threshold, and step by step at one point."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ppu_core.base.declarations import Choice
-from ppu_core.experiments.engine.settings import PARAMETERS
+from ppu_core.base.progress import Progress
+from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.studies.tracin import (
     HIGHEST_TRAINING_SCORES,
     THESIS_VALUES,
     VARIED,
-    LabelMaps,
-    ThresholdMaps,
     TracedPoint,
     TracInRequest,
     run_label_maps,
     run_threshold_maps,
     run_trace,
 )
-from ppu_core.figures.common.layers import point_layers
-from ppu_core.figures.common.small_maps import score_cells, small_maps
 from ppu_core.figures.tracin import (
     before_and_after,
     fine_tuning_maps,
+    label_maps,
     loss_curves,
     threshold_histograms,
     threshold_maps,
 )
 from ppu_core.ui.charts import show
 from ppu_core.ui.controls.base import Controls
-from ppu_core.ui.controls.pointing import POINT, OnClick, click_prompt, point_entry, point_setter
+from ppu_core.ui.controls.pointing import POINT, click_prompt, point_entry, point_setter
 from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
+from ppu_core.ui.live.films import Maps
+from ppu_core.ui.live.maps import Pointer, live_maps, still_maps
 from ppu_core.ui.pages.page import Page
-from ppu_core.ui.running import SHARED_CACHE, progress_bar
+from ppu_core.ui.running import SHARED_CACHE
 from ppu_core.ui.score_notes import scale_note, score_note, tuning_note
 from ppu_core.ui.text import heading, reading_note
 
@@ -42,7 +41,7 @@ VIEW = Choice(
     "view", "View", "labels", {"labels": "By label", "threshold": "Threshold", "point": "Point"}
 )
 
-_MAP_SIDE, _CURVES_HEIGHT = 270, 230
+_CURVES_HEIGHT = 230
 _HISTOGRAM_HEIGHT_BELOW, _HISTOGRAM_HEIGHT_BESIDE = 220, 320
 
 
@@ -89,35 +88,24 @@ def _read_settings(controls: Controls, hidden: set[str]) -> int:
     return n_classes
 
 
-def draw_label_maps(
-    result: LabelMaps,
-    on_click: OnClick | None = None,
-    on_panel: Callable[[int], object] | None = None,
-) -> None:
-    request = result.request
-    headings = [f"<b>If told class {label}</b>" for label in range(len(result.by_label))]
-    cells = score_cells(
-        [*result.by_label, result.mean],
-        [*headings, "<b>Their mean: TracIn</b>"],
-        point=request.point,
-        clickable=True,
-    )
-    cells[-1].traces[1:1] = point_layers(request.grid, request.data, legend=False)
-    show(small_maps(cells, len(cells), _MAP_SIDE), "tracin", on_click, on_panel)
-    score_note(result.context)
+def _traced(request: TracInRequest, cache: StageCache, progress: Progress) -> TracedPoint:
+    traced = run_trace(request, cache, progress)
+    assert traced is not None
+    return traced
 
 
-def draw_threshold_maps(result: ThresholdMaps, on_click: OnClick | None = None) -> None:
-    request, varied = result.request, result.request.varied
-    if varied in THESIS_VALUES:
-        headings = [f"{PARAMETERS[varied].label} {value:g}" for value in THESIS_VALUES[varied]]
+LABELS = Maps("tracin by label", run_label_maps, label_maps)
+THRESHOLDS = Maps("tracin thresholds", run_threshold_maps, threshold_maps)
+FINE_TUNING = Maps("fine-tuning", _traced, fine_tuning_maps, work=lambda request: [])
+
+
+def _show_thresholds(controls: Controls, request: TracInRequest, pointer: Pointer) -> None:
+    if request.varied in THESIS_VALUES:
         areas, height = [st.container()] * 2, _HISTOGRAM_HEIGHT_BELOW
     else:
-        headings = ["<b>TracIn</b>"]
         areas, height = list(st.columns([2, 3])), _HISTOGRAM_HEIGHT_BESIDE
     with areas[0]:
-        figure = threshold_maps(result.panels, headings, request.shared_scale, request.point)
-        show(figure, "tracin", on_click)
+        result = live_maps(controls, THRESHOLDS, request, pointer)
     with areas[1]:
         show(threshold_histograms(result.panels, height), "tracin histograms")
     line = scale_note(result.context) or (
@@ -127,13 +115,13 @@ def draw_threshold_maps(result: ThresholdMaps, on_click: OnClick | None = None) 
     reading_note(f"{line} {tuning_note(result.context)}")
 
 
-def draw_trace(result: TracedPoint) -> None:
-    request, trace = result.request, result.trace
+def draw_trace(controls: Controls, result: TracedPoint) -> None:
+    trace = result.trace
     left, right = st.columns(2)
     with left:
         show(loss_curves(trace), "fine-tuning losses")
     with right:
-        show(before_and_after(trace, request.grid, request.data), "fine-tuning landscape")
+        still_maps(controls, "before and after", [before_and_after(result)])
     first, last = trace.point_losses[[0, -1]]
     reading_note(
         f"Told class {trace.label}. The point's loss goes from {first:.3g} to {last:.3g} nats, "
@@ -141,10 +129,9 @@ def draw_trace(result: TracedPoint) -> None:
     )
 
 
-def draw_point(result: TracedPoint, on_click: OnClick | None = None) -> None:
+def draw_point(result: TracedPoint) -> None:
     """One point's fine-tuning alone, which needs no TracIn map and so allows many steps."""
-    request, trace = result.request, result.trace
-    show(fine_tuning_maps(trace, request.grid, request.data), "fine-tuning maps", on_click)
+    trace = result.trace
     show(loss_curves(trace, _CURVES_HEIGHT), "fine-tuning losses")
     first, last = trace.point_losses[[0, -1]]
     reading_note(
@@ -156,23 +143,16 @@ def draw_point(result: TracedPoint, on_click: OnClick | None = None) -> None:
 def _show(controls: Controls, top: DeltaGenerator) -> None:
     request, on_click = read_request(controls, top), point_setter(controls)
     if controls.peek(VIEW) == "point":
-        with progress_bar() as progress:
-            alone = run_trace(request, SHARED_CACHE, progress)
-        assert alone is not None
-        draw_point(alone, on_click)
+        draw_point(live_maps(controls, FINE_TUNING, request, Pointer(on_click)))
         point_entry(on_click)
         return
     if controls.peek(VIEW) == "labels":
-        with progress_bar() as progress:
-            label_maps = run_label_maps(request, SHARED_CACHE, progress)
-        on_panel = partial(_follow_panel, controls, request.data.n_classes)
-        draw_label_maps(label_maps, on_click, on_panel)
+        pointer = Pointer(on_click, partial(_follow_panel, controls, request.data.n_classes))
+        score_note(live_maps(controls, LABELS, request, pointer).context)
     else:
-        with progress_bar() as progress:
-            thresholds = run_threshold_maps(request, SHARED_CACHE, progress)
-        draw_threshold_maps(thresholds, on_click)
+        _show_thresholds(controls, request, Pointer(on_click))
     if traced := run_trace(request, SHARED_CACHE):
-        draw_trace(traced)
+        draw_trace(controls, traced)
     else:
         click_prompt("Click a map to watch the network being fine-tuned on that point.")
     point_entry(on_click)

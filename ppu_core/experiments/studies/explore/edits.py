@@ -18,7 +18,7 @@ ERASE, TRUE_LABELS = "erase", "true"
 POINTS_PER_CLICK = 20
 MAX_EDITS = 100
 
-_BRUSH_SHARE = 0.07  # Of the map's width.
+BRUSH_SHARE = 0.07  # Of the map's width.
 _MAX_RADIUS = 1e6
 _PROBE_POINTS = 100  # Where the uncertainty under a brush is measured.
 
@@ -34,7 +34,7 @@ class Edit:
 
     @classmethod
     def at(cls, action: str, point: tuple[float, float], grid: Grid, data: Dataset) -> "Edit":
-        radius = _BRUSH_SHARE * np.ptp(grid.x_range) / data.scaling.scale[0]
+        radius = BRUSH_SHARE * np.ptp(grid.x_range) / data.scaling.scale[0]
         return cls(action, *point, float(f"{radius:.2g}"))
 
     def scatter(self, data: Dataset, count: int, rng: np.random.Generator) -> Floats:

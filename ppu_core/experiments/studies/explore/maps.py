@@ -15,20 +15,17 @@ from ppu_core.experiments.engine.landscapes import (
     Accuracy,
     Landscape,
     accuracy,
-    draft_of,
     landscape,
     landscape_work,
 )
 from ppu_core.experiments.engine.pipeline import Pipeline
-from ppu_core.experiments.engine.requests import MapRequest, Point, Preview
+from ppu_core.experiments.engine.requests import MapRequest, Point
 from ppu_core.experiments.engine.score_context import ScoreContext, score_context
 from ppu_core.experiments.studies.explore.edits import Edit, around, edited
 from ppu_core.experiments.studies.explore.inspection import Inspection, inspect
 from ppu_core.experiments.studies.explore.marks import Mark
 from ppu_core.experiments.studies.explore.trust_maps import TOLERATED_RISK, trust_map
 from ppu_core.measures.second_order import Parts
-
-_DRAFT_SHARE = 0.1  # Of the progress bar.
 
 
 @dataclass(frozen=True)
@@ -90,18 +87,14 @@ class ExploreDetails:
 
 
 def run_maps(
-    request: ExploreRequest,
-    cache: StageCache,
-    progress: Progress = silent,
-    preview: Preview[ExploreMaps] | None = None,
+    request: ExploreRequest, cache: StageCache, progress: Progress = silent
 ) -> ExploreMaps:
-    """If the maps will be slow, `preview` first gets a draft with fewer members or points."""
-    pipeline = request.pipeline(cache)
-    check_budget([landscape_work(pipeline, request.grid)])
-    if preview and (draft := draft_of(pipeline, request.grid)):
-        preview(_maps(request, *draft, portion(progress, 0, _DRAFT_SHARE)))
-        progress = portion(progress, _DRAFT_SHARE, 1)
-    return _maps(request, pipeline, request.grid, progress)
+    pipeline, grid = request.pipeline(cache), request.grid
+    check_budget([landscape_work(pipeline, grid)])
+    shown, states = landscape(pipeline, grid, progress), None
+    if request.tolerated_risk is not None:
+        states = trust_map(pipeline, grid.points, request.tolerated_risk, portion(progress, 1, 1))
+    return ExploreMaps(request, shown, states, score_context(pipeline, [(pipeline, grid.points)]))
 
 
 def run_details(
@@ -128,12 +121,3 @@ def _state_at(maps: ExploreMaps, pipeline: Pipeline, point: Point, progress: Pro
         return int(maps.trust_states[cell])
     at = np.array([point if cell is None else grid.points[cell]], np.float64)
     return int(trust_map(pipeline, at, risk, progress)[0])
-
-
-def _maps(
-    request: ExploreRequest, pipeline: Pipeline, grid: Grid, progress: Progress
-) -> ExploreMaps:
-    shown, states = landscape(pipeline, grid, progress), None
-    if request.tolerated_risk is not None:
-        states = trust_map(pipeline, grid.points, request.tolerated_risk, portion(progress, 1, 1))
-    return ExploreMaps(request, shown, states, score_context(pipeline, [(pipeline, grid.points)]))

@@ -1,9 +1,9 @@
 import threading
 
 import pytest
+from ppu_core.ui.ahead import when_idle
 
 from ppu_core.experiments.engine.settings import Settings
-from ppu_core.ui.ahead import when_idle
 from ppu_core.ui.turns import Turn
 
 

@@ -1,45 +1,22 @@
-"""A landscape's two maps side by side, each with the sentence that says how to read it."""
-
-from collections.abc import Sequence
+"""The sentences that say how to read the Explore page's two maps."""
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from ppu_core.base.arrays import Ints
 from ppu_core.experiments.studies.explore.maps import ExploreMaps
 from ppu_core.figures.common.layers import MAX_POINTS_DRAWN
-from ppu_core.figures.common.maps import (
-    MAX_BOUNDARIES,
-    probability_map,
-    trust_figure,
-    uncertainty_map,
-)
+from ppu_core.figures.common.maps import MAX_BOUNDARIES
 from ppu_core.measures.trust import SAFE, STATES
-from ppu_core.ui.charts import show
-from ppu_core.ui.controls.pointing import OnClick
 from ppu_core.ui.score_notes import score_note
 from ppu_core.ui.text import reading_note
 
 
-def map_figures(maps: ExploreMaps) -> list[go.Figure]:
-    """The probability map, and the map of scores or of trust."""
-    shown, point = maps.landscape, maps.request.point
-    left = probability_map(shown, point, maps.request.boundaries)
-    if maps.trust_states is None:
-        return [left, uncertainty_map(shown, point)]
-    return [left, trust_figure(shown, maps.trust_states, point)]
-
-
-def map_pair(
-    maps: ExploreMaps, figures: Sequence[go.Figure], on_click: OnClick | None = None
-) -> None:
+def map_captions(maps: ExploreMaps) -> None:
     left, right = (column.container(gap=None) for column in st.columns(2))
     with left:
-        show(figures[0], "probability", on_click)
         reading_note(_probability_note(maps))
     with right:
-        show(figures[1], "uncertainty", on_click)
         if maps.trust_states is None:
             score_note(maps.context)
         else:

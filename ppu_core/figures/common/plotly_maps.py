@@ -1,0 +1,187 @@
+"""A scene as Plotly figures, for downloads and for the library."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ppu_core.base.arrays import Floats
+from ppu_core.figures.common.layers import NOWHERE, rgba
+from ppu_core.figures.common.panels import Panels
+from ppu_core.figures.common.scenes import (
+    Cell,
+    Dots,
+    Image,
+    Label,
+    Lines,
+    Marker,
+    Scale,
+    Scene,
+    colour_bars,
+    css,
+    legend,
+    on_background,
+)
+from ppu_core.figures.common.style import (
+    GREY,
+    INK,
+    LEGEND,
+    PAPER,
+    Trace,
+    axis,
+    figure,
+    plain,
+    title,
+)
+
+_USUAL_WIDTH = 920
+_LINE_HEIGHT, _LEGEND_HEIGHT = 19, 30
+_CHARACTER_WIDTH = 6.3  # In pixels, of a heading among many columns.
+_LARGE_MARGIN = {"l": 52, "r": 72, "t": 26, "b": 74}
+_CROSS = {"symbol": "cross", "size": 15, "color": "white", "line": {"color": INK, "width": 1.5}}
+_HALO = ", ".join(["0 0 3px white"] * 4)  # Keeps text legible on any colour.
+_LABEL = {
+    "mode": "text",
+    "textposition": "top center",
+    "textfont": {"color": INK, "size": 15, "shadow": _HALO},
+}
+
+
+def scene_figures(scene: Scene) -> list[go.Figure]:
+    """A figure for each map that has axes, or else one for all of them."""
+    if scene.axis_names is None:
+        return [_small_maps(scene)]
+    return [_large_map(cell, scene.axis_names, scene.side) for cell in scene.cells]
+
+
+def _large_map(cell: Cell, axis_names: tuple[str, str], side: int) -> go.Figure:
+    """Its margins are fixed, so that neighbours match."""
+    xaxis, yaxis = (
+        one | {"automargin": False, "title": {"text": plain(name), "standoff": 4}}
+        for one, name in zip(_axes(cell), axis_names, strict=True)
+    )
+    return figure(
+        [*_traces(cell, side), *_keys([cell])],
+        side + _LARGE_MARGIN["t"] + _LARGE_MARGIN["b"],
+        title=title(plain(cell.heading)),
+        xaxis=xaxis | {"constraintoward": "right"},
+        yaxis=yaxis,
+        margin=_LARGE_MARGIN | {"autoexpand": False},
+        legend=LEGEND | {"xref": "container", "itemwidth": 30, "font": {"size": 12}},
+        plot_bgcolor=PAPER,
+    )
+
+
+def _small_maps(scene: Scene) -> go.Figure:
+    cells, columns = scene.cells, min(scene.columns, len(scene.cells))
+    rows, side = math.ceil(len(cells) / columns), min(scene.side, _USUAL_WIDTH // columns)
+    width = int(_USUAL_WIDTH / columns / _CHARACTER_WIDTH)
+    headings = [
+        _wrapped(cell.heading, width, "b") + _wrapped(cell.subheading, width, "i") for cell in cells
+    ]
+    above = 6 + _LINE_HEIGHT * max(map(len, headings))
+    below = _LINE_HEIGHT if any(cell.footer for cell in cells) else 4
+    inner = rows * side + (rows - 1) * (above + below)
+    panels = Panels(len(cells), columns, gaps=(0.012, (above + below) / inner))
+    for cell, heading in zip(cells, headings, strict=True):
+        xaxis, yaxis = (one | {"visible": False} for one in _axes(cell))
+        traces = _traces(cell, side) + _message(cell, width)
+        panels.add("<br>".join(heading), traces, xaxis, yaxis, plain(cell.footer))
+    panels.traces += _keys(cells)
+    margin = {"l": 0, "r": 75, "t": above, "b": below + _LEGEND_HEIGHT, "autoexpand": False}
+    return panels.figure(inner + margin["t"] + margin["b"], margin=margin, plot_bgcolor=PAPER)
+
+
+def _wrapped(text: str, width: int, tag: str) -> list[str]:
+    lines = (line for part in text.splitlines() for line in textwrap.wrap(part, width))
+    return [f"<{tag}>{plain(line)}</{tag}>" for line in lines]
+
+
+def _axes(cell: Cell) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Fixed axes that make the map square."""
+    grid, fixed = cell.grid, {"fixedrange": True, "showgrid": False, "constrain": "domain"}
+    ratio = np.ptp(grid.x_range) / np.ptp(grid.y_range)
+    square = {"scaleanchor": "x", "scaleratio": ratio, "constraintoward": "top"}
+    return axis(range=grid.x_range, **fixed), axis(range=grid.y_range, **fixed | square)
+
+
+def _traces(cell: Cell, side: int) -> list[Trace]:
+    traces = []
+    for layer in cell.layers:
+        match layer:
+            case Image():
+                traces.append(_heatmap(cell, layer))
+            case Dots():
+                marker = {"color": layer.colour, "size": 2 * layer.radius * side}
+                traces.append(_scatter(layer.points, mode="markers", marker=marker))
+            case Lines():
+                line = {"color": layer.colour, "width": layer.width, "dash": _dash(layer.dotted)}
+                fill = {"fill": "toself", "fillcolor": layer.fill} if layer.fill else {}
+                traces.append(_scatter(layer.vertices, mode="lines", line=line, **fill))
+            case Marker():
+                traces.append(_scatter(np.array([layer.point]), mode="markers", marker=_CROSS))
+            case Label():
+                traces.append(_scatter(np.array([layer.point]), text=[plain(layer.text)], **_LABEL))
+    return traces
+
+
+def _heatmap(cell: Cell, image: Image) -> Trace:
+    grid, scale = cell.grid, image.scale
+    (x0, x1), (y0, y1), steps = grid.x_range, grid.y_range, grid.resolution - 1
+    trace = {"type": "heatmap", "z": grid.image(image.values), "showscale": False}
+    trace |= {"x0": x0, "dx": (x1 - x0) / steps, "y0": y0, "dy": (y1 - y0) / steps}
+    trace |= {"colorscale": list(map(css, scale.colours)), "zmin": scale.low, "zmax": scale.high}
+    trace["zsmooth"] = False if scale.bands else "fast"
+    if scale.bands:
+        return trace | {"hoverinfo": "skip"}
+    hover = f"(%{{x:.3~g}}, %{{y:.3~g}})<br>%{{z:.3~g}} {plain(scale.title)}<extra></extra>"
+    return trace | {"hovertemplate": hover}
+
+
+def _message(cell: Cell, width: int) -> list[Trace]:
+    if not cell.message:
+        return []
+    centre = np.mean([cell.grid.x_range, cell.grid.y_range], axis=1)[None]
+    text = "<br>".join(_wrapped(cell.message, width, "i"))
+    return [_scatter(centre, mode="text", text=[text], textfont={"color": GREY, "size": 12})]
+
+
+def _keys(cells: Sequence[Cell]) -> list[Trace]:
+    """Traces that draw nothing but the colour bars and the legend."""
+    bars = colour_bars(cells)
+    traces = [_colour_bar(scale, at, len(bars)) for at, scale in enumerate(bars)]
+    for entry in legend(cells):
+        look: dict[str, Any]
+        if entry.shape in ("dot", "square"):
+            symbol = "square" if entry.shape == "square" else "circle"
+            look = {
+                "mode": "markers",
+                "marker": {"color": entry.colour, "symbol": symbol, "size": 10},
+            }
+        else:
+            look = {
+                "mode": "lines",
+                "line": {"color": entry.colour, "dash": _dash(entry.shape == "dotted")},
+            }
+        traces.append(_scatter(NOWHERE, name=plain(entry.label), showlegend=True, **look))
+    return traces
+
+
+def _colour_bar(scale: Scale, place: int, count: int) -> Trace:
+    bar = {"title": {"text": plain(scale.title), "side": "right"}, "thickness": 12, "xpad": 4}
+    bar |= {"ypad": 0, "len": 1 / count - 0.04 * (count > 1), "y": 1 - place / count}
+    colours = [css(on_background(colour, rgba(PAPER))) for colour in scale.colours]
+    marker = {"color": [scale.low], "colorscale": colours, "cmin": scale.low, "cmax": scale.high}
+    return _scatter(NOWHERE, mode="markers", marker=marker | {"colorbar": bar | {"yanchor": "top"}})
+
+
+def _dash(dotted: bool) -> str:
+    return "dot" if dotted else "solid"
+
+
+def _scatter(points: Floats, **style: Any) -> Trace:
+    x, y = points.T
+    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip", "showlegend": False} | style

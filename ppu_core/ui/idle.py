@@ -1,0 +1,35 @@
+"""Work that nobody is waiting for. It runs only while no page does, and one piece at a time."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from ppu_core.base.progress import Progress
+from ppu_core.ui.turns import anyone_waiting
+
+Result = TypeVar("Result")
+
+_one_at_a_time = threading.Lock()
+
+
+class ServerBusy(Exception):
+    """Other work came first."""
+
+
+def while_idle(work: Callable[[Progress], Result]) -> Result:
+    """Do the work, or raise `ServerBusy`: now, or as soon as a visitor waits for a page."""
+    _give_way(0, "")
+    if not _one_at_a_time.acquire(blocking=False):
+        raise ServerBusy
+    try:
+        # On a thread that ends: OpenMP slows down for everyone while an idle team of threads exists.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(work, _give_way).result()
+    finally:
+        _one_at_a_time.release()
+
+
+def _give_way(share: float, task: str) -> None:
+    if anyone_waiting():
+        raise ServerBusy

@@ -1,0 +1,1 @@
+"""Maps that follow the hand. Python computes them, and `assets/live/` paints them."""
