@@ -23,7 +23,7 @@ def while_idle(work: Callable[[Progress], Result]) -> Result:
     if not _one_at_a_time.acquire(blocking=False):
         raise ServerBusy
     try:
-        # On a thread that ends: OpenMP slows down for everyone while an idle team of threads exists.
+        # On a thread that ends: OpenMP slows everyone down while an idle team of threads exists.
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(work, _give_way).result()
     finally:

@@ -140,7 +140,7 @@ class LegendEntry:
 class Scene:
     """Cells in rows of `columns`, each up to `side` pixels wide in a window 768 pixels high.
 
-    With `axis_names`, each map has axes, colour bars and a legend. Without, they share the last two.
+    With `axis_names`, each map has axes, colour bars and a legend. Small maps share those two.
     """
 
     cells: Sequence[Cell]

@@ -80,7 +80,7 @@ def is_editing(controls: Controls) -> bool:
 def edit_report(details: ExploreDetails) -> str:
     """What the edits did to the uncertainty around the last one."""
     if details.edit_effect is None:
-        return f"Click or drag on a map to add {POINTS_PER_CLICK} points at a time, or to erase those nearby."
+        return f"Click or drag on a map to add {POINTS_PER_CLICK} points at a time, or to erase."
     request, old, new = details.maps.request, details.edit_effect.before, details.edit_effect.after
     text = (
         "Around the last edit, against the unedited data: epistemic uncertainty "
