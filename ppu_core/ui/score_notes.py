@@ -15,11 +15,11 @@ _MAX_PANELS_NAMED = 4
 
 def score_note(context: ScoreContext, extra: str = "") -> None:
     """What the method means, with its formula and whatever these settings call for."""
-    method = context.settings.method
+    method, caveat = context.settings.method, _caveat(context)
     sentences = [
         method.explanation,
         extra,
-        _caveat(context),
+        "" if caveat in extra else caveat,
         floor_note(context),
         tuning_note(context),
         scale_note(context),
@@ -87,6 +87,7 @@ def _caveat(context: ScoreContext) -> str:
         return "It examines one network, trained on the sample."
     if context.sampling == "seed" and not classifier.seeded and "proba" in method.needs:
         return "**Seeds barely change this classifier, so its members are all but identical.**"
-    if SAMPLINGS[context.sampling].fits and "proba" in method.needs:
-        return SAMPLINGS[context.sampling].explanation
+    source = SAMPLINGS.get(context.sampling)  # None where the panels differ in their model.
+    if source and source.fits and "proba" in method.needs:
+        return source.explanation
     return ""

@@ -280,3 +280,20 @@ def test_a_lesson_shows_a_page_without_its_heading_or_sidebar(open_step, name):
 @pytest.mark.parametrize("link", ["/score", "/lessons", "/nowhere"])
 def test_a_lesson_refuses_a_page_that_it_cannot_show(open_step, link):
     assert "cannot show" in open_step(link).error[0].value
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "times"),
+    [
+        ("explore", "", 1),
+        ("second_order", "", 1),
+        ("second_order", "view=priors", 1),
+        ("compare", "across=sampling&samplings=laplace,bootstrap", 0),
+    ],
+)
+def test_a_caption_explains_a_source_once_and_only_if_it_is_the_pages(
+    open_page, page, query, times
+):
+    app = open_page(page, f"sampling=laplace&n_members=4&resolution=20&n_samples=50&{query}")
+    captions = " ".join(caption.value for caption in app.main.caption)
+    assert captions.count("each member draws its last layer") == times
