@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ppu_core.base.wording import counted, listed, percent, quoted, share_text
+from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.diagnostics.performance import Performance, Protection
 
 if TYPE_CHECKING:
@@ -61,8 +62,16 @@ def _why_nothing(report: "Report") -> str:
     )
     return (
         f"The held-out rows cannot prove an error under {rate} for any share of the rows. "
-        f"Allow a higher rate, or {advice}."
+        f"{_misfit_advice(report) or f'Allow a higher rate, or {advice}.'}"
     )
+
+
+def _misfit_advice(report: "Report") -> str:
+    """If most rows are under review because the model is too stiff, more rows will not help."""
+    misfits = int((report.reasons == Reason.MISFIT).sum())
+    if 2 * misfits <= (~report.accepted).sum():
+        return ""
+    return f"The model does not fit {counted(misfits, 'row')}, so try a more flexible one."
 
 
 def _performance_text(performance: Performance, rows: str) -> str:
