@@ -59,6 +59,11 @@ FRESH = Sampling(
     draw=fresh_samples,
     needs_generator=True,
 )
+SEED = Sampling(
+    name="seed",
+    label="Deep ensemble (seed only)",
+    explanation="All members train on the same rows, each from its own random seed.",
+)
 POSTERIOR = Sampling(
     name="posterior",
     label="Gaussian process posterior",
@@ -68,11 +73,7 @@ POSTERIOR = Sampling(
 SAMPLINGS = by_name(
     BOOTSTRAP,
     FRESH,
-    Sampling(
-        name="seed",
-        label="Deep ensemble (seed only)",
-        explanation="All members train on the same rows, each from its own random seed.",
-    ),
+    SEED,
     Sampling(
         name="dropout",
         label="MC dropout",

@@ -131,7 +131,9 @@ def test_impossible_work_is_refused_with_the_fix(open_page, page, query, message
 def test_edited_data_hides_what_needs_the_generator(open_page):
     app = open_page("explore", f"{SMALL}&edits=0_1_1_0.2&mode=add&classifier=knn")
     assert "best possible" not in " ".join(text.value for text in app.markdown)
-    assert len(app.selectbox(key="explore:sampling").options) == 2
+    sources = app.selectbox(key="explore:sampling").options
+    assert "Bootstrap of one sample" in sources
+    assert "A fresh sample each" not in sources
     assert "more data does not remove it" in app.info[0].value
 
 

@@ -37,7 +37,7 @@ def test_slider_method_click_and_reload(page, url):
     expect(page.get_by_text("class 0 with mean probability")).to_be_visible()
     click_map(page, 0, 0.9, 0.1)
     verdict = page.get_by_text("class 1 with mean probability").inner_text()
-    card = page.get_by_text("The members agree on class 1").bounding_box()
+    card = page.get_by_text("this place is marked").bounding_box()
     assert card["y"] + card["height"] < 768
 
     visit(page, page.url)

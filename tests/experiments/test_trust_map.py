@@ -58,7 +58,14 @@ def test_a_straight_boundary_on_a_ring_is_a_misfit_and_noisy_only_where_classes_
     assert (truth[states == NOISY].max(axis=1) > 0.95).sum() <= 5 < (states == NOISY).sum()
 
 
-@pytest.mark.parametrize("changes", [{}, {"problem": "blobs", "classifier": "logistic"}])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"problem": "blobs", "classifier": "logistic"},
+        {"problem": "moons", "classifier": "decision_tree", "sampling": "seed"},
+    ],
+)
 def test_a_model_that_fits_is_not_called_a_misfit(changes):
     settings = SMALL | changes
     states, _ = states_and_truth(settings, settings.toy().sample(1000, 99)[0])

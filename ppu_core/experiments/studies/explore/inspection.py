@@ -48,9 +48,10 @@ class Inspection:
 
     def _probabilities(self) -> str:
         given, label = self.members[:, self.predicted], self.predicted
+        span = " to ".join(dict.fromkeys(f"{end:.2f}" for end in (given.min(), given.max())))
         return (
-            f"The members give {self.class_names[label]} from {given.min():.2f} to "
-            f"{given.max():.2f}, and a flexible reference model {self.reference[label]:.2f}."
+            f"The members give {self.class_names[label]} a probability of {span}, and a flexible "
+            f"reference model {self.reference[label]:.2f}."
         )
 
     def _truth(self) -> str:
@@ -67,7 +68,7 @@ class Inspection:
             return f"The prediction is wrong: the truth is clearly {best}."
         if self.state == NOISY:
             return f"The prediction is right {self.truth.max():.1%} of the time."
-        return f"The prediction is right: the truth is clearly {best}."
+        return f"The truth is clearly {best}."
 
 
 def inspect(

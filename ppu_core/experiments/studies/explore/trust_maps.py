@@ -21,6 +21,7 @@ from ppu_core.measures.trust import (
     trust_states,
 )
 from ppu_core.measures.variance import flip
+from ppu_core.models.samplings import BOOTSTRAP, SEED
 
 TOLERATED_RISK = Number(
     "tolerated_risk",
@@ -47,6 +48,9 @@ def trust_map(
 
     members, truth = pipeline.proba(points, progress), pipeline.estimated_truth(points, progress)
     proba, spread = members.mean(axis=0), member_spread(members)
+    if pipeline.sampling is SEED:  # Members on the same rows hide the luck of the sample.
+        resampled = pipeline.but({"sampling": BOOTSTRAP.name}).proba(points, progress)
+        spread = np.maximum(spread, member_spread(resampled))
     novelty = percentile(gaps(points), gaps(pipeline.data.X))
     # Members that are sure and wrong together are not safe.
     right = np.minimum(proba, truth.proba)[np.arange(len(points)), proba.argmax(axis=1)]
