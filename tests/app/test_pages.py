@@ -131,7 +131,9 @@ def test_impossible_work_is_refused_with_the_fix(open_page, page, query, message
 def test_edited_data_hides_what_needs_the_generator(open_page):
     app = open_page("explore", f"{SMALL}&edits=0_1_1_0.2&mode=add&classifier=knn")
     assert "best possible" not in " ".join(text.value for text in app.markdown)
-    assert len(app.selectbox(key="explore:sampling").options) == 2
+    sources = app.selectbox(key="explore:sampling").options
+    assert "Bootstrap of one sample" in sources
+    assert "A fresh sample each" not in sources
     assert "more data does not remove it" in app.info[0].value
 
 
@@ -280,3 +282,20 @@ def test_a_lesson_shows_a_page_without_its_heading_or_sidebar(open_step, name):
 @pytest.mark.parametrize("link", ["/score", "/lessons", "/nowhere"])
 def test_a_lesson_refuses_a_page_that_it_cannot_show(open_step, link):
     assert "cannot show" in open_step(link).error[0].value
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "times"),
+    [
+        ("explore", "", 1),
+        ("second_order", "", 1),
+        ("second_order", "view=priors", 1),
+        ("compare", "across=sampling&samplings=laplace,bootstrap", 0),
+    ],
+)
+def test_a_caption_explains_a_source_once_and_only_if_it_is_the_pages(
+    open_page, page, query, times
+):
+    app = open_page(page, f"sampling=laplace&n_members=4&resolution=20&n_samples=50&{query}")
+    captions = " ".join(caption.value for caption in app.main.caption)
+    assert captions.count("each member draws its last layer") == times
