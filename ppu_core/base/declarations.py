@@ -158,22 +158,51 @@ class Several(Choice):
 
 @dataclass(frozen=True)
 class Values(Parameter):
-    """A typed list of up to `max_count` values of another parameter."""
+    """A typed list of up to `max_count` values of another parameter.
+
+    It may be empty only if its default is.
+    """
 
     of: Parameter
     max_count: int
 
     def parse(self, text: str) -> Any:
-        values = tuple(dict.fromkeys(map(self.of.parse, split_numbers(text))))
-        if not 1 <= len(values) <= self.max_count:
+        values, rejected = self.parse_each(text)
+        if rejected:
+            raise InputError(next(iter(rejected.values())))
+        if not values and self.default:
             raise InputError(f"Give 1 to {self.max_count} values, with commas between them.")
         return values
+
+    def parse_each(self, text: str) -> tuple[tuple[Any, ...], dict[str, str]]:
+        """The distinct values that can be used, and each other item with the reason why not."""
+        values: list[Any] = []
+        rejected = {}
+        for item in self._split(text):
+            try:
+                value = self._parse_item(item)
+            except InputError as error:
+                rejected[item] = str(error)
+                continue
+            if value in values:
+                continue
+            if len(values) < self.max_count:
+                values.append(value)
+            else:
+                rejected[item] = f"The list can hold at most {self.max_count}."
+        return tuple(values), rejected
 
     def spell(self, value: Any) -> str:
         return ",".join(map(self.of.spell, value))
 
     def show(self, value: Any) -> str:
         return ", ".join(map(self.of.spell, value))
+
+    def _split(self, text: str) -> list[str]:
+        return split_numbers(text)
+
+    def _parse_item(self, item: str) -> Any:
+        return self.of.parse(item)
 
 
 @dataclass(frozen=True)

@@ -64,9 +64,10 @@ def test_a_marks_label_stays_text_on_the_map_and_in_the_note(open_page):
     assert "marks" not in app.query_params
 
 
-@pytest.mark.parametrize("typed", ["A", "0, 1", "A: 1", "A: nan, 1", "A: 0, 0;" * 13])
+@pytest.mark.parametrize("typed", ["A", "0, 1", "A: 1", "A: nan, 1", "A" * 31 + ": 0, 0"])
 def test_a_broken_mark_is_explained(open_page, typed):
     app = open_page("explore", f"{SMALL}&classifier=knn")
-    app.text_input(key="explore:marks").set_value(typed).run()
+    app.text_input(key="explore:marks").set_value(f"B: 1, 2; {typed}").run()
     assert not app.exception
-    assert "marks cannot be" in app.warning[0].value
+    assert "is left out of Marked points" in app.warning[0].value
+    assert app.query_params["marks"] == "B:1,2"

@@ -10,11 +10,13 @@ import streamlit as st
 
 from ppu_core.base.declarations import Parameter, Values
 from ppu_core.base.errors import InputError
+from ppu_core.base.wording import counted
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
 from ppu_core.ui.text import plain
 from ppu_core.ui.widgets import draw_widget, widget_state
 
 _MAX_QUOTED_CHARACTERS, _MAX_REASON_CHARACTERS = 40, 200
+_MAX_ITEMS_NAMED = 3
 
 
 @dataclass
@@ -70,28 +72,32 @@ class Controls(ABC):
         default = self._defaults.get(key, parameter.default)
         state = st.session_state.get(self._widget_key(key))
         if key in self._memory.drawn and state not in (None, [], self._memory.drawn[key]):
-            typed = isinstance(parameter, Values)
-            self._memory.texts[key] = str(state) if typed else parameter.spell(state)
+            if isinstance(parameter, Values):
+                before = parameter.parse(self._memory.texts.get(key, parameter.spell(default)))
+                self._take_list(key, parameter, str(state), before)
+            else:
+                self._memory.texts[key] = parameter.spell(state)
             self._memory.drawn[key] = state
             self._memory.unchecked.add(key)
         if key not in self._memory.texts:
             return default
+        if isinstance(parameter, Values):
+            return self._take_list(key, parameter, self._memory.texts[key], default)
         try:
             return parameter.parse(self._memory.texts[key])
-        except InputError as error:
+        except InputError:
             text = self._memory.texts.pop(key)[:_MAX_QUOTED_CHARACTERS]
             # A choice that another control has since ruled out is nobody's mistake.
             if key in self._memory.unchecked:
-                why = (
-                    f" {str(error)[:_MAX_REASON_CHARACTERS]}"
-                    if isinstance(parameter, Values)
-                    else ""
-                )
                 usual = f", {shown}" if (shown := parameter.show(default)) else ""
                 self._complaints.append(
-                    f"{key} cannot be “{text}”, so it is back at its default{usual}.{why}"
+                    f"{key} cannot be “{text}”, so it is back at its default{usual}."
                 )
             return default
+
+    def is_given(self, key: str, text: str | None = None) -> bool:
+        """Whether the link or the visitor has set this key, to `text` if there is one."""
+        return key in self._memory.texts and text in (None, self._memory.texts[key])
 
     def value(self, what: str | Parameter) -> Any:
         """A value that travels in the link but has no widget."""
@@ -141,6 +147,25 @@ class Controls(ABC):
     @abstractmethod
     def _write_query(self) -> None:
         """Hand on the values in use."""
+
+    def _take_list(self, key: str, parameter: Values, text: str, fallback: Any) -> Any:
+        """Keep a list's good items and name the others. With no good item, keep `fallback`."""
+        values, rejected = parameter.parse_each(text)
+        for item, reason in list(rejected.items())[:_MAX_ITEMS_NAMED]:
+            self._complaints.append(
+                f"“{item[:_MAX_QUOTED_CHARACTERS]}” is left out of {parameter.label}: "
+                f"{reason[:_MAX_REASON_CHARACTERS]}"
+            )
+        if (n_unnamed := len(rejected) - _MAX_ITEMS_NAMED) > 0:
+            self._complaints.append(f"The list also loses {counted(n_unnamed, 'other item')}.")
+        if not values and (rejected or parameter.default):
+            values = fallback
+            if values:
+                self._complaints.append(
+                    f"The list needs a usable item, so it is back at {parameter.show(values)}."
+                )
+        self._memory.texts[key] = parameter.spell(values)
+        return values
 
     def _widget_key(self, key: str) -> str:
         return f"{self._page}:{key}"

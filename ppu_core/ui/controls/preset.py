@@ -89,6 +89,10 @@ class PresetControls(_Quiet):
                 what, segmented=segmented, **look | {"label_visibility": "visible"}
             )
 
+    def is_given(self, key: str, text: str | None = None) -> bool:
+        """The step's control counts, even where its link leaves it at the default."""
+        return (key == self._only and text is None) or super().is_given(key, text)
+
     def keep(self, what: str | Parameter, value: Any) -> Any:
         key, parameter = resolve(what)
         untouched = self._defaults.get(key, parameter.default)

@@ -27,19 +27,16 @@ class Mark:
 class _Marks(Values):
     """Spelled `A:0,1;B:2,-1`. A label may hold anything but a semicolon."""
 
-    def parse(self, text: str) -> tuple[Mark, ...]:
-        marks = tuple(self._mark(item) for item in text.split(";") if item.strip())
-        if len(marks) > self.max_count:
-            raise InputError(f"Mark at most {self.max_count} points.")
-        return marks
-
     def spell(self, value: Any) -> str:
         return ";".join("{}:{:.12g},{:.12g}".format(m.label, *m.point) for m in value)
 
     def show(self, value: Any) -> str:
         return "; ".join("{}: {:.12g}, {:.12g}".format(m.label, *m.point) for m in value)
 
-    def _mark(self, item: str) -> Mark:
+    def _split(self, text: str) -> list[str]:
+        return [item.strip() for item in text.split(";") if item.strip()]
+
+    def _parse_item(self, item: str) -> Mark:
         words, _, place = item.rpartition(":")
         label, numbers = " ".join(words.split()), split_numbers(place)
         if not label or len(numbers) != 2:
