@@ -27,11 +27,12 @@ def value_labels(sweep: Sweep) -> list[list[str]]:
 
 def sweep_title(sweep: Sweep) -> str:
     first = sweep.lines()[0][0]
-    names = " and ".join(_in_a_sentence(PARAMETERS[key].label) for key in sweep.axes)
+    names = " and ".join(name_in_a_sentence(key) for key in sweep.axes)
     return f"{first.score_title(first.n_classes)} by {names}"
 
 
-def _in_a_sentence(label: str) -> str:
+def name_in_a_sentence(key: str) -> str:
+    label = PARAMETERS[key].label
     return label[0].lower() + label[1:] if len(label) > 1 else label
 
 

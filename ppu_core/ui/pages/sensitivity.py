@@ -1,7 +1,7 @@
 """What a parameter does: a map per value, and summaries over seeds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,6 @@ import streamlit as st
 
 from ppu_core.base.declarations import Choice
 from ppu_core.base.wording import counted
-from ppu_core.experiments.engine.datasets import EVALUATION_ROWS
 from ppu_core.experiments.engine.settings import Settings, keys_of
 from ppu_core.experiments.studies.map_tables import WITH_DATA
 from ppu_core.experiments.studies.sensitivity import (
@@ -39,11 +38,13 @@ from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
 from ppu_core.ui.downloads import download, picture_download
 from ppu_core.ui.pages.page import Page
 from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
+from ppu_core.ui.sweep_notes import curves_note, mean_score_finding, table_note
 from ppu_core.ui.text import heading, reading_note
 
 NO_SECOND = "none"
 
 _MAP_SIDE = 185
+_TABLE_HEIGHT, _LONE_TABLE_HEIGHT = 330, 570
 
 
 def read_request(controls: Controls) -> SensitivityRequest:
@@ -55,8 +56,9 @@ def read_request(controls: Controls) -> SensitivityRequest:
     sidebar.hidden = set(axes)
     sidebar.model(sidebar.problem())
     with sidebar.front:
-        with_data = controls.control(WITH_DATA)
-        shared = controls.control(SHARED_SCALE)
+        has_maps = Sweep(controls.settings, axes).mapped()
+        read = controls.control if has_maps else controls.value
+        with_data, shared = read(WITH_DATA), read(SHARED_SCALE)
         controls.control("percentile")
     with sidebar.folded:
         n_seeds = controls.control(N_SEEDS)
@@ -71,7 +73,7 @@ def _read_axes(controls: Controls) -> dict[str, Any]:
     keys = [*keys_of(chosen.problem), *keys_of(chosen.method)]
     chosen |= {key: controls.peek(key) for key in keys}
     options = sweepable(chosen | {"sampling": controls.peek("sampling")})
-    first = controls.control(Choice("sweep", "Sweep", next(iter(options)), options))
+    first = controls.control(Choice("sweep", "Sweep", _default_sweep(controls, options), options))
     axes = {first: controls.control(values_of(first, chosen))}
     # A swept source has no control, so it brings neither its own options nor its classifier's.
     if first == "sampling":
@@ -82,6 +84,14 @@ def _read_axes(controls: Controls) -> dict[str, Any]:
     if (second := controls.control(Choice("against", "Against", NO_SECOND, others))) != NO_SECOND:
         axes[second] = controls.control(values_of(second, chosen))
     return axes
+
+
+def _default_sweep(controls: Controls, options: Mapping[str, str]) -> str:
+    """Sample size, unless that would discard what a link says: then the problem's first key."""
+    of_the_problem = next(iter(options))
+    size_is_taken = controls.is_given("n_samples") or controls.is_given("against", "n_samples")
+    has_values = controls.is_given(f"values.{of_the_problem}")
+    return of_the_problem if size_is_taken or has_values else "n_samples"
 
 
 def draw_maps(result: SweepMaps) -> go.Figure | None:
@@ -96,11 +106,12 @@ def draw_maps(result: SweepMaps) -> go.Figure | None:
 
 def draw_summaries(result: SweepSummaries) -> go.Figure:
     """Curves for one swept key, and a table for two. Gives the figure back, for the download."""
-    sweep, over = result.request.sweep, f"Summaries are over {EVALUATION_ROWS:,} held-out rows"
+    sweep = result.request.sweep
     if len(sweep.axes) > 1:
-        figure = sweep_table(sweep, result.runs, result.request.summary)
+        height = _TABLE_HEIGHT if result.panels else _LONE_TABLE_HEIGHT
+        figure = sweep_table(sweep, result.runs, result.request.summary, height)
         show(figure, "sweep table")
-        reading_note(f"{over}, averaged over the seeds. Maps are the first seed's.")
+        reading_note(table_note(result))
         return figure
     figure = sweep_curves(sweep, result.runs)
     film, curves = st.columns([3, 7])
@@ -108,11 +119,8 @@ def draw_summaries(result: SweepSummaries) -> go.Figure:
         show(sweep_film(result.maps, value_labels(sweep)[0]), "sweep film")
     with curves:
         show(figure, "sweep curves")
-    reading_note(
-        f"{over}, and the band spans the seeds. Error AUROC is how well the score finds wrong "
-        "predictions, and under 0.5 it ranks them as the safest. "
-        "Agreement is its rank correlation with the previous value's."
-    )
+    st.markdown(mean_score_finding(sweep, result.runs))
+    reading_note(curves_note(sweep))
     return figure
 
 
