@@ -15,6 +15,7 @@ def test_a_deep_link_into_a_fresh_server_has_the_navigation(page):
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]
     with server(command, cwd=APP_ROOT) as (address, _):
         visit(page, f"{address}/titanic?age=10")
+        page.get_by_text("All the numbers").click()
         expect(page.get_by_text("AUROC, masked against held-out rows")).to_be_visible()
         expect(page.get_by_text("86 passengers hidden")).to_be_visible()
         expect(page.get_by_text("Real data").last).to_be_visible()

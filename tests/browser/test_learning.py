@@ -2,6 +2,7 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import choose, click_map, download, nudge, pictures, upload, visit
@@ -9,11 +10,21 @@ from tests.support import simulated
 from tests.support.driving import settle
 
 
+@pytest.mark.parametrize(
+    ("path", "finding"), [("titanic", "still masked."), ("sensitivity", "as sample size goes")]
+)
+def test_a_page_opens_with_its_charts_and_its_finding_in_the_window(page, url, path, finding):
+    visit(page, f"{url}/{path}")
+    sentence = page.get_by_text(finding)
+    for shown in [*page.locator(".js-plotly-plot").all(), sentence]:
+        expect(shown).to_be_in_viewport(ratio=1)
+    assert sentence.bounding_box()["y"] > 0.7 * page.viewport_size["height"]
+
+
 def test_a_sweep_plays_without_the_server_and_downloads(page, url):
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", sent.append))
     visit(page, f"{url}/sensitivity?classifier=knn&n_seeds=2")
-    choose(page, "Sweep", "Sample size")
     page.get_by_role("textbox", name="Values").fill("30, 100, 400")
     page.keyboard.press("Enter")
     expect(page.get_by_text("3 values × 2 seeds = 6 runs")).to_be_visible()

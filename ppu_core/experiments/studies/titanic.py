@@ -30,7 +30,7 @@ MASK = Choice(
 ADD_BACK = Several(
     "add_back",
     "Add back",
-    (0, 1, 5, 10, 100),
+    (0, 100),
     {count: str(count) for count in (0, 1, 5, 10, 100)},
     help="How many masked passengers rejoin the training rows. Each count is a panel.",
 )
@@ -38,12 +38,16 @@ ADD_BACK = Several(
 
 @dataclass(frozen=True)
 class TitanicRequest:
-    """Mask by `mask` at `value`, or at its default. Each count in `add_back` is one panel."""
+    """Mask by `mask` at `value`, or at its default. Each count in `add_back` is one panel.
+
+    `with_training` shows the training rows' scores beside the held-out and the masked ones.
+    """
 
     settings: Settings
     mask: str = MASK.default
     value: int | str | None = None
     add_back: tuple[int, ...] = ADD_BACK.default
+    with_training: bool = True
 
     @cached_property
     def split(self) -> MaskedSplit:
@@ -61,8 +65,15 @@ class TitanicRequest:
 
     @property
     def counts(self) -> list[int]:
-        """Those counts to add back that leave someone masked."""
-        return [count for count in self.add_back if count < len(self.split.masked)]
+        """Those counts to add back that leave someone masked.
+
+        The default stays a pair for a small group, with the largest count that the group allows.
+        """
+        n_masked = len(self.split.masked)
+        if self.add_back == ADD_BACK.default:
+            possible = [count for count in ADD_BACK.options if count < n_masked]
+            return sorted({0, *possible[-1:]})
+        return [count for count in self.add_back if count < n_masked]
 
 
 @dataclass(frozen=True)

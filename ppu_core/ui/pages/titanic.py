@@ -5,6 +5,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from ppu_core.base.declarations import Flag
+from ppu_core.base.wording import counted
 from ppu_core.data.titanic import TICKET_CLASSES, load_titanic
 from ppu_core.experiments.studies.masking import MASK_VALUES
 from ppu_core.experiments.studies.titanic import (
@@ -34,30 +36,48 @@ def read_request(controls: Controls) -> TitanicRequest:
         mask = controls.control(MASK)
         value = controls.control(MASK_VALUES[mask]) if mask in MASK_VALUES else None
         add_back = controls.control(ADD_BACK)
+        # The opening pair makes one comparison. A link that chooses its panels shows every group.
+        with_training = controls.control(
+            Flag("with_training", "Show the training rows", add_back != ADD_BACK.default)
+        )
     sidebar.model(len(TICKET_CLASSES), fresh=False)
     sidebar.control("percentile")
     controls.publish()
-    return TitanicRequest(controls.settings, mask, value, add_back)
+    return TitanicRequest(controls.settings, mask, value, add_back, with_training)
 
 
 def draw_histograms(result: Maskings) -> None:
-    show(masking_histograms(result.panels, len(result.request.counts)), "titanic")
+    request = result.request
+    figure = masking_histograms(
+        result.panels, len(request.counts), with_training=request.with_training
+    )
+    show(figure, "titanic")
+
+
+def finding(result: Maskings) -> str:
+    """How well the first panel's scores find the masked rows, and what has changed by the last."""
+    first, last = result.panels[0], result.panels[-1]
+    before, after = (round(panel.held_out_auroc, 2) for panel in (first, last))
+    sentences = [
+        f"With {first.added_back or 'none'} added back, the AUROC of "
+        f"{counted(len(first.split.masked), 'masked passenger')} against held-out ones is "
+        f"**{before:.2f}**, where 0.5 is chance and 1 is perfect."
+    ]
+    if last is not first:
+        change = "falls to" if after < before else "rises to" if after > before else "stays at"
+        sentences.append(
+            f"Once the models have seen {last.added_back} of the group, it {change} "
+            f"**{after:.2f}** for the {len(last.split.masked)} still masked."
+        )
+    if too_many := [str(n) for n in result.request.add_back if n not in result.request.counts]:
+        sentences.append(f"Adding back {' or '.join(too_many)} would leave nobody masked.")
+    return " ".join(sentences)
 
 
 def draw_numbers(result: Maskings) -> None:
-    score_note(
-        result.context,
-        "The models predict ticket class. Masked passengers were hidden from training, "
-        "and lie to the right if the method notices them.",
-    )
     columns = {f"{panel.added_back} added back": _numbers(panel) for panel in result.panels}
     st.table(pd.DataFrame(columns), border="horizontal")
-    st.caption(
-        "An AUROC of 0.5 is chance and 1 is perfect. Training rows flatter a model, so the "
-        "held-out rows are the fair test."
-        + " Counts that would leave nobody masked have no panel."
-        * (len(result.request.add_back) > len(result.panels))
-    )
+    st.caption("Training rows flatter a model, so the held-out rows are the fair test.")
 
 
 def _numbers(panel: Masking) -> dict[str, str]:
@@ -73,13 +93,17 @@ def _numbers(panel: Masking) -> dict[str, str]:
 
 
 def draw_passengers(result: Maskings) -> None:
-    first, titanic = result.panels[0], load_titanic()
+    first = result.panels[0]
     st.markdown(f"**The most uncertain passengers**, with {first.added_back} added back")
     score = st.column_config.NumberColumn(
         result.request.settings.score_title(len(TICKET_CLASSES)), format="%.3f"
     )
     listed = first.table().head(_MAX_PASSENGERS_LISTED)
     st.dataframe(listed, hide_index=True, column_config={"score": score})
+
+
+def draw_source() -> None:
+    titanic = load_titanic()
     st.caption(
         "The models predict the ticket class from survival, sex, age, family aboard and port. Of "
         f"{titanic.n_listed:,} passengers, {len(titanic.y):,} have both an age and a port; the "
@@ -92,8 +116,16 @@ def _show(request: TitanicRequest) -> None:
         result = as_they_finish(
             partial(run_maskings, request, SHARED_CACHE, progress), draw_histograms
         )
-    draw_numbers(result)
-    draw_passengers(result)
+    st.markdown(finding(result))
+    score_note(
+        result.context,
+        "Masked passengers were hidden from training, and lie to the right if the method "
+        "notices them.",
+    )
+    with st.expander("All the numbers, and the most uncertain passengers"):
+        draw_numbers(result)
+        draw_passengers(result)
+    draw_source()
 
 
 def _picture(controls: Controls) -> None:
