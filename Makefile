@@ -20,7 +20,7 @@ test: lint
 	$(PYTEST)
 
 bench: .venv/installed-dev
-	for name in library measures sources alternatives browser classroom tables checks scaling; do \
+	for name in library measures sources alternatives dragging browser classroom tables checks scaling; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

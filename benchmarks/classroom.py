@@ -7,12 +7,16 @@ Visitors speak Streamlit's own protocol, since thirty browsers would starve the 
 
 import base64
 import json
+import subprocess
+import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import psutil
@@ -28,36 +32,53 @@ from ppu_core.experiments.engine.settings import Settings
 from tests.support.driving import APP, server
 
 VISITORS, MOVES, SETTINGS_IN_A_DAY = 30, 3, 2000
+DRAG_SECONDS = 1.5
+RELEASE = "76d5ae9"  # 0.2.0
 
 
 class Visitor:
     def __init__(self, socket: Any) -> None:
         self._socket = socket
+        self._maps: dict[str, Any] = {}
 
     def ask(self, query: Mapping[str, Any], page: str = "") -> None:
         message = BackMsg()
         message.rerun_script.query_string, message.rerun_script.page_name = urlencode(query), page
         self._socket.send(message.SerializeToString())
 
-    def last_map(self) -> np.ndarray:
-        """Wait for a run to finish, and give the values of its last heatmap."""
-        values = None
+    def wait(self) -> None:
+        """Until a run has finished."""
         while True:
             message = ForwardMsg.FromString(self._socket.recv(timeout=300))
             element = message.delta.new_element
             if element.HasField("exception"):
                 raise RuntimeError("The page showed an exception.")
-            if element.HasField("plotly_chart"):
-                encoded = json.loads(element.plotly_chart.spec)["data"][0].get("z", {})
-                values = np.frombuffer(base64.b64decode(encoded.get("bdata", "")), np.float32)
+            if element.HasField("bidi_component"):
+                self._maps = json.loads(element.bidi_component.json)
             finished = message.WhichOneof("type") == "script_finished"
             if finished and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
-                assert values is not None
-                return values
+                return
 
-    def see(self, query: Mapping[str, Any]) -> np.ndarray:
+    def see(self, query: Mapping[str, Any]) -> None:
         self.ask(query)
-        return self.last_map()
+        self.wait()
+
+    def scores(self) -> np.ndarray:
+        """Those of the last exact map, in the grid's order."""
+        cell = self._maps["exact"][0]["cells"][-1]
+        values = np.frombuffer(base64.b64decode(cell["readouts"][0]["values"]), np.float32)
+        return values.reshape(cell["resolution"], -1)[::-1].ravel()
+
+    def drag(self, address: str, key: str) -> int:
+        """Ask for frames as a browser does while its thumb moves. Gives how many came."""
+        slider = next(one for one in self._maps["sliders"] if one["key"] == key)
+        path, known = f"{address}/ppu/film/{self._maps['token']}/{slider['film']}", set[str]()
+        direct, start = build_opener(ProxyHandler({})), time.perf_counter()
+        while (share := (time.perf_counter() - start) / DRAG_SECONDS) < 1:
+            flags = "".join(str(int(str(at) in known)) for at in range(slider["count"]))
+            with direct.open(f"{path}?near={int(share * slider['count'])}&known={flags}") as answer:
+                known |= json.load(answer).keys()
+        return len(known)
 
 
 @contextmanager
@@ -80,6 +101,40 @@ def is_right(values: np.ndarray, query: Mapping[str, Any]) -> bool:
     return bool(np.allclose(values, expected, atol=1e-5))
 
 
+@contextmanager
+def released_server() -> Iterator[str]:
+    with TemporaryDirectory() as folder:
+        files = subprocess.run(["git", "archive", RELEASE], capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
+        command = [sys.executable, "-c", "from ppu_core.cli import main; main()", "--port"]
+        with server(command, cwd=folder) as (address, _):
+            yield address
+
+
+def drag_at_once(
+    address: str, room: list[Visitor], queries: list[dict[str, Any]], gigabytes: Callable[[], float]
+) -> str:
+    """Each visitor drags a slider, and lets go at its query."""
+
+    def drag(visitor: Visitor, query: dict[str, Any]) -> int:
+        frames = visitor.drag(address, "circular.noise")
+        visitor.see(query)
+        return frames
+
+    start, peak = time.perf_counter(), 0.0
+    with ThreadPoolExecutor(len(room)) as pool:
+        drags = [pool.submit(drag, *each) for each in zip(room, queries, strict=True)]
+        while not all(one.done() for one in drags):
+            peak = max(peak, gigabytes())
+            time.sleep(0.05)
+    seconds = time.perf_counter() - start - DRAG_SECONDS
+    right = sum(is_right(one.scores(), query) for one, query in zip(room, queries, strict=True))
+    return (
+        f"{len(room)} drag at once and get {sum(one.result() for one in drags)} frames. All have an "
+        f"exact picture {seconds:.1f} s after letting go, {right} right, at a peak of {peak:.2f} GB."
+    )
+
+
 def main() -> None:
     with server(APP) as (address, pid), visitors(address, VISITORS) as room:
         process, pool = psutil.Process(pid), ThreadPoolExecutor(VISITORS)
@@ -98,23 +153,18 @@ def main() -> None:
             f"of which {again:.1f} s is drawing."
         )
 
-        def drag(index: int) -> tuple[np.ndarray, dict[str, Any]]:
+        with released_server() as old, visitors(old, VISITORS) as old_room:
+            list(pool.map(lambda visitor: visitor.see({}), old_room))
             for move in range(MOVES):
-                query = {"seed": 10 + index, "circular.noise": 0.3 + move / 10}
-                values = room[index].see(query)
-            return values, query
-
-        start, peak = time.perf_counter(), 0.0
-        drags = [pool.submit(drag, index) for index in range(VISITORS)]
-        while not all(one.done() for one in drags):
-            peak = max(peak, gigabytes())
-            time.sleep(0.05)
-        seconds = (time.perf_counter() - start) / MOVES
-        right = sum(is_right(*one.result()) for one in drags)
-        print(
-            f"{VISITORS} move at once: {seconds:.1f} s until all have a picture, {right} of them "
-            f"right, at a peak of {peak:.2f} GB."
-        )
+                queries = [
+                    {"seed": 10 + at, "circular.noise": 0.3 + move / 10} for at in range(VISITORS)
+                ]
+                start = time.perf_counter()
+                list(pool.map(Visitor.see, old_room, queries))
+                before = time.perf_counter() - start
+                print(
+                    f"{drag_at_once(address, room, queries, gigabytes)} Release 0.2.0: {before:.1f} s."
+                )
 
         def moves(first: int) -> float:
             seeds = iter(range(first, first + 7))
