@@ -40,7 +40,11 @@ function image(pen, side, layer, resolution, palettes) {
   const palette = new Uint32Array(bytesOf(palettes[layer.palette]).buffer);
   const colours = Uint32Array.from(bytesOf(layer.levels), (level) => palette[level]);
   pixels.width = pixels.height = resolution;
-  contextOf(pixels).putImageData(new ImageData(new Uint8ClampedArray(colours.buffer), resolution), 0, 0);
+  contextOf(pixels).putImageData(
+    new ImageData(new Uint8ClampedArray(colours.buffer), resolution),
+    0,
+    0,
+  );
   pen.imageSmoothingEnabled = layer.smooth;
   // The outermost pixels are centred on the map's edges.
   pen.drawImage(pixels, 0.5, 0.5, resolution - 1, resolution - 1, 0, 0, side, side);
@@ -76,7 +80,10 @@ function lines(pen, side, layer) {
 
 /** @param {CanvasRenderingContext2D} pen @param {string} ink */
 function cross(pen, ink) {
-  for (const [colour, arm, half] of /** @type {const} */ ([[ink, 9, 3.5], ["white", 7.5, 2]])) {
+  for (const [colour, arm, half] of /** @type {const} */ ([
+    [ink, 9, 3.5],
+    ["white", 7.5, 2],
+  ])) {
     pen.fillStyle = colour;
     pen.fillRect(-arm, -half, 2 * arm, 2 * half);
     pen.fillRect(-half, -arm, 2 * half, 2 * arm);

@@ -42,14 +42,15 @@ export class Films {
   nearest(slider, position) {
     let best = { frame: /** @type {Frame | undefined} */ (undefined), gap: Infinity };
     for (const [at, frame] of this.#framesOf(slider))
-      if (frame && Math.abs(at - position) < best.gap) best = { frame, gap: Math.abs(at - position) };
+      if (frame && Math.abs(at - position) < best.gap)
+        best = { frame, gap: Math.abs(at - position) };
     return best;
   }
 
   async fetchWanted() {
     if (this.#isFetching) return;
     this.#isFetching = true;
-    for (let wanted; (wanted = this.next()); ) {
+    for (let wanted; (wanted = this.next());) {
       const start = performance.now();
       const arrived = await this.#fetch(wanted.slider, wanted.near).catch(() => false);
       if (arrived) this.onFrames();

@@ -62,12 +62,22 @@ class View {
       (x, y, dab) => this.dabs.set(this.report({ kind: "point", panel: index, x, y }), dab),
     ),
   );
-  root = element("div", "maps", this.painter.root, this.player.root, element("div", "tools", this.badge, this.refit, this.save));
+  root = element(
+    "div",
+    "maps",
+    this.painter.root,
+    this.player.root,
+    element("div", "tools", this.badge, this.refit, this.save),
+  );
 
   /** @param {Message} first */
   constructor(first) {
     this.latest = first;
-    this.films = new Films(first.token, () => this.wanted(), () => this.update());
+    this.films = new Films(
+      first.token,
+      () => this.wanted(),
+      () => this.update(),
+    );
     Object.assign(this.root, { role: "group", ariaLabel: `Maps: ${first.name}` });
     this.refit.title = "The colour scale holds still while sliders move. Fit it to this picture.";
     this.refit.onclick = () => this.report({ kind: "refit" });
@@ -80,7 +90,11 @@ class View {
     this.send = send;
     this.wasDetached = false;
     if (this.root.parentElement !== parent) parent.replaceChildren(this.root);
-    this.hand ??= new Hand(() => this.latest.sliders, () => this.update(), (gesture) => this.report(gesture));
+    this.hand ??= new Hand(
+      () => this.latest.sliders,
+      () => this.update(),
+      (gesture) => this.report(gesture),
+    );
   }
 
   /** @param {HTMLElement} parent */
@@ -98,7 +112,8 @@ class View {
     if (message.exact && message.serial >= (this.exact?.serial ?? 0)) this.exact = message;
     if (message.serial >= this.latest.serial) {
       if (message.subject !== this.latest.subject) this.films.idleMilliseconds = 0;
-      if (message.subject !== this.latest.subject || message.preview) this.preview = message.preview;
+      if (message.subject !== this.latest.subject || message.preview)
+        this.preview = message.preview;
       this.latest = message;
     }
     this.gestures = this.gestures.filter((gesture) => gesture.id > message.taken);
@@ -121,7 +136,11 @@ class View {
 
   get isExact() {
     const { exact, latest } = this;
-    return exact?.subject === latest.subject && exact.taken >= this.lastId && !exact.sliders.some(hasMoved);
+    return (
+      exact?.subject === latest.subject &&
+      exact.taken >= this.lastId &&
+      !exact.sliders.some(hasMoved)
+    );
   }
 
   /** At most once a screen frame. */
@@ -138,7 +157,8 @@ class View {
     const frame = isExact ? undefined : this.bestFrame();
     if (frame || isExact || !this.painter.picture) this.painter.paint(frame?.picture ?? finished);
     else if (!this.movedSlider()) this.painter.paint(finished);
-    if (frame || isExact || this.painter.picture === finished) setText(this.badge, isExact ? "" : (frame?.note ?? "Updating…"));
+    if (frame || isExact || this.painter.picture === finished)
+      setText(this.badge, isExact ? "" : (frame?.note ?? "Updating…"));
     this.badge.classList.toggle("ppu-late", this.painter.picture === finished);
     this.refit.hidden = !(isExact && this.exact?.refittable);
     if (this.painter.picture) root.dataset.ppuMap = isExact ? "exact" : "preview";
@@ -176,7 +196,11 @@ class View {
     const atHand = lacking.find(({ idle }) => !idle);
     const isCalm = this.isQuiet && this.isExact;
     if (atHand && (isCalm || this.hand?.drag)) return atHand;
-    if (!isCalm || this.hand?.drag || this.films.idleMilliseconds > MAX_IDLE_MILLISECONDS) return undefined;
-    return lacking.find(({ slider, near }) => this.films.lacks(slider, near, NEIGHBOURS)) ?? lacking.at(0);
+    if (!isCalm || this.hand?.drag || this.films.idleMilliseconds > MAX_IDLE_MILLISECONDS)
+      return undefined;
+    return (
+      lacking.find(({ slider, near }) => this.films.lacks(slider, near, NEIGHBOURS)) ??
+      lacking.at(0)
+    );
   }
 }

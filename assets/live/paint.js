@@ -39,7 +39,9 @@ export class Panel {
     this.canvas.style.visibility = cell.message ? "hidden" : "";
     this.axes.forEach((place, at) => {
       const axis = cell.axes?.[at];
-      fill(place, axis, () => (axis ? [ticks(axis.ticks), element("div", "title", axis.title)] : []));
+      fill(place, axis, () =>
+        axis ? [ticks(axis.ticks), element("div", "title", axis.title)] : [],
+      );
     });
     showKeys(this.bars, this.legend, cell.keys);
   }

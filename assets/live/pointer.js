@@ -65,7 +65,10 @@ export function listen(panel, mode, report) {
   /** @param {PointerEvent} event */
   function follow(event) {
     const box = canvas.getBoundingClientRect();
-    moveTo([onMap((event.clientX - box.x) / box.width), onMap((event.clientY - box.y) / box.height)], "pointer");
+    moveTo(
+      [onMap((event.clientX - box.x) / box.width), onMap((event.clientY - box.y) / box.height)],
+      "pointer",
+    );
   }
 
   /** @param {Pair} at */
@@ -96,7 +99,10 @@ export function listen(panel, mode, report) {
     // However fast the hand, the dabs lie one radius apart.
     while (anchor && brush && distance(anchor) >= brush) {
       const share = brush / distance(anchor);
-      anchor = [anchor[0] + share * (place[0] - anchor[0]), anchor[1] + share * (place[1] - anchor[1])];
+      anchor = [
+        anchor[0] + share * (place[0] - anchor[0]),
+        anchor[1] + share * (place[1] - anchor[1]),
+      ];
       click(anchor);
     }
   };
@@ -112,7 +118,8 @@ export function listen(panel, mode, report) {
   canvas.onkeydown = (event) => {
     const arrow = ARROWS[event.key];
     const step = KEY_STEP * (event.shiftKey ? 5 : 1);
-    if (arrow) moveTo([onMap(place[0] + step * arrow[0]), onMap(place[1] + step * arrow[1])], "keys");
+    if (arrow)
+      moveTo([onMap(place[0] + step * arrow[0]), onMap(place[1] + step * arrow[1])], "keys");
     else if (event.key === "Enter" || event.key === " ") click(place);
     else return;
     event.preventDefault();

@@ -15,7 +15,8 @@ export function thumbOf(slider) {
 }
 
 /** @param {Slider} slider */
-export const isInView = (slider) => Boolean(document.querySelector(selector(slider))?.checkVisibility());
+export const isInView = (slider) =>
+  Boolean(document.querySelector(selector(slider))?.checkVisibility());
 
 export class Hand {
   /** The key of the slider that the pointer is over, or that was last used. */
@@ -68,7 +69,12 @@ export class Hand {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       const position = this.drag && thumbOf(this.drag.slider);
-      if (!this.drag || position === undefined || position === (this.drag.rested ?? this.drag.start)) return;
+      if (
+        !this.drag ||
+        position === undefined ||
+        position === (this.drag.rested ?? this.drag.start)
+      )
+        return;
       this.drag.rested = position;
       this.report({ kind: "rest", key: this.drag.slider.key, position });
     }, REST_MILLISECONDS);
@@ -78,7 +84,11 @@ export class Hand {
     const { drag } = this;
     this.drag = undefined;
     // Let go where it began, a slider reports nothing, so a rest on the way would stand.
-    if (drag?.rested !== undefined && drag.start !== undefined && thumbOf(drag.slider) === drag.start)
+    if (
+      drag?.rested !== undefined &&
+      drag.start !== undefined &&
+      thumbOf(drag.slider) === drag.start
+    )
       this.report({ kind: "rest", key: drag.slider.key, position: drag.start });
   }
 }

@@ -8,7 +8,11 @@ const MARGIN = 10;
 /** @param {HTMLElement} root @param {string} name */
 export function savePng(root, name) {
   const sheet = document.createElement("canvas");
-  const parts = [...root.querySelectorAll("canvas, .ppu-title, .ppu-tick, .ppu-keys, .ppu-legend, .ppu-headings")];
+  const parts = [
+    ...root.querySelectorAll(
+      "canvas, .ppu-title, .ppu-tick, .ppu-keys, .ppu-legend, .ppu-headings",
+    ),
+  ];
   const boxes = parts.map((part) => part.getBoundingClientRect()).filter((box) => box.width);
   const left = Math.min(...boxes.map((box) => box.left)) - MARGIN;
   const top = Math.min(...boxes.map((box) => box.top)) - MARGIN;
@@ -20,8 +24,12 @@ export function savePng(root, name) {
   pen.scale(SCALE, SCALE);
   pen.translate(-left, -top);
   for (const part of root.querySelectorAll("*"))
-    if (part instanceof HTMLElement && part.checkVisibility({ visibilityProperty: true })) copy(pen, part);
-  Object.assign(document.createElement("a"), { href: sheet.toDataURL(), download: `${name}.png` }).click();
+    if (part instanceof HTMLElement && part.checkVisibility({ visibilityProperty: true }))
+      copy(pen, part);
+  Object.assign(document.createElement("a"), {
+    href: sheet.toDataURL(),
+    download: `${name}.png`,
+  }).click();
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {HTMLElement} part */
@@ -31,7 +39,10 @@ function copy(pen, part) {
   if (part instanceof HTMLCanvasElement) pen.drawImage(part, x, y, width, height);
   else if (part.dataset.colours) {
     const colours = part.dataset.colours.split(";");
-    const fade = width > height ? pen.createLinearGradient(x, y, x + width, y) : pen.createLinearGradient(x, y + height, x, y);
+    const fade =
+      width > height
+        ? pen.createLinearGradient(x, y, x + width, y)
+        : pen.createLinearGradient(x, y + height, x, y);
     colours.forEach((colour, at) => fade.addColorStop(at / (colours.length - 1), colour));
     pen.fillStyle = fade;
     pen.fillRect(x, y, width, height);
