@@ -7,11 +7,12 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 run: .venv/installed
 	$(BIN)/ppu app
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 quick: lint
 	$(PYTEST) -m 'not slow' --ignore tests/app --ignore tests/browser
@@ -34,3 +35,7 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml requirements.txt requirements-dev.txt constraints-dev.txt | $(BIN)/pip
 	$(BIN)/pip install -c constraints-dev.txt -e '.[dev]'
 	touch .venv/installed $@
+
+node_modules/installed: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
