@@ -184,7 +184,10 @@ class View {
     return gap < away(before) ? frame : undefined;
   }
 
-  /** The hand's film comes first, then each slider's next steps, then the rest. */
+  /**
+   * The hand's film comes first, then each slider's next steps, then the rest.
+   * @returns {{slider: Slider, near: number, idle: boolean} | undefined}
+   */
   wanted() {
     if (!this.root.isConnected || document.hidden || !this.exact?.exact?.length) return undefined;
     const all = this.latest.sliders.filter(isInView).map((slider) => ({
