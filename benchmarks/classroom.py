@@ -128,10 +128,11 @@ def drag_at_once(
             peak = max(peak, gigabytes())
             time.sleep(0.05)
     seconds = time.perf_counter() - start - DRAG_SECONDS
+    frames = sum(one.result() for one in drags)
     right = sum(is_right(one.scores(), query) for one, query in zip(room, queries, strict=True))
     return (
-        f"{len(room)} drag at once and get {sum(one.result() for one in drags)} frames. All have an "
-        f"exact picture {seconds:.1f} s after letting go, {right} right, at a peak of {peak:.2f} GB."
+        f"{len(room)} drag at once and get {frames} frames. All have an exact picture "
+        f"{seconds:.1f} s after letting go, {right} right, at a peak of {peak:.2f} GB."
     )
 
 

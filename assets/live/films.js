@@ -52,7 +52,7 @@ export class Films {
     this.#isFetching = true;
     for (let wanted; (wanted = this.next());) {
       const start = performance.now();
-      const arrived = await this.#fetch(wanted.slider, wanted.near).catch(() => false);
+      const arrived = await this.#fetch(wanted).catch(() => false);
       if (arrived) this.onFrames();
       else await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
       if (wanted.idle) this.idleMilliseconds += performance.now() - start;
@@ -60,11 +60,11 @@ export class Films {
     this.#isFetching = false;
   }
 
-  /** @param {Slider} slider @param {number} near */
-  async #fetch(slider, near) {
+  /** @param {{slider: Slider, near: number, idle: boolean}} wanted */
+  async #fetch({ slider, near, idle }) {
     const frames = this.#framesOf(slider);
     const known = Array.from({ length: slider.count }, (_, at) => Number(frames.has(at))).join("");
-    const path = `../film/${this.token}/${slider.film}?near=${near}&known=${known}`;
+    const path = `../film/${this.token}/${slider.film}?near=${near}&known=${known}${idle ? "&ahead" : ""}`;
     const answer = await fetch(new URL(path, import.meta.url));
     if (!answer.ok) return false;
     for (const [at, frame] of Object.entries(await answer.json())) frames.set(Number(at), frame);

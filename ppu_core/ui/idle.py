@@ -17,6 +17,10 @@ class ServerBusy(Exception):
     """Other work came first."""
 
 
+def is_idle() -> bool:
+    return not (anyone_waiting() or _one_at_a_time.locked())
+
+
 def while_idle(work: Callable[[Progress], Result]) -> Result:
     """Do the work, or raise `ServerBusy`: now, or as soon as a visitor waits for a page."""
     _give_way(0, "")

@@ -1,6 +1,8 @@
 """The painter's files, and the frames of films. Both work under any base path."""
 
 import asyncio
+import time
+from contextlib import suppress
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -8,12 +10,15 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from ppu_core.base.paths import ASSETS
-from ppu_core.ui.idle import ServerBusy
+from ppu_core.ui.idle import ServerBusy, is_idle
 from ppu_core.ui.live.views import find_film
 
 _MODULES = {path.name: path for path in (ASSETS / "live").glob("*.js")}
 _MAX_POSITIONS = 2000
-_TRIES, _RETRY_SECONDS = 25, 0.02
+_WAIT_SECONDS, _POLL_SECONDS = 0.5, 0.01
+_HAND_SECONDS = 0.3  # For so long after a hand has asked, frames that nobody is near must wait.
+
+_last_hand = -_HAND_SECONDS
 
 
 async def _module(request: Request) -> Response:
@@ -25,9 +30,11 @@ async def _module(request: Request) -> Response:
 async def _frames(request: Request) -> Response:
     """`near` is a position on the slider, and `known` has a 1 for each frame that the browser has.
 
+    `ahead` says that no hand is near the slider. An empty answer means that the server is busy.
     The caller names no settings. They are those of the page that it has open, so they have passed
     the checks of a link, and each frame passes the budget.
     """
+    global _last_hand
     film = find_film(request.path_params["token"], request.path_params["film"])
     near, known = (
         request.query_params.get(name, "")[:_MAX_POSITIONS] for name in ("near", "known")
@@ -35,16 +42,19 @@ async def _frames(request: Request) -> Response:
     if film is None or not near.isdecimal():
         return Response(status_code=400 if film else 404)
     positions = [at for at, flag in enumerate(known) if flag == "1"]
-    frames = {}
-    for _ in range(_TRIES):
-        try:
-            frames = await run_in_threadpool(film.frames, int(near), positions)
-            break
-        except ServerBusy:
-            await asyncio.sleep(_RETRY_SECONDS)
-            if await request.is_disconnected():
+    ahead, deadline = "ahead" in request.query_params, time.monotonic() + _WAIT_SECONDS
+    frames = None
+    while frames is None and time.monotonic() < deadline:
+        if not ahead:
+            _last_hand = time.monotonic()
+        if not ahead or time.monotonic() > _last_hand + _HAND_SECONDS:
+            with suppress(ServerBusy):
+                frames = await run_in_threadpool(film.frames, int(near), positions)
+        while frames is None and time.monotonic() < deadline:
+            await asyncio.sleep(_POLL_SECONDS)
+            if is_idle():
                 break
-    return JSONResponse(frames, headers={"Cache-Control": "no-store"})
+    return JSONResponse(frames or {}, headers={"Cache-Control": "no-store"})
 
 
 ROUTES = [
