@@ -10,7 +10,7 @@ from ppu_core.base.arrays import UNSCALED, Floats, Ints, Scaling
 from ppu_core.base.digests import digest
 from ppu_core.base.errors import InputError
 from ppu_core.base.streams import Stream
-from ppu_core.base.wording import quoted
+from ppu_core.base.wording import counted, quoted
 from ppu_core.data.toys import Toy
 from ppu_core.experiments.engine.settings import Settings
 from ppu_core.tables.parse.columns import Column
@@ -26,12 +26,37 @@ _REFERENCE_SHARE = 0.25
 _MAX_MAGNITUDE = 1e30  # Larger numbers count as missing, which keeps them within float32.
 
 
+@dataclass(frozen=True)
+class TableOrigin:
+    """The label column of a dataset's table, and how many rows it has, could give, and gave."""
+
+    target: str
+    n_rows: int
+    n_complete: int
+    n_used: int
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence for each reason why rows of the table are not in the dataset."""
+        notes, n_incomplete = [], self.n_rows - self.n_complete
+        if self.n_used < self.n_complete:
+            notes.append(
+                f"A random sample of {self.n_used:,} of the table's {self.n_complete:,} "
+                f"{'complete ' * bool(n_incomplete)}rows is used."
+            )
+        if n_incomplete:
+            notes.append(
+                f"Left out for want of a number or a class: {counted(n_incomplete, 'row')}."
+            )
+        return notes
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Rows with labels 0, 1, ... and, if they are an untouched sample of it, their generator.
 
     Models see the rows through `scaling`. Without a generator, `reference` holds rows like these
-    that no model trains on.
+    that no model trains on. Rows from a user's table have an `origin`.
     """
 
     X: Floats
@@ -41,6 +66,7 @@ class Dataset:
     axis_names: tuple[str, str] = ("x₁", "x₂")
     scaling: Scaling = UNSCALED
     reference: Floats | None = None
+    origin: TableOrigin | None = None
 
     @property
     def n_classes(self) -> int:
@@ -93,4 +119,6 @@ def table_dataset(across: Column, up: Column, target: pd.Series) -> Dataset:
     rows = np.random.default_rng(0).permutation(complete)[:MAX_ROWS]
     names = tuple(map(str, labels.classes))
     axes = across.name, up.name
-    return Dataset(X[rows], labels.codes[rows], names, None, axes, Scaling.of(X[rows]))
+    origin = TableOrigin(str(target.name), len(X), len(complete), len(rows))
+    scaling = Scaling.of(X[rows])
+    return Dataset(X[rows], labels.codes[rows], names, None, axes, scaling, origin=origin)

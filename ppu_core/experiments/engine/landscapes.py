@@ -52,12 +52,20 @@ class Landscape(ScoreMap):
     truth: Floats | None
 
     def table(self) -> pd.DataFrame:
-        """A row per grid point."""
-        columns = dict(zip(("x1", "x2"), self.grid.points.T, strict=True))
+        """A row per grid point. A user's table lends the names of its columns and classes."""
+        data = self.data
+        axes = data.axis_names if data.origin else ("x1", "x2")
+        classes = data.class_names if data.origin else range(data.n_classes)
+        named = list(zip(axes, self.grid.points.T, strict=True))
         for prefix, proba in (("p", self.proba), ("true_p", self.truth)):
             if proba is not None:
-                columns |= {f"{prefix}_{label}": values for label, values in enumerate(proba.T)}
-        return pd.DataFrame(columns | {self.settings.method.name: self.scores})
+                named += zip((f"{prefix}_{label}" for label in classes), proba.T, strict=True)
+        columns: dict[str, Floats] = {}
+        for name, values in (*named, (self.settings.method.name, self.scores)):
+            while name in columns:  # A table's column may have any name, or be on both axes.
+                name += "_"
+            columns[name] = values
+        return pd.DataFrame(columns)
 
 
 def landscape_work(pipeline: Pipeline, grid: Grid) -> Work:

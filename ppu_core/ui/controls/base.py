@@ -15,19 +15,33 @@ from ppu_core.ui.text import plain
 from ppu_core.ui.widgets import draw_widget, widget_state
 
 _MAX_QUOTED_CHARACTERS, _MAX_REASON_CHARACTERS = 40, 200
+_PLACES = ("edits", "marks", "point")  # Coordinates, which mean nothing on another problem's map.
 
 
 @dataclass
 class _Memory:
-    """Per visitor and page. `texts` also keeps the values of controls that are hidden now."""
+    """Per visitor and page. `texts` also keeps the values of controls that are hidden now.
+
+    `overruled` holds choices that do not apply now. The places in `texts` are on the map of
+    `problem`, and `shelved` holds those of each problem that was shown before.
+    """
 
     texts: dict[str, str] = field(default_factory=dict)
     drawn: dict[str, Any] = field(default_factory=dict)
     published: dict[str, str] = field(default_factory=dict)
     unchecked: set[str] = field(default_factory=set)
+    overruled: dict[str, str] = field(default_factory=dict)
+    problem: str | None = None
+    shelved: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def adopt(self, query: Mapping[str, str]) -> None:
+        self.shelve()
         self.texts, self.drawn, self.unchecked = dict(query), {}, set(query)
+        self.overruled, self.problem = {}, None
+
+    def shelve(self) -> None:
+        if self.problem is not None:
+            self.shelved[self.problem] = {key: self.texts.get(key, "") for key in _PLACES}
 
 
 class Controls(ABC):
@@ -44,6 +58,8 @@ class Controls(ABC):
         self._complaints: list[str] = []
         self._notices = st.empty()
         self._read_query()
+        self._memory.texts |= self._memory.overruled
+        self._memory.overruled = {}
 
     @property
     def settings(self) -> Settings:
@@ -105,6 +121,26 @@ class Controls(ABC):
         self._used[key] = self._memory.texts[key] = parameter.spell(value)
         return value
 
+    def overrule(self, what: str | Parameter, value: Any) -> None:
+        """Set a value for this run only. The next run starts from the visitor's choice again."""
+        key, parameter = resolve(what)
+        self._memory.overruled[key] = parameter.spell(self.peek(what))
+        self.keep(what, value)
+
+    def enter_problem(self, name: str) -> None:
+        """Swap in the edits, marks and inspected point of this problem. Call before reading them.
+
+        Those that came in a link belong to the first problem that is entered.
+        """
+        memory = self._memory
+        if memory.problem not in (None, name):
+            memory.shelve()
+            places = memory.shelved.get(name, self._starting_texts())
+            for key in _PLACES:
+                memory.texts[key] = places.get(key, "")
+                memory.drawn.pop(key, None)
+        memory.problem = name
+
     def release_defaults(self, *parameters: Parameter) -> None:
         """For a callback: let each that is at its default follow the default that it gets next."""
         for parameter in parameters:
@@ -141,6 +177,10 @@ class Controls(ABC):
     @abstractmethod
     def _write_query(self) -> None:
         """Hand on the values in use."""
+
+    def _starting_texts(self) -> Mapping[str, str]:
+        """What a problem starts with when it is first entered."""
+        return {}
 
     def _widget_key(self, key: str) -> str:
         return f"{self._page}:{key}"

@@ -97,6 +97,10 @@ class PresetControls(_Quiet):
         self._untouched[key] = parameter.spell(untouched)
         return super().keep(what, value)
 
+    def _starting_texts(self) -> Mapping[str, str]:
+        """The lesson's own places hold for every generator that its step offers."""
+        return self._preset
+
     def _read_query(self) -> None:
         if self._memory.published != self._preset:
             self._memory.adopt(self._preset | self._changed)

@@ -38,6 +38,7 @@ class Sidebar:
             return 2
         self.control("problem")
         problem = self.controls.settings.problem
+        self.controls.enter_problem(problem.name)
         for key in keys_of(problem):
             self.control(key, folded=PARAMETERS[key].name not in _FRONT)
         self.control("n_samples")
@@ -83,9 +84,14 @@ class Sidebar:
             if (fresh or not source.needs_generator)
             and (source.fits is None or any(map(source.works_with, one_fit)))
         ]
-        if "sampling" not in self.hidden and self.controls.peek("sampling") not in offered:
-            self.controls.keep("sampling", AUTO)
+        chosen = self.controls.peek("sampling")
+        if overruled := "sampling" not in self.hidden and chosen not in offered:
+            self.controls.overrule("sampling", AUTO)
         self.control("sampling", options=offered)
+        if overruled:
+            with self.front:
+                label = SAMPLINGS[chosen].label
+                self.controls.note(f"“{label}” does not apply here, and returns when it does.")
         self.parameters(self.controls.settings.sampling, n_classes, folded=False)
         self.control("n_members", folded=True)
         self.control("seed", folded=True)

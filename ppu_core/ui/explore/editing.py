@@ -1,6 +1,6 @@
 """Changing the Explore page's data: a visitor's two columns, and adding and erasing points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -22,31 +22,40 @@ from ppu_core.figures.common.maps import Point
 from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.pointing import POINT
-from ppu_core.ui.uploads import Upload, remember
+from ppu_core.ui.uploads import LASTING, Upload, remember
 
 _MODE = Choice(
     "mode", "A click will", "inspect", {"inspect": "Inspect", "add": "Add", ERASE: "Erase"}
 )
 
 
-def two_columns(table: Upload) -> Dataset:
-    """Draw the choice of two numeric columns and a label, and give their rows."""
+def two_columns(table: Upload, preferred: Sequence[str] = ()) -> Dataset:
+    """Draw the choice of a label and two numeric columns, which starts at `preferred` if given.
+
+    Gives their rows: the very same object for as long as the upload and the choice stay the same.
+    """
     columns = table.parsed.columns
-    target = remember("explore:target", table.key, lambda: guess_target(table.parsed))
-    names = list(columns)
-    target = st.selectbox("Class", names, names.index(target), key=f"{table.key}:class")
-    numeric = [name for name in names if columns[name].kind == "number" and name != target]
+
+    def pick(label: str, options: list[str], *firsts: str) -> str:
+        first = options.index(next(name for name in firsts if name in options))
+        return st.selectbox(label, options, first, key=f"{table.key}:{label}", **LASTING)
+
+    guess = remember("explore:target", table.key, lambda: guess_target(table.parsed))
+    target = pick("Class", list(columns), *preferred[:1], guess)
+    numeric = [name for name in columns if columns[name].kind == "number" and name != target]
     if len(numeric) < 2:
         raise InputError(
             "A map needs two numeric columns beside the class. Pick another class or table."
         )
     # Measurements first: an identifier or a count makes a poor first picture.
     first = sorted(numeric, key=lambda name: not (columns[name].values % 1 > 0).any())
-    across, up = (
-        st.selectbox(label, numeric, numeric.index(name), key=f"{table.key}:{label}")
-        for label, name in zip(("Across", "Up"), first, strict=False)
+    across = pick("Across", numeric, *preferred[1:2], first[0])
+    up = pick("Up", numeric, *preferred[2:], first[1])
+    return remember(
+        "explore:data",
+        (table.key, target, across, up),
+        lambda: table_dataset(columns[across], columns[up], table.frame[target]),
     )
-    return table_dataset(columns[across], columns[up], table.frame[target])
 
 
 def toolbar(controls: Controls, data: Dataset, grid: Grid) -> Callable[[Point], None]:

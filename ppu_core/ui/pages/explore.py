@@ -25,13 +25,14 @@ from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.pointing import POINT, OnClick, click_prompt, point_entry
 from ppu_core.ui.controls.sidebar import Sidebar
 from ppu_core.ui.downloads import download, picture_download
-from ppu_core.ui.explore.editing import edit_report, is_editing, toolbar, two_columns
+from ppu_core.ui.explore.editing import edit_report, is_editing, toolbar
 from ppu_core.ui.explore.inspector import inspector
 from ppu_core.ui.explore.map_pair import map_figures, map_pair
+from ppu_core.ui.explore.own_table import TABLE, ask_for_table, grid_csv, read_upload
 from ppu_core.ui.pages.page import Page
 from ppu_core.ui.running import SHARED_CACHE, one_place, progress_bar
 from ppu_core.ui.text import plain
-from ppu_core.ui.uploads import private_cache, table_uploader
+from ppu_core.ui.uploads import private_cache
 
 BOUNDARIES = Flag("boundaries", "Members' own boundaries", False)
 TRUST = Flag(
@@ -43,8 +44,9 @@ def read_request(
     controls: Controls, sidebar: Sidebar, table: Dataset | None = None
 ) -> ExploreRequest:
     """The caller publishes the controls, once the toolbar has added its values."""
-    edits = controls.value(EDITS)
-    sidebar.model(table.n_classes if table else sidebar.problem(), fresh=not (table or edits))
+    n_classes = table.n_classes if table else sidebar.problem()
+    edits = controls.value(EDITS)  # After the problem, to which they belong.
+    sidebar.model(n_classes, fresh=not (table or edits))
     sidebar.view()
     with sidebar.front:
         boundaries, trust = controls.control(BOUNDARIES), controls.control(TRUST)
@@ -63,19 +65,6 @@ def read_request(
         marks=marks,
         tolerated_risk=tolerated_risk,
     )
-
-
-def read_upload(controls: Controls, sidebar: Sidebar) -> Dataset | None:
-    with st.sidebar.expander("Use your own table"):
-        table = table_uploader("Two numeric columns and a class", "explore:table")()
-    # Edits, marks and the inspected point belong to the data that they were made on.
-    with sidebar.front:
-        data = two_columns(table) if table else None
-    source = data and (table and table.key, data.axis_names)
-    if st.session_state.setdefault("explore:source", source) != source:
-        st.session_state["explore:source"] = source
-        controls.keep(EDITS, ()), controls.keep(MARKS, ()), controls.keep(POINT, None)
-    return data
 
 
 def draw_maps(maps: ExploreMaps, on_click: OnClick | None = None) -> list[go.Figure]:
@@ -109,6 +98,8 @@ def draw_accuracy(details: ExploreDetails) -> None:
     else:
         aside = "" if data.reference is None else f", with {len(data.reference):,} more kept aside"
         st.markdown(f"{label} on {len(data.y):,} points{aside}")
+    if data.origin and data.origin.notes:
+        st.caption(" ".join(data.origin.notes))
 
 
 def draw_details(details: ExploreDetails) -> None:
@@ -125,7 +116,7 @@ def draw_downloads(maps: ExploreMaps, figures: Sequence[go.Figure]) -> None:
     title = f"{shown.settings.classifier.label}: {shown.method_title}"
     with st.popover("Download", icon=":material/download:", type="tertiary"):
         picture_download(figures, "landscape", title)
-        download("Grid (CSV)", lambda: shown.table().to_csv(index=False), "grid.csv")
+        download("Grid (CSV)", lambda: grid_csv(shown), "grid.csv")
         download("Code (Python)", lambda: recipe(shown, sampling), "landscape.py")
 
 
@@ -171,6 +162,10 @@ def _picture(controls: Controls) -> None:
 def _full(controls: Controls) -> None:
     sidebar = Sidebar(controls)
     table = read_upload(controls, sidebar)
+    if table is None and controls.peek(TABLE):
+        sidebar.view()
+        ask_for_table(controls)
+        return
     cache = private_cache() if table else SHARED_CACHE
     _show(controls, read_request(controls, sidebar, table), cache)
 

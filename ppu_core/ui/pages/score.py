@@ -16,7 +16,14 @@ from ppu_core.ui.score import views
 from ppu_core.ui.score.controls import JobControls
 from ppu_core.ui.score.fitting import report_for
 from ppu_core.ui.text import heading, plain
-from ppu_core.ui.uploads import Upload, remember, sample_table, table_uploader
+from ppu_core.ui.uploads import (
+    LASTING,
+    Upload,
+    file_uploader,
+    remember,
+    sample_table,
+    table_uploader,
+)
 
 _TABS = ("Rows", "Evidence", "Queue", "Where it fails", "What was read")
 
@@ -29,7 +36,8 @@ def show_page() -> None:
             "New table (optional)", "score:new", "Rows to score with that fit."
         )
         job_area, settings_area = st.container(gap="xsmall"), st.expander("Saved settings")
-    saved = settings_area.file_uploader("Settings file", key="score:settings")
+    with settings_area:
+        saved = file_uploader("Settings file", "score:settings")
     table, new = read_labelled() or sample_table(), read_new()
     if table is sample_table() and (new or saved):
         st.info("Now upload the labelled table that this belongs with.")
@@ -86,6 +94,9 @@ def _draw_tabs(report: Report, job: Job, scored: Upload, controls: JobControls) 
         lambda: views.failures_view(report, controls.key(f"by:{job.target}:{scored.key}")),
         lambda: views.columns_view(report.training.source.frame, report.columns, report.notes),
     )
+    # Tabs cannot be told to last, as other widgets can.
+    last_open = st.session_state.get("score:last tab", _TABS[0])
+    st.session_state["score:last tab"] = st.session_state.setdefault("score:tab", last_open)
     for tab, draw in zip(st.tabs(_TABS, key="score:tab", on_change="rerun"), drawers, strict=True):
         if tab.open:
             with tab:
@@ -97,7 +108,7 @@ def _draw_queue(report: Report, job: Job, scored: Upload, controls: JobControls)
     first = classes.index(job.focus) if job.focus in classes else rarest
     focus_key, budget_key = _queue_keys(job, controls)
     with st.container(horizontal=True):
-        kept: dict[str, Any] = {"persist_state": "page", "width": 240}
+        kept: dict[str, Any] = {"width": 240, **LASTING}
         focus = st.selectbox("The class that matters", classes, first, key=focus_key, **kept)
         budget = st.number_input(BUDGET.label, 1, None, job.budget, 50, key=budget_key, **kept)
     views.queue_view(report, report.queue(focus, budget), scored.stem, controls.key("queue"))

@@ -31,7 +31,7 @@ from ppu_core.ui.downloads import download
 from ppu_core.ui.pages.page import Page
 from ppu_core.ui.running import SHARED_CACHE, as_they_finish, progress_bar
 from ppu_core.ui.text import heading, plain, reading_note
-from ppu_core.ui.uploads import private_cache, remember, table_uploader
+from ppu_core.ui.uploads import LASTING, private_cache, remember, table_uploader
 
 TASK = menu("task", "Task", "rejection", TASKS)
 UPLOAD = "upload"
@@ -92,9 +92,11 @@ def _upload() -> Source | None:
         return None
     names = list(table.frame.columns)
     first = remember("scoreboard:target", table.key, lambda: guess_target(table.parsed))
-    target = st.selectbox("Column to predict", names, names.index(first), key=f"{table.key}:target")
+    target = st.selectbox(
+        "Column to predict", names, names.index(first), key=f"{table.key}:target", **LASTING
+    )
     others = [name for name in names if name != target]
-    ignore = st.multiselect("Leave out", others, key=f"{table.key}:{target}:ignore")
+    ignore = st.multiselect("Leave out", others, key=f"{table.key}:{target}:ignore", **LASTING)
     return remember(
         "scoreboard:source",
         (table.key, target, *ignore),
@@ -148,6 +150,11 @@ def _show(controls: Controls, request: BenchmarkRequest | None) -> Benchmark | N
         return None
     if request.source.cautions:
         st.warning("  \n".join(map(plain, request.source.cautions)))
+    if request.source.sampled_from:
+        st.caption(
+            f"A random sample of {len(request.source.y):,} of the table's "
+            f"{request.source.sampled_from:,} labelled rows is used."
+        )
     cache = private_cache() if controls.peek(DATA) == UPLOAD else SHARED_CACHE
     with progress_bar() as progress:
         result = as_they_finish(partial(run_benchmark, request, cache, progress), draw_leaderboards)

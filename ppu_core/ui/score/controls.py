@@ -21,16 +21,18 @@ from ppu_core.tables.names import require_name
 from ppu_core.tables.schema.labels import Labels, parse_labels
 from ppu_core.tables.schema.preparing import guess_target
 from ppu_core.ui.text import plain
-from ppu_core.ui.uploads import Upload, remember
+from ppu_core.ui.uploads import LASTING, Upload, remember
 from ppu_core.ui.widgets import draw_widget
 
 _FIND_GROUP, _IF_DRIFTING, _NONE = "(find one)", "(a date, if the rows drift)", "(none)"
 _SOURCES = ("Ours, fitted here", "Yours, as probabilities", "Yours, as labels")
+_RATE = "score:rate"
 
 
 class JobControls:
     """Widgets start from `saved` settings, and start again with each new table or settings file.
 
+    The rate is the visitor's tolerance and no fact about a table, so a new table leaves it alone.
     After `draw`, `missing` says what must still be chosen before the job can run, if anything.
     """
 
@@ -42,18 +44,25 @@ class JobControls:
             self.start = self._with_table_names(Job.from_json(saved.getvalue()))
         else:
             self.start = Job(remember("target", table.key, lambda: guess_target(table.parsed)))
+        if _RATE not in st.session_state:
+            self.set_rate(self.start.max_error)
+        if saved:  # Once for each file.
+            remember("saved rate", saved.file_id, lambda: self.set_rate(self.start.max_error))
 
     def key(self, name: str) -> str:
         return f"{self._prefix}:{name}"
 
+    def widget(self, name: str) -> dict[str, Any]:
+        """The keywords of a widget that lasts as long as the table and the settings file do."""
+        return {"key": self.key(name), **LASTING}
+
     def set_rate(self, rate: float) -> None:
-        st.session_state[self.key("rate")] = round(100 * rate, 6)
+        st.session_state[_RATE] = round(100 * rate, 6)
 
     def draw(self) -> Job:
         target = self._pick("Column to predict", "target", self._names, self.start.target)
-        st.session_state.setdefault(self.key("rate"), round(100 * self.start.max_error, 6))
         rate = st.number_input(
-            f"{MAX_ERROR.label} (%)", 1e-4, 99.9, step=1.0, format="%g", key=self.key("rate")
+            f"{MAX_ERROR.label} (%)", 1e-4, 99.9, step=1.0, format="%g", key=_RATE, **LASTING
         )
         others = [name for name in self._names if name != target]
         with st.expander("Column roles"):
@@ -89,7 +98,7 @@ class JobControls:
     def _model(self, target: str, others: list[str]) -> dict[str, Any]:
         start = self.start
         first = 1 if start.probabilities else 2 if start.prediction else 0
-        source = _SOURCES.index(st.radio("Predictions", _SOURCES, first, key=self.key("source")))
+        source = _SOURCES.index(st.radio("Predictions", _SOURCES, first, **self.widget("source")))
         chosen: dict[str, Any] = {"probabilities": {}, "prediction": None, "methods": {}}
         chosen["held_out"] = False
         if source:
@@ -100,7 +109,7 @@ class JobControls:
             label = "Predicted label" + " (optional)" * (source == 1)
             chosen["prediction"] = self._pick_or_none(label, "label", others, start.prediction)
             chosen["held_out"] = st.toggle(
-                HELD_OUT.label, start.held_out, self.key("held_out"), HELD_OUT.help
+                HELD_OUT.label, start.held_out, help=HELD_OUT.help, **self.widget("held_out")
             )
         if source == 2 and not chosen["prediction"]:
             self.missing = "Under Model, choose the column that holds your model's labels."
@@ -115,10 +124,13 @@ class JobControls:
             chosen["methods"] = self._methods()
             if chosen["methods"]:
                 chosen["percentiles"] = st.toggle(
-                    PERCENTILES.label, start.percentiles, self.key("percentiles"), PERCENTILES.help
+                    PERCENTILES.label,
+                    start.percentiles,
+                    help=PERCENTILES.help,
+                    **self.widget("percentiles"),
                 )
         chosen["random_state"] = st.number_input(
-            SEED.label, 0, int(SEED.maximum), start.random_state, key=self.key("seed")
+            SEED.label, 0, int(SEED.maximum), start.random_state, **self.widget("seed")
         )
         return chosen
 
@@ -156,14 +168,14 @@ class JobControls:
                 key = self.key(f"{name}.{parameter.name}")
                 st.session_state.setdefault(key, options[parameter.name])
                 if parameter.applies(options | {"n_classes": 2}):
-                    look = {"key": key, "label": f"{method.label}: {parameter.label}"}
+                    look = {"key": key, "label": f"{method.label}: {parameter.label}", **LASTING}
                     draw_widget(parameter, st.session_state[key], False, look)
                     options[parameter.name] = st.session_state[key]
         return chosen
 
     def _pick(self, label: str, name: str, options: Sequence[Any], first: Any, **look: Any) -> Any:
         index = options.index(first) if first in options else 0
-        return st.selectbox(label, options, index, key=self.key(name), **look)
+        return st.selectbox(label, options, index, **self.widget(name), **look)
 
     def _pick_or_none(
         self, label: str, name: str, options: Sequence[str], first: str | None, **look: Any
@@ -175,7 +187,7 @@ class JobControls:
         self, label: str, name: str, options: Sequence[str], first: Sequence[str], **look: Any
     ) -> list[str]:
         known = [option for option in first if option in options]
-        return st.multiselect(label, options, known, key=self.key(name), **look)
+        return st.multiselect(label, options, known, **self.widget(name), **look)
 
     def _with_table_names(self, job: Job) -> Job:
         """The saved names as this table spells them."""

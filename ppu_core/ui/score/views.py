@@ -27,7 +27,7 @@ from ppu_core.tables.schema.roles import ColumnProfile
 from ppu_core.ui.charts import show
 from ppu_core.ui.downloads import download
 from ppu_core.ui.text import plain, reading_note
-from ppu_core.ui.uploads import remember
+from ppu_core.ui.uploads import LASTING, remember
 
 _MAX_CELLS_SHOWN = 150_000
 _LEADING = (
@@ -90,6 +90,8 @@ def rows_view(report: Report, key: str) -> None:
             default="All rows",
             required=True,
             label_visibility="collapsed",
+            key=f"{key}:which",
+            **LASTING,
         )
         wanted = (
             np.full(len(report.table.source.frame), True)
@@ -158,7 +160,7 @@ def failures_view(report: Report, key: str) -> None:
     features = (c.name for c in report.columns if c.role == "feature" and c.name in names)
     first = weak.column.iloc[0] if len(weak) else next(features, names[0])
     picker, verdict = st.columns([1, 3], vertical_alignment="center")
-    name = picker.selectbox("By column", names, names.index(first), key=key)
+    name = picker.selectbox("By column", names, names.index(first), key=key, **LASTING)
     none = "No group of any column is shown to break the rate."
     verdict.markdown(plain(" ".join(summary.weak_spots(report, 2)) or none))
     show(slice_chart(report.by_column(name), report.job.max_error), "groups")

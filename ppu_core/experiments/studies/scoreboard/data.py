@@ -74,7 +74,10 @@ class _TrainingRows:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Rows of one group stay on one side of a split. `maskable` marks natural rows to mask."""
+    """Rows of one group stay on one side of a split. `maskable` marks natural rows to mask.
+
+    `sampled_from` counts the labelled rows of a table that was too long to use whole.
+    """
 
     X: Floats
     y: Ints
@@ -82,6 +85,7 @@ class Source:
     maskable: Bools | None = None
     toy: Toy | None = None
     cautions: tuple[str, ...] = ()
+    sampled_from: int | None = None
 
     @property
     def n_classes(self) -> int:
@@ -156,11 +160,18 @@ def load_source(name: str) -> Source:
 def table_source(parsed: ParsedTable, target: str, ignore: Sequence[str] = ()) -> Source:
     table = prepare_labelled(parsed, target, ignore=ignore)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(table.labels.labelled))
+    sampled_from = len(rows) if len(rows) > _MAX_TABLE_ROWS else None
     rows = rows[:_MAX_TABLE_ROWS]
     groups, _ = training_groups(table)
     X = Encoder.fit(table.features, rows).dense(table.features, rows)
     cautions = tuple(leakage_cautions(table.profile))
-    return Source(X.astype(np.float64), table.labels.codes[rows], groups[rows], cautions=cautions)
+    return Source(
+        X.astype(np.float64),
+        table.labels.codes[rows],
+        groups[rows],
+        cautions=cautions,
+        sampled_from=sampled_from,
+    )
 
 
 @dataclass(frozen=True)
