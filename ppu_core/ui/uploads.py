@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
@@ -89,12 +90,16 @@ def held_file(slot: str) -> UploadedFile | None:
 
 
 def file_uploader(
-    label: str, slot: str, help: str | None = None, on_remove: Callable[[], object] | None = None
+    label: str,
+    slot: str,
+    help: str | None = None,
+    on_remove: Callable[[], object] | None = None,
+    name_area: DeltaGenerator | None = None,
 ) -> UploadedFile | None:
     """An uploader whose file stays until the visitor removes or replaces it.
 
     Streamlit's own forgets its file on another page, and cannot be handed one back. So the session
-    takes the file over, and names it below the uploader.
+    takes the file over, and names it beside a Remove button: in `name_area`, or else below.
     """
     holder = _holder(slot)
     key = f"{slot}:uploader:{holder.n_taken}"
@@ -111,11 +116,13 @@ def file_uploader(
         if on_remove:
             on_remove()
 
-    with st.container(gap="xxsmall", key=f"ppu-upload-{slot}"):
+    with st.container(gap="xxsmall"):
         st.file_uploader(label, key=key, help=help, on_change=take)
         if holder.file:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.caption(f":material/description: {plain(holder.file.name)}", width="stretch")
+            with (name_area or st).container(
+                horizontal=True, vertical_alignment="center", wrap=False
+            ):
+                st.caption(plain(holder.file.name), width="stretch", wrap=False)
                 st.button("Remove", key=f"{slot}:remove", on_click=remove, type="tertiary")
     return holder.file
 
@@ -145,10 +152,14 @@ def _drop_from_streamlit(file: UploadedFile) -> None:
 
 
 def table_uploader(
-    label: str, slot: str, help: str | None = None, on_remove: Callable[[], object] | None = None
+    label: str,
+    slot: str,
+    help: str | None = None,
+    on_remove: Callable[[], object] | None = None,
+    name_area: DeltaGenerator | None = None,
 ) -> Callable[[], Upload | None]:
     """Draw an uploader now. Reading waits for the call, so that a bad file hides no control."""
-    file, menus = file_uploader(label, slot, help, on_remove), st.empty()
+    file, menus = file_uploader(label, slot, help, on_remove, name_area), st.empty()
 
     def read() -> Upload | None:
         if file is None:

@@ -153,7 +153,7 @@ def test_a_sampled_table_says_so():
     table.loc[:6, "x0"] = None
     said = words(exploring(table))
     assert "sample of 10,000 of the table's 10,043 complete rows" in said
-    assert "a number or a class: 7 rows" in said
+    assert "leaves out 7 rows" in said
 
 
 def test_the_grid_has_the_tables_names_as_text():

@@ -45,9 +45,7 @@ class TableOrigin:
                 f"{'complete ' * bool(n_incomplete)}rows is used."
             )
         if n_incomplete:
-            notes.append(
-                f"Left out for want of a number or a class: {counted(n_incomplete, 'row')}."
-            )
+            notes.append(f"The map leaves out {counted(n_incomplete, 'row')} with a value missing.")
         return notes
 
 

@@ -37,7 +37,10 @@ def read_upload(controls: Controls, sidebar: Sidebar) -> Dataset | None:
     controls.enter_problem(linked or controls.peek("problem"))
     with st.sidebar.expander("Use your own table", expanded=bool(linked or held_file(_SLOT))):
         table = table_uploader(
-            "Two numeric columns and a class", _SLOT, on_remove=lambda: controls.keep(TABLE, "")
+            "Two numeric columns and a class",
+            _SLOT,
+            on_remove=lambda: controls.keep(TABLE, ""),
+            name_area=sidebar.front,
         )()
     if not linked:
         st.session_state.pop(_AWAITED, None)

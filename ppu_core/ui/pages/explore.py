@@ -137,7 +137,7 @@ def _show_maps(
 
 def _show(controls: Controls, request: ExploreRequest, cache: StageCache) -> None:
     top = st.container(horizontal=True, vertical_alignment="center")
-    accuracy_area = top.container()
+    accuracy_area = top.container(gap=None)
     tools = top.container(horizontal=True, width="content", vertical_alignment="center")
     with tools:
         on_click = toolbar(controls, request.unedited, request.grid)
