@@ -87,6 +87,16 @@ def test_explore_keeps_the_upload_its_columns_and_its_edits():
     assert urlencode(app.query_params) == link
 
 
+def test_back_to_an_address_with_the_other_pages_query_resets_nothing():
+    app, link = edited_link()
+    app.session_state["page"] = "second_order"
+    app.query_params.clear()
+    app.query_params.update(parse_qsl(SMALL))
+    app.run().session_state["page"] = "explore"
+    assert urlencode(app.query_params) != link
+    assert urlencode(app.run().query_params) == link
+
+
 def test_the_dataset_is_one_object_until_a_column_changes():
     app = exploring()
     first = dataset(app)

@@ -30,6 +30,8 @@ _TABS = ("Rows", "Evidence", "Queue", "Where it fails", "What was read")
 
 def show_page() -> None:
     """Read the sidebar, score the table, and draw the report."""
+    if st.query_params:  # This page has no link, and Back can bring another page's.
+        st.query_params.clear()
     with st.sidebar.container(gap="xsmall"):
         read_labelled = table_uploader("Labelled table", "score:table", "A CSV file or a workbook.")
         read_new = table_uploader(
