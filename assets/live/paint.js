@@ -13,7 +13,8 @@ export class Panel {
   canvas = element("canvas", "canvas");
   message = element("div", "message");
   map = element("div", "map", this.canvas, this.message);
-  footer = element("div", "footer");
+  strip = element("div", "strip");
+  footer = element("span", "range-text");
   axes = [element("div", "x-axis"), element("div", "y-axis")];
   bars = element("div", "bars");
   legend = element("div", "legend");
@@ -22,7 +23,7 @@ export class Panel {
     "panel",
     element("div", "headings", this.heading, this.subheading),
     this.map,
-    this.footer,
+    element("div", "footer", this.strip, this.footer),
     ...this.axes,
     this.bars,
     this.legend,
@@ -33,6 +34,8 @@ export class Panel {
     this.cell = cell;
     for (const part of /** @type {const} */ (["heading", "subheading", "message", "footer"]))
       setText(this[part], cell[part]);
+    this.strip.hidden = !cell.strip.length;
+    colour(this.strip, cell.strip);
     const name = [cell.heading, cell.subheading, cell.readouts[0]?.label, cell.footer];
     this.canvas.role = "img";
     this.canvas.ariaLabel = `Map: ${[...new Set(name.filter(Boolean))].join(", ")}`;
@@ -102,6 +105,13 @@ function fill(place, content, build) {
   contents.set(place, spelled);
 }
 
+/** @param {HTMLElement} strip @param {string[]} colours */
+function colour(strip, colours) {
+  if (strip.dataset.colours === colours.join(";")) return;
+  strip.style.setProperty("--colours", colours.join());
+  strip.dataset.colours = colours.join(";");
+}
+
 /** @param {Tick[]} marks */
 function ticks(marks) {
   const made = marks.map(([share, text]) => {
@@ -117,8 +127,7 @@ function showKeys(bars, legend, keys) {
   fill(bars, keys?.bars, () =>
     (keys?.bars ?? []).map((bar) => {
       const strip = element("div", "strip");
-      strip.style.setProperty("--colours", bar.colours.join());
-      strip.dataset.colours = bar.colours.join(";");
+      colour(strip, bar.colours);
       return element("div", "bar", strip, ticks(bar.ticks), element("div", "title", bar.title));
     }),
   );

@@ -8,7 +8,7 @@ const MARGIN = 10;
 /** @param {HTMLElement} root @param {string} name */
 export function savePng(root, name) {
   const sheet = document.createElement("canvas");
-  const parts = [...root.querySelectorAll("canvas, .ppu-title, .ppu-tick, .ppu-keys, .ppu-legend, .ppu-headings")];
+  const parts = [...root.querySelectorAll("canvas, .ppu-title, .ppu-tick, .ppu-keys, .ppu-legend, .ppu-headings, .ppu-footer")];
   const boxes = parts.map((part) => part.getBoundingClientRect()).filter((box) => box.width);
   const left = Math.min(...boxes.map((box) => box.left)) - MARGIN;
   const top = Math.min(...boxes.map((box) => box.top)) - MARGIN;

@@ -19,6 +19,7 @@ interface Cell {
   heading: string;
   subheading: string;
   footer: string;
+  strip: string[];
   message: string;
   ranges: [Pair, Pair];
   precision: Pair;

@@ -9,13 +9,15 @@ import plotly.graph_objects as go
 from ppu_core.experiments.engine.landscapes import ScoreMap
 from ppu_core.experiments.engine.settings import PARAMETERS, keys_of
 from ppu_core.experiments.studies.sensitivity import SUMMARY, Sweep
+from ppu_core.figures.common.layers import fine_point_layers
 from ppu_core.figures.common.lines import band, curve, guide
+from ppu_core.figures.common.maps import readable_limits, with_layers
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.scenes import Scene
 from ppu_core.figures.common.small_maps import score_cells
 from ppu_core.figures.common.style import BLUE, UNCERTAINTY_SCALE, Trace, axis, figure, title
 
-_FILM_SIDE = 225
+_FILM_SIDE = 190
 _CHANCE_AUROC = 0.5
 _OF_THE_MODEL = ("accuracy", "log_loss")
 _SHORT = {"error_auroc": "Error AUROC", "agreement": "Agreement"}
@@ -36,7 +38,7 @@ def name_in_a_sentence(key: str) -> str:
     return label[0].lower() + label[1:] if len(label) > 1 else label
 
 
-def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 330) -> go.Figure:
+def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 295) -> go.Figure:
     """Each summary's mean over the seeds, in a band from their lowest to their highest."""
     [key], [labels], [line] = sweep.axes, value_labels(sweep), sweep.lines()
     if key == "sampling":
@@ -85,4 +87,9 @@ def sweep_table(sweep: Sweep, runs: pd.DataFrame, summary: str, height: int = 33
 
 def sweep_film(maps: Sequence[ScoreMap], labels: Sequence[str]) -> list[Scene]:
     """A scene per value, all on one colour scale."""
-    return [Scene([cell], 1, _FILM_SIDE) for cell in score_cells(maps, labels)]
+    cells = score_cells(maps, labels, limits=readable_limits)
+    points = (fine_point_layers(shown.data, labelled=False) for shown in maps)
+    return [
+        Scene([with_layers(cell, *dots, at=1)], 1, _FILM_SIDE)
+        for cell, dots in zip(cells, points, strict=True)
+    ]

@@ -139,12 +139,11 @@ class CompareRequest:
         fitted = [panel for row in table for panel in row if panel.kind != DATA]
         self._refuse_the_impossible(fitted)
         existing = [panel.settings for panel in fitted if not panel.missing]
-        table = [[self._naming_the_model(panel, existing) for panel in row] for row in table]
         if self.with_data and self.down != MAPS:
             table = with_data_maps(table)
         if sum(map(len, table)) > MAX_PANELS:
             raise InputError(f"That is over {MAX_PANELS} panels. Choose fewer rows or columns.")
-        return table
+        return [[self._naming_the_model(panel, existing) for panel in row] for row in table]
 
     @property
     def panels(self) -> tuple[Panel, ...]:
@@ -164,6 +163,8 @@ class CompareRequest:
             settings |= dimension.changes(item)
         labels = tuple(dimension.label(item, settings) for dimension, item in along)
         kind = row if self.down == MAPS else UNCERTAINTY
+        if self.across == "method" and kind != UNCERTAINTY and UNCERTAINTY in self.rows:
+            labels = (KIND_LABELS[kind],)  # A method makes the scores, and not these maps.
         missing = "" if kind == DATA else self._why_missing(settings)
         return Panel(labels, kind, settings, missing=missing)
 

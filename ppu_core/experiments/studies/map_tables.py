@@ -2,6 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Flag
@@ -40,12 +43,16 @@ Table = Sequence[Sequence[Panel]]
 
 @dataclass(frozen=True)
 class DataMap:
-    """The training rows and the truth, with a model's probabilities unless it is of data alone."""
+    """The training rows and the truth, with a model's probabilities unless it is of data alone.
+
+    If `proba` is a mean, `members` has what it is the mean of.
+    """
 
     data: Dataset
     grid: Grid
     truth: Floats | None
     proba: Floats | None = None
+    members: Floats | None = None
 
 
 PanelMap = ScoreMap | DataMap | None
@@ -59,8 +66,8 @@ def with_data_maps(table: Table) -> Table:
     kinds = DATA, PROBABILITY
 
     def behind(panel: Panel, kind: str, labels: tuple[str, ...]) -> Panel:
-        model, missing = ("", "") if kind == DATA else (panel.model, panel.missing)
-        return Panel((KIND_LABELS[kind], *labels), kind, panel.settings, model, missing)
+        missing = "" if kind == DATA else panel.missing
+        return Panel((KIND_LABELS[kind], *labels), kind, panel.settings, missing=missing)
 
     def alike(lines: Table) -> bool:
         return all(len({_model_key(panel) for panel in line}) == 1 for line in lines)
@@ -110,4 +117,25 @@ def panel_map(panel: Panel, grid: Grid, cache: StageCache, progress: Progress = 
     if panel.kind == UNCERTAINTY:
         return score_map(pipeline, grid, progress)
     proba = pipeline.predictive(grid.points, progress) if panel.kind == PROBABILITY else None
-    return DataMap(pipeline.data, grid, true_proba(pipeline, grid.points), proba)
+    averaged = proba is not None and "network" not in panel.settings.method.needs
+    members = pipeline.proba(grid.points) if averaged else None
+    return DataMap(pipeline.data, grid, true_proba(pipeline, grid.points), proba, members)
+
+
+def map_numbers(panels: Sequence[Panel], maps: Sequence[PanelMap]) -> pd.DataFrame:
+    """A row per grid point of each map, or per training point of a map of the data."""
+    parts = []
+    for panel, shown in zip(panels, maps, strict=True):
+        if shown is None:
+            continue
+        points = shown.grid.points
+        values: dict[str, Any]
+        if isinstance(shown, ScoreMap):
+            values = {"score": shown.scores, "unit": shown.settings.unit}
+        elif shown.proba is not None:
+            values = {f"p_{label}": column for label, column in enumerate(shown.proba.T)}
+        else:
+            points, values = shown.data.X, {"class": pd.array(shown.data.y, "Int64")}
+        names = {"panel": ", ".join(panel.labels), "model": panel.model, "map": panel.kind}
+        parts.append(pd.DataFrame(names | {"x1": points[:, 0], "x2": points[:, 1]} | values))
+    return pd.concat(parts, ignore_index=True)

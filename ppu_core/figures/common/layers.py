@@ -1,12 +1,13 @@
 """The layers that maps are made of."""
 
+import math
 from typing import Any
 
 import contourpy
 import numpy as np
 from plotly.colors import hex_to_rgb, sequential
 
-from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.figures.common.scenes import (
@@ -39,6 +40,8 @@ _MIN_GRADIENT_SHARE = 0.002  # Of the steepest gradient on the map.
 _FULL_SIZE_POINTS = 500  # Fewer points are drawn larger, and more are drawn smaller.
 _SIZE_EXPONENT, _SIZE_RANGE = 0.2, (0.8, 1.6)
 _RIM_SCALE = 1.25
+_FINE_COVER = 0.022  # The share of a map that its fine points may cover.
+_MAX_FINE_RADIUS, _FINE_RIM_SCALE = 0.008, 1.45
 
 
 def rgba(colour: str, opacity: float = 1) -> Rgba:
@@ -95,6 +98,18 @@ def point_layers(data: Dataset, size: float = 1, rims: bool = False) -> list[Lay
     ]
 
 
+def fine_point_layers(data: Dataset, labelled: bool = True) -> list[Layer]:
+    """The training points over scores, which must show through however many points there are."""
+    X, y = data.X[-MAX_POINTS_DRAWN:], data.y[-MAX_POINTS_DRAWN:]
+    radius = min(_MAX_FINE_RADIUS, math.sqrt(_FINE_COVER / (math.pi * max(len(y), 1))))
+    # A dot that is large enough gets a pale rim, without which blue is lost on the scale's blue.
+    rims: list[Layer] = [Dots(X, faded(PAPER, 0.8), _FINE_RIM_SCALE * radius)]
+    return rims * (radius == _MAX_FINE_RADIUS) + [
+        Dots(X[y == label], class_colour(label), radius, name * labelled)
+        for label, name in enumerate(data.class_names)
+    ]
+
+
 def contour_lines(grid: Grid, values: Floats, level: float) -> Floats:
     """Return a contour's vertices, of shape (vertices, 2), with a row of NaN after each line."""
     generator = contourpy.contour_generator(
@@ -104,8 +119,11 @@ def contour_lines(grid: Grid, values: Floats, level: float) -> Floats:
     return np.vstack([*(part for part in found if part is not None), NOWHERE])
 
 
-def boundary_lines(grid: Grid, proba: Floats) -> Floats:
-    """Where the leading class changes, for probabilities of shape (points, classes)."""
+def boundary_lines(grid: Grid, proba: Floats, support: Bools | None = None) -> Floats:
+    """Where the leading class changes, for probabilities of shape (points, classes).
+
+    With `support`, only beside the grid points at which it is true.
+    """
     lines, by_class = [], proba.T
     for label in range(len(by_class) - 1):
         margin = by_class[label] - np.delete(by_class, label, axis=0).max(axis=0)
@@ -117,6 +135,8 @@ def boundary_lines(grid: Grid, proba: Floats) -> Floats:
             # Edges with earlier classes are drawn already, and twice would fill in the dashes.
             earlier_lead = by_class[:label].max(axis=0) - by_class[label + 1 :].max(axis=0)
             edge[_nearest(grid, earlier_lead, edge) > 0] = np.nan
+        if support is not None:
+            edge[_nearest(grid, support.astype(float), edge) == 0] = np.nan
         lines.append(edge)
     return np.vstack(lines)
 
@@ -131,14 +151,19 @@ def _nearest(grid: Grid, values: Floats, points: Floats) -> Floats:
 
 
 def boundary_layers(
-    grid: Grid, proba: Floats | None, truth: Floats | None = None, width: float = 1.3
+    grid: Grid,
+    proba: Floats | None,
+    truth: Floats | None = None,
+    width: float = 1.3,
+    support: Bools | None = None,
 ) -> list[Layer]:
     """The learned boundary as a solid line and the true one dotted, of those that are given."""
-    return [
-        Lines(boundary_lines(grid, given), INK, width, label, dotted)
-        for given, label, dotted in ((proba, "learned boundary", False), (truth, "true", True))
-        if given is not None
-    ]
+    drawn: list[Layer] = []
+    if proba is not None:
+        drawn.append(Lines(boundary_lines(grid, proba, support), INK, width, "learned boundary"))
+    if truth is not None:
+        drawn.append(Lines(boundary_lines(grid, truth), INK, width, "true", dotted=True))
+    return drawn
 
 
 def level_layer(grid: Grid, values: Floats, level: float) -> Lines:

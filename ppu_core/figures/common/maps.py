@@ -1,5 +1,6 @@
 """Maps of probabilities, of scores and of trust."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from ppu_core.experiments.engine.requests import Point
 from ppu_core.experiments.studies.explore.maps import ExploreMaps
 from ppu_core.experiments.studies.explore.marks import Mark
 from ppu_core.figures.common import layers
+from ppu_core.figures.common.boundary_support import boundary_support
 from ppu_core.figures.common.scenes import (
     Cell,
     Dots,
@@ -30,6 +32,9 @@ MAX_BOUNDARIES = 64
 
 _MIN_SPAN = 1e-6
 _MAX_OVER_MEDIAN = 2  # A shared scale ends at this multiple of the maps' median upper limit.
+_FAINT = 1 / 6  # A map that peaks below this share of a linear scale looks blank.
+_LOG_DEPTH = 10  # A log scale starts about this many times below the faintest map's peak,
+_MAX_LOG_RANGE = 1e4  # unless that map peaks this many times below the scale's end.
 _BOUNDARY_LAYERS, _MIN_BOUNDARY_OPACITY = 8, 0.25
 _MARK_RADIUS = 0.016
 _SMALL_MAP_POINTS = 1.2  # Points are a larger share of a small map.
@@ -56,6 +61,20 @@ def shared_limits(*shown: ScoreMap) -> Limits:
     )
 
 
+def readable_limits(*shown: ScoreMap) -> Limits:
+    """One colour range on which no map looks blank: that of a log scale, if a linear one fails.
+
+    Percentiles and scores that can be negative stay linear. A map that is all but zero, as when
+    the members are identical, is left blank.
+    """
+    low, high = map_limits(*shown)
+    peaks = [float(one.scores.max()) for one in shown]
+    faintest = min((peak for peak in peaks if peak * _MAX_LOG_RANGE > high), default=high)
+    if faintest >= _FAINT * max(peaks) or low < -_MIN_SPAN or shown[0].settings["percentile"]:
+        return shared_limits(*shown)
+    return 10.0 ** math.floor(math.log10(faintest / _LOG_DEPTH) + 0.5), high
+
+
 def probability_cell(
     shown: Landscape, heading: str, member_boundaries: bool = False, large: bool = False
 ) -> Cell:
@@ -71,7 +90,8 @@ def probability_cell(
             Lines(np.vstack(each[start::_BOUNDARY_LAYERS]), colour, width=1)
             for start in range(min(_BOUNDARY_LAYERS, len(each)))
         ]
-    drawn += layers.boundary_layers(grid, shown.proba, shown.truth, 2 if large else 1.3)
+    support = boundary_support(shown.settings, grid, shown.members, data.X)
+    drawn += layers.boundary_layers(grid, shown.proba, shown.truth, 2 if large else 1.3, support)
     return Cell(heading, grid, drawn, layers.probability_readouts(shown.proba, data.class_names))
 
 

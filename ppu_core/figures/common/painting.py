@@ -23,6 +23,7 @@ from ppu_core.figures.common.scenes import (
     Lines,
     Marker,
     Rgba,
+    Scale,
     Scene,
     colour_bars,
     css,
@@ -47,6 +48,7 @@ def painting(scene: Scene, readouts: bool = True) -> Json:
             "heading": cell.heading,
             "subheading": cell.subheading,
             "footer": cell.footer,
+            "strip": _bar_colours(cell.footer_scale) if cell.footer_scale else [],
             "message": cell.message,
             "ranges": [cell.grid.x_range, cell.grid.y_range],
             "precision": cell.grid.precision,
@@ -81,9 +83,9 @@ def painting(scene: Scene, readouts: bool = True) -> Json:
 def _layer(layer: Layer, grid: Grid, palettes: list[tuple[Rgba, ...]]) -> Json:
     match layer:
         case Image(values, scale):
-            share = (values.astype(np.float64) - scale.low) / (scale.high - scale.low)
+            share = np.nan_to_num(scale.shares(values))
             top = len(scale.bands or range(_LEVELS)) - 1
-            levels = np.rint(np.rint(top * np.nan_to_num(share).clip(0, 1)) * (_LEVELS - 1) / top)
+            levels = np.rint(np.rint(top * share) * (_LEVELS - 1) / top)
             return {
                 "kind": "image",
                 "levels": _rows(grid, levels, "u1"),
@@ -115,12 +117,18 @@ def _keys(cells: Sequence[Cell]) -> Json:
     bars = [
         {
             "title": scale.title,
-            "colours": [css(on_background(colour, rgba(PAPER))) for colour in scale.colours],
-            "ticks": _ticks((scale.low, scale.high), _MAX_BAR_TICKS),
+            "colours": _bar_colours(scale),
+            "ticks": scale.log_ticks
+            if scale.is_log
+            else _ticks((scale.low, scale.high), _MAX_BAR_TICKS),
         }
         for scale in colour_bars(cells)
     ]
     return {"bars": bars, "legend": list(map(vars, legend(cells)))}
+
+
+def _bar_colours(scale: Scale) -> list[str]:
+    return [css(on_background(colour, rgba(PAPER))) for colour in scale.colours]
 
 
 def _ticks(span: Limits, max_count: int) -> list[tuple[float, str]]:

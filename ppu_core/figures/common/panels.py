@@ -62,7 +62,7 @@ class Panels:
             }
         )
         if footer:
-            under = {"text": footer, "y": 0, "yanchor": "top", "showarrow": False}
+            under = {"text": footer, "y": 0, "yanchor": "top", "yshift": -7, "showarrow": False}
             self.layout["annotations"].append(place | under | {"font": {"size": 12}})
 
     def figure(self, height: int, **layout: Any) -> go.Figure:

@@ -39,6 +39,7 @@ from ppu_core.figures.common.style import (
 
 _USUAL_WIDTH = 920
 _LINE_HEIGHT, _LEGEND_HEIGHT = 19, 30
+_GAP, _BAR_WIDTH, _STRIP_HEIGHT = 8, 90, 7
 _CHARACTER_WIDTH = 6.3  # In pixels, of a heading among many columns.
 _LARGE_MARGIN = {"l": 52, "r": 72, "t": 26, "b": 74}
 _CROSS = {"symbol": "cross", "size": 15, "color": "white", "line": {"color": INK, "width": 1.5}}
@@ -78,21 +79,45 @@ def _large_map(cell: Cell, axis_names: tuple[str, str], side: int) -> go.Figure:
 def _small_maps(scene: Scene) -> go.Figure:
     cells, columns = scene.cells, min(scene.columns, len(scene.cells))
     rows, side = math.ceil(len(cells) / columns), min(scene.side, _USUAL_WIDTH // columns)
-    width = int(_USUAL_WIDTH / columns / _CHARACTER_WIDTH)
+    across, width = columns * (side + _GAP) - _GAP, int((side + _GAP) / _CHARACTER_WIDTH)
     headings = [
         _wrapped(cell.heading, width, "b") + _wrapped(cell.subheading, width, "i") for cell in cells
     ]
     above = 6 + _LINE_HEIGHT * max(map(len, headings))
-    below = _LINE_HEIGHT if any(cell.footer for cell in cells) else 4
+    below = _LINE_HEIGHT + _STRIP_HEIGHT if any(cell.footer for cell in cells) else 4
     inner = rows * side + (rows - 1) * (above + below)
-    panels = Panels(len(cells), columns, gaps=(0.012, (above + below) / inner))
+    panels = Panels(len(cells), columns, gaps=(_GAP / across, (above + below) / inner))
     for cell, heading in zip(cells, headings, strict=True):
         xaxis, yaxis = (one | {"visible": False} for one in _axes(cell))
         traces = _traces(cell, side) + _message(cell, width)
         panels.add("<br>".join(heading), traces, xaxis, yaxis, plain(cell.footer))
     panels.traces += _keys(cells)
-    margin = {"l": 0, "r": 75, "t": above, "b": below + _LEGEND_HEIGHT, "autoexpand": False}
-    return panels.figure(inner + margin["t"] + margin["b"], margin=margin, plot_bgcolor=PAPER)
+    margin = {"l": 0, "r": _BAR_WIDTH, "t": above, "b": below + _LEGEND_HEIGHT, "autoexpand": False}
+    return panels.figure(
+        inner + margin["t"] + margin["b"],
+        width=across + _BAR_WIDTH,
+        margin=margin,
+        plot_bgcolor=PAPER,
+        shapes=[shape for at, cell in enumerate(cells) for shape in _strip(cell, at)],
+    )
+
+
+def _strip(cell: Cell, index: int) -> list[dict[str, Any]]:
+    """The colours of a map's own scale, along its lower edge."""
+    colours, suffix = (
+        cell.footer_scale.colours if cell.footer_scale else (),
+        index + 1 if index else "",
+    )
+    place: dict[str, Any] = {
+        "xref": f"x{suffix} domain",
+        "yref": f"y{suffix} domain",
+        "ysizemode": "pixel",
+    }
+    place |= {"type": "rect", "yanchor": 0, "y0": -2, "y1": -_STRIP_HEIGHT, "line": {"width": 0}}
+    return [
+        place | {"x0": at / len(colours), "x1": (at + 1) / len(colours), "fillcolor": css(colour)}
+        for at, colour in enumerate(colours)
+    ]
 
 
 def _wrapped(text: str, width: int, tag: str) -> list[str]:
@@ -137,7 +162,11 @@ def _heatmap(cell: Cell, image: Image) -> Trace:
     trace["zsmooth"] = False if scale.bands else "fast"
     if scale.bands:
         return trace | {"hoverinfo": "skip"}
-    hover = f"(%{{x:.3~g}}, %{{y:.3~g}})<br>%{{z:.3~g}} {plain(scale.title)}<extra></extra>"
+    value = "z"
+    if scale.is_log:
+        trace |= {"z": grid.image(scale.shares(image.values)), "zmin": 0, "zmax": 1}
+        trace[value := "customdata"] = grid.image(image.values)
+    hover = f"(%{{x:.3~g}}, %{{y:.3~g}})<br>%{{{value}:.3~g}} {plain(scale.title)}<extra></extra>"
     return trace | {"hovertemplate": hover}
 
 
@@ -175,6 +204,10 @@ def _colour_bar(scale: Scale, place: int, count: int) -> Trace:
     bar |= {"ypad": 0, "len": 1 / count - 0.04 * (count > 1), "y": 1 - place / count}
     colours = [css(on_background(colour, rgba(PAPER))) for colour in scale.colours]
     marker = {"color": [scale.low], "colorscale": colours, "cmin": scale.low, "cmax": scale.high}
+    if scale.is_log:
+        shares, labels = zip(*scale.log_ticks, strict=True)
+        marker |= {"color": [0], "cmin": 0, "cmax": 1}
+        bar |= {"tickvals": shares, "ticktext": labels}
     return _scatter(NOWHERE, mode="markers", marker=marker | {"colorbar": bar | {"yanchor": "top"}})
 
 

@@ -16,6 +16,7 @@ Rgba = tuple[int, int, int, float]
 Limits = tuple[float, float]
 
 _ROUNDING = 1e-6  # Of a scale's span, by which a value may pass its end and not be cut off.
+_MAX_LOG_TICKS = 4
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Scale:
 
     With `bands`, it has a named colour for each whole number, and they go in the legend instead.
     Limits that were fitted to the values have a `fit_key`, by which `with_limits` replaces them.
-    A scale `in_footer` is written under its map, for when no other map shares it.
+    Fitted limits that start above zero make a log scale, so holding them holds its kind too.
+    A scale `in_footer` goes under its map, for when one bar cannot serve all the maps.
     """
 
     colours: tuple[Rgba, ...]
@@ -34,6 +36,25 @@ class Scale:
     fit_key: str = ""
     bands: tuple[str, ...] = ()
     in_footer: bool = False
+
+    @property
+    def is_log(self) -> bool:
+        return bool(self.fit_key) and self.low > 0
+
+    def shares(self, values: Floats) -> Floats:
+        """How far along the scale each value lies, from 0 to 1."""
+        within = values.astype(np.float64).clip(self.low, self.high)
+        if self.is_log:
+            return np.log(within / self.low) / np.log(self.high / self.low)
+        return (within - self.low) / (self.high - self.low)
+
+    @property
+    def log_ticks(self) -> list[tuple[float, str]]:
+        """Powers of ten, each as its share and its label. The first stands for all below it."""
+        powers = np.arange(round(np.log10(self.low)), np.floor(np.log10(self.high)) + 1)
+        values = 10.0 ** powers[:: 1 + (len(powers) > _MAX_LOG_TICKS)]
+        labels = [f"{'≤' * (at == 0)}{value:g}" for at, value in enumerate(values)]
+        return list(zip(self.shares(values).tolist(), labels, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +68,8 @@ class Image:
     def is_cut_off(self) -> bool:
         low, high = self.scale.low, self.scale.high
         slack = _ROUNDING * (high - low)
-        outside = self.values.min() < low - slack or self.values.max() > high + slack
+        floor = 0 if self.scale.is_log else low
+        outside = self.values.min() < floor - slack or self.values.max() > high + slack
         return bool(outside and self.scale.fit_key)
 
 
@@ -119,11 +141,15 @@ class Cell:
         return [layer for layer in self.layers if isinstance(layer, Image)]
 
     @property
+    def footer_scale(self) -> Scale | None:
+        return next((image.scale for image in self.images if image.scale.in_footer), None)
+
+    @property
     def footer(self) -> str:
-        return "; ".join(
-            f"{image.scale.low:.2g} to {image.scale.high:.3g} {_title(image.scale, [image])}"
-            for image in self.images
-            if image.scale.in_footer
+        if (scale := self.footer_scale) is None:
+            return ""
+        return (
+            f"{'≤' * scale.is_log}{scale.low:.2g} to {scale.high:.3g} {_title(scale, self.images)}"
         )
 
 
@@ -176,7 +202,8 @@ def colour_bars(cells: Sequence[Cell]) -> list[Scale]:
 
 
 def _title(scale: Scale, images: Sequence[Image]) -> str:
-    return scale.title + " (cut off)" * any(image.is_cut_off for image in images)
+    cut_off = any(image.is_cut_off for image in images)
+    return scale.title + ", log scale" * scale.is_log + " (cut off)" * cut_off
 
 
 def legend(cells: Sequence[Cell]) -> list[LegendEntry]:

@@ -12,7 +12,7 @@ from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.samplings import BOOTSTRAP, SAMPLINGS
 from ppu_core.ui.controls.base import Controls
 
-SHARED_SCALE = Flag("shared", "One scale for all panels", True)
+SHARED_SCALE = Flag("shared", "One scale per unit", True)
 
 _FRONT = ("separation", "noise", "n_classes")
 

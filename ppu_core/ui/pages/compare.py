@@ -1,7 +1,10 @@
 """Small maps side by side, across classifiers, sources of members, methods or problems."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
+
+import streamlit as st
 
 from ppu_core.base.declarations import Declaration
 from ppu_core.experiments.studies.compare import (
@@ -13,12 +16,13 @@ from ppu_core.experiments.studies.compare import (
     item_choices,
     run_comparison,
 )
-from ppu_core.experiments.studies.map_tables import DATA, WITH_DATA, panel_work
+from ppu_core.experiments.studies.map_tables import DATA, WITH_DATA, map_numbers, panel_work
 from ppu_core.figures.common.layers import MAX_POINTS_DRAWN
 from ppu_core.figures.common.scenes import Scene
 from ppu_core.figures.common.small_maps import table_scene
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import SHARED_SCALE, Sidebar
+from ppu_core.ui.downloads import download, picture_download
 from ppu_core.ui.live.films import Maps
 from ppu_core.ui.live.maps import live_maps
 from ppu_core.ui.pages.page import Page
@@ -66,21 +70,36 @@ PANELS = Maps("comparison", run_comparison, comparison_scene, lambda r: panel_wo
 
 
 def draw_note(result: Comparison) -> None:
-    request, percentile = result.request, result.request.settings["percentile"]
-    one_scale = request.shared_scale or percentile
-    scale = "All panels share one scale." if one_scale else "Each panel has its own scale."
+    request, scale = result.request, _scale_note(result.request)
     if all(panel.kind == DATA for panel in request.panels):
         reading_note(_data_note(request))
     elif result.context is None:
         reading_note("Paler is less sure. The solid boundary is learned, and the dotted one true.")
     elif request.varies("method"):
-        hint = "" if percentile else "Percentiles put all methods on one."
+        several = len({run.unit for run in request.scored}) > 1
+        hint = "Percentiles put all methods on one scale." * several
         reading_note(f"Brighter means less trust. {scale} {hint} {floor_note(result.context)}")
     elif request.varies("sampling") or request.varies("classifier"):
         # What holds for the first panel's model need not hold for the others.
         score_note(replace(result.context, sampling=""), f"{scale} {_seed_note(request)}")
     else:
         score_note(result.context, scale)
+
+
+def _scale_note(request: CompareRequest) -> str:
+    """Which maps of scores can be compared by their colours."""
+    units = Counter(run.unit for run in request.scored)
+    if units.total() < 2:
+        return ""
+    if not (request.shared_scale or request.settings["percentile"]):
+        return "Each map of scores has its own scale, which is under it."
+    if len(units) == 1:
+        return "All maps of scores share one scale."
+    sharing = [
+        f"The {count} in “{unit}” share a scale." for unit, count in units.items() if count > 1
+    ]
+    lead = f"The scores are in {len(units)} units, so each map has its scale under it."
+    return " ".join([lead, *sharing])
 
 
 def _data_note(request: CompareRequest) -> str:
@@ -104,8 +123,19 @@ def _seed_note(request: CompareRequest) -> str:
     return f"**Seeds barely change {' or '.join(unmoved)}, so its members are all but identical.**"
 
 
-def _show(controls: Controls, request: CompareRequest) -> None:
-    draw_note(live_maps(controls, PANELS, request))
+def draw_downloads(result: Comparison, title: str) -> None:
+    def numbers() -> str:
+        return map_numbers(result.request.panels, result.maps).to_csv(index=False)
+
+    with st.popover("Download", icon=":material/download:", type="tertiary"):
+        picture_download([comparison_scene(result)], "comparison", title)
+        download("Grids (CSV)", numbers, "comparison.csv")
+
+
+def _show(controls: Controls, request: CompareRequest) -> Comparison:
+    result = live_maps(controls, PANELS, request)
+    draw_note(result)
+    return result
 
 
 def _picture(controls: Controls) -> None:
@@ -117,8 +147,13 @@ def _full(controls: Controls) -> None:
     first = request.panels[0].settings
     one_method = request.scored and not request.varies("method")
     scored = f"{first.score_title(first.n_classes)}, for " if one_method else ""
-    heading("Compare", f"{scored}{ACROSS.show(request.across).lower()} side by side")
-    _show(controls, request)
+    summary = f"{scored}{ACROSS.show(request.across).lower()} side by side"
+    top = st.container(horizontal=True, vertical_alignment="center")
+    with top:
+        heading("Compare", summary)
+    result = _show(controls, request)
+    with top:
+        draw_downloads(result, summary[0].upper() + summary[1:])
 
 
 PAGE = Page("compare", _picture, _full, {"resolution": 70})
