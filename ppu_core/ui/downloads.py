@@ -51,7 +51,8 @@ def picture_download(pictures: Sequence[Scene | go.Figure], name: str, heading: 
             f'<!doctype html><meta charset="utf-8"><title>{title}</title>'
             '<body style="font-family: sans-serif; max-width: 1050px; margin: 1em auto">'
             f'<h2>{title}</h2><div style="display: flex; flex-wrap: wrap">{cells}</div>'
-            f'<p style="overflow-wrap: anywhere; font-size: small">Settings: <a href="{link}">{link}</a></p></body>'
+            f'<p style="overflow-wrap: anywhere; font-size: small">'
+            f'Settings: <a href="{link}">{link}</a></p></body>'
         )
 
     download("Picture (HTML)", page, f"{name}.html")

@@ -39,7 +39,7 @@ def _supported(grid: Grid, members: Floats, X: Floats) -> Bools:
     lead = members[:, points, leader] - members[:, points, ranked[:, -2]]
     clear = lead.mean(axis=0) * np.sqrt(len(lead)) > _CLEAR_LEAD * lead.std(axis=0, ddof=1)
 
-    leaders, clears = grid.image(leader), grid.image(clear)
+    leaders, clears = leader.reshape(grid.resolution, -1), clear.reshape(grid.resolution, -1)
     found = _clear_changes(leaders, clears) | _clear_changes(leaders.T, clears.T).T
     supported = maximum_filter(found, 1 + 2 * max(1, round(_REACH * grid.resolution))).ravel()
 

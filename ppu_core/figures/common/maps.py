@@ -70,7 +70,7 @@ def readable_limits(*shown: ScoreMap) -> Limits:
     low, high = map_limits(*shown)
     peaks = [float(one.scores.max()) for one in shown]
     faintest = min((peak for peak in peaks if peak * _MAX_LOG_RANGE > high), default=high)
-    if faintest >= _FAINT * max(peaks) or low < -_MIN_SPAN or shown[0].settings["percentile"]:
+    if faintest >= _FAINT * high or low < -_MIN_SPAN or shown[0].settings["percentile"]:
         return shared_limits(*shown)
     return 10.0 ** math.floor(math.log10(faintest / _LOG_DEPTH) + 0.5), high
 

@@ -41,7 +41,7 @@ _USUAL_WIDTH = 920
 _LINE_HEIGHT, _LEGEND_HEIGHT = 19, 30
 _GAP, _BAR_WIDTH, _STRIP_HEIGHT = 8, 90, 7
 _CHARACTER_WIDTH = 6.3  # In pixels, of a heading among many columns.
-_LARGE_MARGIN = {"l": 52, "r": 72, "t": 26, "b": 74}
+_LARGE_MARGIN = {"l": 52, "r": 92, "t": 26, "b": 74}
 _CROSS = {"symbol": "cross", "size": 15, "color": "white", "line": {"color": INK, "width": 1.5}}
 _HALO = ", ".join(["0 0 3px white"] * 4)  # Keeps text legible on any colour.
 _LABEL = {
@@ -61,7 +61,12 @@ def scene_figures(scene: Scene) -> list[go.Figure]:
 def _large_map(cell: Cell, axis_names: tuple[str, str], side: int) -> go.Figure:
     """Its margins are fixed, so that neighbours match."""
     xaxis, yaxis = (
-        one | {"automargin": False, "title": {"text": plain(name), "standoff": 4}}
+        one
+        | {
+            "automargin": False,
+            "ticklabelstandoff": 3,
+            "title": {"text": plain(name), "standoff": 4},
+        }
         for one, name in zip(_axes(cell), axis_names, strict=True)
     )
     return figure(
