@@ -10,7 +10,7 @@ export function savePng(root, name) {
   const sheet = document.createElement("canvas");
   const parts = [
     ...root.querySelectorAll(
-      "canvas, .ppu-title, .ppu-tick, .ppu-keys, .ppu-legend, .ppu-headings",
+      "canvas, .ppu-title, .ppu-tick, .ppu-keys, .ppu-legend, .ppu-headings, .ppu-footer",
     ),
   ];
   const boxes = parts.map((part) => part.getBoundingClientRect()).filter((box) => box.width);
