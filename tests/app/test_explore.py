@@ -6,6 +6,7 @@ import pytest
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
+from tests.support.painted import drawings
 
 SMALL = "n_members=4&resolution=20&n_samples=50"
 
@@ -22,7 +23,7 @@ def test_every_classifier_and_method_draws(open_page, page, query):
     app = open_page(
         page, f"{SMALL}&{query}&point=0.5,0&add_back=0&n_seeds=1&values.circular.separation=1,2"
     )
-    assert app.get("plotly_chart")
+    assert drawings(app)
     assert not app.error
     assert not app.warning
 

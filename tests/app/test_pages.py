@@ -8,6 +8,7 @@ from ppu_core.experiments.studies.lessons import load_lessons, thesis_figures
 from ppu_core.experiments.studies.scoreboard.tasks import TASKS
 from ppu_core.experiments.studies.second_order.families import MEASURE_FAMILIES
 from ppu_core.ui.pages.catalogue import PAGES
+from tests.support.painted import drawings
 
 SMALL = "n_members=4&resolution=20&n_samples=50"
 LESSONS, FAULTS = load_lessons()
@@ -16,7 +17,7 @@ LESSONS, FAULTS = load_lessons()
 def assert_draws(app):
     assert not app.error
     assert not app.warning
-    assert app.get("plotly_chart")
+    assert drawings(app)
 
 
 def test_every_figure_of_the_thesis_has_a_link_in_the_index(open_page):
@@ -57,7 +58,7 @@ def test_a_teachers_lesson_is_found_and_a_broken_one_named(open_page, tmp_path, 
     (tmp_path / "2-broken.toml").write_text('title = "No steps"')
     app = open_page("lessons")
     assert not FAULTS
-    assert app.get("plotly_chart")
+    assert drawings(app)
     assert "broken" in app.warning[0].value
 
 
@@ -125,7 +126,7 @@ def test_other_views_draw(open_page, page, query):
 def test_impossible_work_is_refused_with_the_fix(open_page, page, query, message):
     app = open_page(page, query)
     assert message in app.error[0].value
-    assert not app.get("plotly_chart")
+    assert not drawings(app)
 
 
 def test_edited_data_hides_what_needs_the_generator(open_page):
@@ -214,13 +215,10 @@ def test_a_teachers_false_or_broken_claim_is_named(open_step, number, holds, sai
 def test_what_a_visitor_does_to_a_steps_picture_travels_in_its_link(
     open_page, open_step, link, typed
 ):
-    def charts(app):
-        return [chart.proto.spec for chart in app.get("plotly_chart")]
-
     app = open_step(link)
-    untouched = charts(app)
+    untouched = drawings(app)
     app.text_input("entry").set_value(typed).run()
-    assert charts(open_page("lessons", urlencode(app.query_params))) == charts(app) != untouched
+    assert drawings(open_page("lessons", urlencode(app.query_params))) == drawings(app) != untouched
 
 
 def test_a_steps_link_keeps_an_undone_edit_but_cannot_change_fixed_settings(open_page, open_step):

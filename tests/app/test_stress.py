@@ -9,6 +9,7 @@ import pytest
 from ppu_core.base.declarations import Choice
 from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.ui.controls.link import Link
+from tests.support.painted import drawings
 
 PAGES = [
     "explore",
@@ -29,7 +30,7 @@ WALKS = range(int(os.environ.get("PPU_WALKS", "1")))
 
 def assert_answers(app, context):
     assert not app.exception, context
-    assert app.get("plotly_chart") or app.error or app.info, context
+    assert drawings(app) or app.error or app.info, context
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,10 @@ from ppu_core.experiments.engine.settings import PARAMETERS, Settings, keys_of
 from ppu_core.experiments.studies.explore.inspection import inspect
 from ppu_core.experiments.studies.explore.recipes import recipe
 from ppu_core.experiments.studies.scoreboard.methods import BENCHMARK_METHODS
-from ppu_core.figures.common.maps import probability_map, uncertainty_map
+from ppu_core.figures.common.maps import probability_cell
+from ppu_core.figures.common.painting import painting
+from ppu_core.figures.common.scenes import Scene
+from ppu_core.figures.common.small_maps import score_cells
 from ppu_core.measures.methods import METHODS
 from ppu_core.measures.trust import UNFAMILIAR
 from ppu_core.models.classifiers import CLASSIFIERS
@@ -73,8 +78,8 @@ def test_a_sample_with_one_class_is_finite_and_draws(method):
     settings = SMALL | {"circular.noise": 0.01, "circular.dead_zone": 0.5, "method": method}
     shown = assert_finite(settings)
     assert set(shown.data.y) == {1}
-    assert probability_map(shown, boundaries=True).data
-    assert uncertainty_map(shown).data
+    cells = [probability_cell(shown, "", member_boundaries=True), *score_cells([shown], [""])]
+    assert json.dumps(painting(Scene(cells, 2, 300, ("x", "y"))), allow_nan=False)
 
 
 @pytest.mark.parametrize("sampling", SAMPLINGS)

@@ -19,7 +19,7 @@ from ppu_core.experiments.studies.explore.edits import EDITS, Edit, edited
 from ppu_core.experiments.studies.explore.recipes import recipe
 from ppu_core.experiments.studies.sensitivity import Sweep, run_sweep, sweepable, values_of
 from ppu_core.experiments.studies.tracin import thresholded, trace_fine_tuning
-from ppu_core.figures.second_order import placed, proba_at
+from ppu_core.figures.second_order import placed, proba_near
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
 from ppu_core.tables.parse.columns import Column
@@ -148,4 +148,4 @@ def test_the_expected_outer_loss_matches_a_simulation():
 
 @pytest.mark.parametrize("proba", [(0.3, 0.7), (0.2, 0.5, 0.3), (0, 0, 1)])
 def test_a_click_in_the_sandbox_is_the_member_drawn_there(proba):
-    assert proba_at(tuple(placed(np.array(proba))), len(proba)) == pytest.approx(proba)
+    assert proba_near(placed(np.array(proba)) + 0.01, len(proba)) == pytest.approx(proba)

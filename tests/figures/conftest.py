@@ -43,3 +43,14 @@ def pixels():
 def traces():
     """A function that gives a figure's traces with the given properties, in order."""
     return lambda figure, **properties: list(figure.select_traces(properties))
+
+
+@pytest.fixture
+def layers():
+    """A function that gives a cell's layers of one kind with the given properties, in order."""
+
+    def select(cell, kind, **properties):
+        alike = (layer for layer in cell.layers if isinstance(layer, kind))
+        return [one for one in alike if all(getattr(one, k) == v for k, v in properties.items())]
+
+    return select

@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.spatial.distance import cdist
 from scipy.special import expit, rel_entr
 
 from ppu_core.experiments.studies.decomposition import TermMaps
+from ppu_core.figures.common.scenes import Dots, Lines, colour_bars
 from ppu_core.figures.common.style import class_colour
 from ppu_core.figures.decomposition import jensen_figure, term_maps, trend_bars
 from ppu_core.measures.decomposition import Decomposition
@@ -40,10 +40,8 @@ def rows(grid, data):
     )
 
 
-def test_each_term_is_mapped_under_its_name_on_one_scale(rows, traces, pixels):
-    figure = term_maps(rows)
-    maps = traces(figure, type="heatmap")
-    x, y = pixels(maps[0])
+def test_each_term_is_mapped_under_its_name_on_one_scale(rows, grid):
+    cells, (x, y) = term_maps(rows).cells, grid.points.T
     terms = {
         "Exact noise": x,
         "Exact variance": y / 10,
@@ -54,31 +52,30 @@ def test_each_term_is_mapped_under_its_name_on_one_scale(rows, traces, pixels):
         "Estimated bias": x / 10,
         "Estimated expected loss": 4 - x + y / 5 + x / 10,
     }
-    for heat, heading, name in zip(maps, figure.layout.annotations, terms, strict=True):
-        assert name in heading.text
-        assert heading.xref == f"{heat.xaxis} domain"
-        assert_allclose(heat.z, terms[name], atol=1e-6)
-        assert (heat.zmin, heat.zmax) == pytest.approx((0, 4 + 3.6))
-    assert [heat.colorbar.title.text for heat in maps if heat.showscale] == ["nats"]
+    for cell, name in zip(cells, terms, strict=True):
+        [image], [hover] = cell.images, cell.readouts
+        assert cell.heading.lstrip("+= ") == hover.label == name
+        assert_allclose([image.values, hover.values], [terms[name]] * 2, atol=1e-6)
+        assert (image.scale.low, image.scale.high) == pytest.approx((0, 4 + 3.6))
+    assert [bar.title for bar in colour_bars(cells)] == ["nats"]
 
 
-def test_a_wild_estimate_is_cut_off_and_the_scale_says_so(rows, traces):
+def test_a_wild_estimate_is_cut_off_and_the_scale_says_so(rows):
     wild = replace(rows["estimated"].terms, bias=100 * rows["exact"].terms.bias)
-    figure = term_maps(rows | {"estimated": replace(rows["estimated"], terms=wild)})
-    first = traces(figure, type="heatmap")[0]
-    assert (first.zmax, first.colorbar.title.text) == (8, "nats (cut off)")
+    scene = term_maps(rows | {"estimated": replace(rows["estimated"], terms=wild)})
+    [bar] = colour_bars(scene.cells)
+    assert (bar.high, bar.title) == (8, "nats (cut off)")
 
 
-def test_every_map_has_the_data_and_its_own_members_boundary(rows, data, traces):
-    figure = term_maps(rows)
-    for index, heat in enumerate(traces(figure, type="heatmap")):
-        [line] = traces(figure, xaxis=heat.xaxis, mode="lines")
-        along, at = (line.x, 1.5) if index < 4 else (line.y, 13)
+def test_every_map_has_the_data_and_its_own_members_boundary(rows, data, layers):
+    cells = term_maps(rows).cells
+    for cell, (axis, at) in zip(cells, [(0, 1.5)] * 4 + [(1, 13)] * 4, strict=True):
+        [line] = layers(cell, Lines)
+        along = line.vertices[:, axis]
         assert_allclose([np.nanmin(along), np.nanmax(along)], at, atol=0.01)
         for label in (0, 1):
-            [dots] = traces(figure, xaxis=heat.xaxis, fillcolor=class_colour(label))
-            gaps = cdist(np.column_stack([dots.x, dots.y]), data.X[data.y == label])
-            assert max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) < 0.1
+            [dots] = layers(cell, Dots, colour=class_colour(label))
+            assert_allclose(dots.points, data.X[data.y == label])
 
 
 def test_the_trend_stacks_each_term_at_its_value():

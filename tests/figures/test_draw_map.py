@@ -74,9 +74,9 @@ def test_a_logistic_regression_is_drawn_with_its_straight_boundary(traces, pixel
     labels = np.array(["stay", "leave"])[y]
     model = LogisticRegression().fit(X, labels)
     figure = ppu.draw_map(model.predict_proba, X, labels, resolution=60)
-    heat, line = figure.data[0], traces(figure, legendgroup="boundary")[0]
+    heat, line = figure.data[0], traces(figure, mode="lines", showlegend=False)[0]
     (a, b), c = model.coef_[0], model.intercept_[0]
     across, up = pixels(heat)
-    assert heat.colorbar.title.text == "probability of stay"
+    assert traces(figure, marker_colorbar_title_text="probability of stay")
     assert_allclose(heat.z, expit(a * across + b * up + c), atol=1e-6)
     assert np.nanmax(np.abs(a * line.x + b * line.y + c)) < 0.01

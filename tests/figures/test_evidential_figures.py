@@ -27,7 +27,7 @@ def test_the_coin_shows_beta_densities_and_the_refitted_frequencies():
     assert_allclose(bars.y, [0, 0, 0, 0, 0, 0, 2.5, 5, 0, 2.5, 0])
 
 
-def test_the_spread_maps_show_standard_deviations(grid, data, traces, pixels):
+def test_the_spread_maps_show_standard_deviations(grid, data):
     def concentration(points):
         return np.array([points + 1 + i for i in range(len(STRENGTHS))])
 
@@ -35,13 +35,13 @@ def test_the_spread_maps_show_standard_deviations(grid, data, traces, pixels):
         heads = np.array([points[:, 0] / 10, points[:, 1] / 20])
         return np.stack([1 - heads, heads], axis=2)
 
-    figure = spread_maps(trial(concentration, member_proba), STRENGTHS[1], grid, data)
-    mean, evidential, refitted = traces(figure, type="heatmap")
-    x, y = pixels(mean)
-    assert_allclose(mean.z, beta.mean(y + 2, x + 2), rtol=1e-6)
-    assert_allclose(evidential.z, beta.std(y + 2, x + 2), rtol=1e-6)
-    assert_allclose(refitted.z, np.std([x / 10, y / 20], axis=0, ddof=1), rtol=1e-6)
-    assert evidential.zmax == refitted.zmax == pytest.approx(0.9 / np.sqrt(2))
+    scene = spread_maps(trial(concentration, member_proba), STRENGTHS[1], grid, data)
+    mean, evidential, refitted = (cell.images[0] for cell in scene.cells)
+    x, y = grid.points.T
+    assert_allclose(mean.values, beta.mean(y + 2, x + 2), rtol=1e-6)
+    assert_allclose(evidential.values, beta.std(y + 2, x + 2), rtol=1e-6)
+    assert_allclose(refitted.values, np.std([x / 10, y / 20], axis=0, ddof=1), rtol=1e-6)
+    assert evidential.scale.high == refitted.scale.high == pytest.approx(0.9 / np.sqrt(2))
 
 
 def test_the_spread_curves_cut_the_study_along_size_and_strength():

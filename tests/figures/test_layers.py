@@ -4,17 +4,11 @@ from scipy.special import softmax
 
 from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.engine.grids import Grid
-from ppu_core.figures.common.layers import boundary_lines, heatmap, point_layers
+from ppu_core.figures.common.layers import MAX_POINTS_DRAWN, boundary_lines, point_layers
 from ppu_core.figures.common.style import plain
 from ppu_core.figures.titanic import histogram_traces, shared_bins
 
 GRID = Grid((-2, 2), (-1, 3), 81)
-
-
-def test_a_heatmap_puts_each_value_at_its_point():
-    trace = heatmap(GRID, GRID.points @ [1, 10])
-    x, y = trace["x0"] + 7 * trace["dx"], trace["y0"] + 30 * trace["dy"]
-    assert trace["z"][30, 7] == pytest.approx(x + 10 * y)
 
 
 def test_three_classes_draw_each_edge_once():
@@ -36,13 +30,7 @@ def test_labels_cannot_become_markup():
     assert not set(plain('<a href="x">$x$ %{y}</a>')) & set("<>$%")
 
 
-def test_the_path_of_points_encloses_only_the_points():
-    X = np.random.default_rng(0).uniform(-1, 2, (50, 2))
-
-    def area(points):
-        data = Dataset(points, np.zeros(len(points), int), ("only",))
-        [trace] = point_layers(GRID, data, legend=False)
-        x, y = trace["x"].astype(float), trace["y"].astype(float)
-        return abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
-
-    assert area(X) == pytest.approx(50 * area(X[:1]), rel=0.03)
+def test_of_a_large_sample_the_last_rows_are_drawn_since_edits_add_theirs_last():
+    X = np.random.default_rng(0).uniform(-1, 2, (MAX_POINTS_DRAWN + 50, 2))
+    [dots] = point_layers(Dataset(X, np.zeros(len(X), int), ("only",)))
+    assert np.array_equal(dots.points, X[50:])

@@ -7,6 +7,7 @@ from ppu_core import Toy
 from ppu_core.experiments.studies.scoreboard.data import Source
 from ppu_core.experiments.studies.scoreboard.methods import BENCHMARK_METHODS
 from ppu_core.experiments.studies.scoreboard.tasks import ROUNDS, TASKS, Result
+from ppu_core.figures.common.scenes import Dots
 from ppu_core.figures.common.style import BLUE, GREY
 from ppu_core.figures.scoreboard import leaderboard_chart, query_maps, task_curves
 
@@ -39,15 +40,14 @@ def test_curves_are_means_and_the_best_has_a_standard_error():
     assert (random.name, random.line.color) == ("Random", GREY)
 
 
-def test_initial_rows_are_hollow_and_queried_rows_filled(pixels):
+def test_initial_rows_are_told_from_queried_rows(layers):
     toy = Toy("moons")
     X, y = toy.sample(60, 0)
     rows = np.random.default_rng(0).permutation(60)[: 3 * ROUNDS]
-    truth, *points = query_maps(
-        Source(X, y, toy=toy), {"flip": Result({}, queried=rows)}, BENCHMARK_METHODS
-    ).data
-    drawn = {dots.marker.symbol: np.column_stack([dots.x, dots.y]) for dots in points}
-    assert_allclose(drawn["circle-open"], X[rows[:3]], rtol=1e-6)
-    assert_allclose(drawn["circle"], X[rows[3:]], rtol=1e-6)
-    places = np.stack(pixels(truth), axis=2).reshape(-1, 2)
-    assert_allclose(truth.z.ravel(), toy.posterior(places)[:, 1], atol=1e-6)
+    results = {"flip": Result({}, queried=rows)}
+    [cell] = query_maps(Source(X, y, toy=toy), results, BENCHMARK_METHODS).cells
+    [initial], [queried] = (layers(cell, Dots, label=f"{k} rows") for k in ("initial", "queried"))
+    assert_allclose(initial.points, X[rows[:3]])
+    assert_allclose(queried.points, X[rows[3:]])
+    assert initial.colour != queried.colour
+    assert_allclose(cell.images[0].values, toy.posterior(cell.grid.points)[:, 1], atol=1e-6)

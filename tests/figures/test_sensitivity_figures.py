@@ -42,14 +42,10 @@ def test_the_table_has_the_first_parameter_across_and_the_second_down():
     assert figure.layout.yaxis.ticktext == ("8", "4")
 
 
-def test_each_step_of_the_animation_shows_its_map_on_one_scale(landscape, pixels):
+def test_each_step_of_the_animation_shows_its_map_on_one_scale(landscape):
     maps = [landscape, replace(landscape, scores=2 * landscape.scores)]
-    figure = sweep_film(maps, ["1", "2"])
-    frames = {frame.name: frame.data[0] for frame in figure.frames}
-    steps = figure.layout.sliders[0].steps
-    assert [step.label for step in steps] == ["1", "2"]
-    for step in steps:
-        heat = frames[step.args[0][0]]
-        x, y = pixels(heat)
-        assert_allclose(heat.z, int(step.label) * (x + 10 * y), rtol=1e-6)
-        assert heat.zmax == 368
+    for factor, scene in zip((1, 2), sweep_film(maps, ["1", "2"]), strict=True):
+        [cell] = scene.cells
+        assert cell.heading == str(factor)
+        assert_allclose(cell.images[0].values, factor * cell.grid.points @ [1, 10], rtol=1e-6)
+        assert cell.images[0].scale.high == 368

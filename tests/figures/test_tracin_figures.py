@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,14 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
-from ppu_core.experiments.studies.tracin import FineTuningTrace, Thresholded
+from ppu_core.experiments.studies.tracin import (
+    FineTuningTrace,
+    Thresholded,
+    ThresholdMaps,
+    TracedPoint,
+    TracInRequest,
+)
+from ppu_core.figures.common.scenes import Lines
 from ppu_core.figures.common.style import CONTOUR
 from ppu_core.figures.tracin import (
     before_and_after,
@@ -26,10 +34,11 @@ def fine_tuning(landscape):
     return FineTuningTrace((1, 17), 1, pd.DataFrame(losses), landscape.proba, landscape.truth)
 
 
-def test_the_contour_follows_the_threshold(landscape, traces):
-    figure = threshold_maps([Thresholded(landscape, TRAINING)], ["one"], True, None)
-    [contour] = traces(figure, line_color=CONTOUR)
-    scores = contour.x + 10 * contour.y
+def test_the_contour_follows_the_threshold(landscape, layers):
+    panels = (Thresholded(landscape, TRAINING),)
+    [cell] = threshold_maps(ThresholdMaps(TracInRequest(landscape.settings), panels, None)).cells
+    [contour] = layers(cell, Lines, colour=CONTOUR)
+    scores = contour.vertices @ [1, 10]
     assert_allclose([np.nanmin(scores), np.nanmax(scores)], THRESHOLD, rtol=1e-6)
 
 
@@ -50,21 +59,16 @@ def test_losses_are_drawn_by_step_and_a_missing_one_is_left_out(fine_tuning):
     }
 
 
-def test_the_map_before_fine_tuning_comes_first(fine_tuning, grid, data, traces, pixels):
-    figure = before_and_after(fine_tuning, grid, data)
-    before, after = traces(figure, type="heatmap")
-    x, y = pixels(before)
-    assert_allclose([before.z, after.z], expit([x - 1.5, y - 13]), rtol=1e-6)
-    assert [heading.text for heading in figure.layout.annotations] == [
-        "<b>Before</b>",
-        "<b>After</b>",
-    ]
+def test_the_map_before_fine_tuning_comes_first(fine_tuning, grid, data):
+    cells = before_and_after(TracedPoint(SimpleNamespace(grid=grid, data=data), fine_tuning)).cells
+    x, y = grid.points.T
+    assert_allclose([cell.images[0].values for cell in cells], expit([x - 1.5, y - 13]), rtol=1e-6)
+    assert [cell.heading for cell in cells] == ["Before", "After"]
 
 
-def test_the_log_loss_map_is_of_the_taught_label_after_fine_tuning(
-    fine_tuning, grid, data, traces, pixels
-):
+def test_the_log_loss_map_is_of_the_taught_label_after_fine_tuning(fine_tuning, grid, data):
+    request, y = SimpleNamespace(grid=grid, data=data), grid.points[:, 1]
     for label, sign in ((1, -1), (0, 1)):
-        figure = fine_tuning_maps(replace(fine_tuning, label=label), grid, data)
-        loss = traces(figure, type="heatmap")[-1]
-        assert_allclose(loss.z, np.log1p(np.exp(sign * (pixels(loss)[1] - 13))), rtol=1e-6)
+        scene = fine_tuning_maps(TracedPoint(request, replace(fine_tuning, label=label)))
+        [loss] = scene.cells[-1].images
+        assert_allclose(loss.values, np.log1p(np.exp(sign * (y - 13))), rtol=1e-6)

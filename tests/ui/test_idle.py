@@ -1,46 +1,52 @@
 import threading
+from contextlib import ExitStack
 
 import pytest
-from ppu_core.ui.ahead import when_idle
 
-from ppu_core.experiments.engine.settings import Settings
-from ppu_core.ui.turns import Turn
-
-
-@pytest.mark.parametrize(
-    ("before", "now", "following"),
-    [
-        ({}, {"circular.noise": 0.26}, {"circular.noise": 0.27}),
-        ({"n_samples": 1000}, {}, {"n_samples": 300}),
-        ({"seed": 3, "zoom": 2}, {"seed": 4, "zoom": 2}, {"seed": 5, "zoom": 2}),
-        ({"n_samples": 5000}, {"n_samples": 10_000}, None),
-        ({}, {"n_samples": 50}, None),
-        ({}, {"seed": 1, "n_samples": 1000}, None),
-        ({}, {"classifier": "knn"}, None),
-        ({}, {"svm.gamma": 0.05}, None),
-        ({}, {}, None),
-    ],
-)
-def test_only_a_single_step_of_one_slider_is_continued(before, now, following):
-    found = Settings(now).step_on_from(Settings(before))
-    assert found == (following and Settings(following))
+from ppu_core.ui.idle import ServerBusy, while_idle
+from ppu_core.ui.turns import running_a_page
 
 
-def test_work_ahead_is_dropped_when_a_visitor_computes():
-    steps, visitor, before = [], Turn(), set(threading.enumerate())
+def test_work_gives_its_result_from_a_thread_that_ends():
+    thread = while_idle(lambda progress: threading.current_thread())
+    assert not thread.is_alive()
+
+
+def test_no_work_starts_while_any_page_runs():
+    started = []
+    with running_a_page():
+        with running_a_page():
+            pass
+        with pytest.raises(ServerBusy):
+            while_idle(started.append)
+    assert not started
+
+
+def test_work_is_dropped_as_soon_as_a_page_starts():
+    steps = []
 
     def work(progress):
         progress(0, "")
         steps.append("idle")
-        visitor.take(lambda: None)
+        visitor.enter_context(running_a_page())
         progress(0.5, "")
         steps.append("busy")
 
-    for thread in before:
-        if isinstance(thread, threading.Timer):
-            thread.join()
-    when_idle(work, 0)
-    for thread in set(threading.enumerate()) - before:
-        thread.join()
-    visitor.leave()
+    with ExitStack() as visitor, pytest.raises(ServerBusy):
+        while_idle(work)
     assert steps == ["idle"]
+
+
+def test_one_piece_runs_at_a_time():
+    started = []
+    with pytest.raises(ServerBusy):
+        while_idle(lambda progress: while_idle(started.append))
+    assert not started
+
+
+def test_neither_failed_work_nor_a_failed_page_keeps_the_server_busy():
+    with pytest.raises(ZeroDivisionError):
+        while_idle(lambda progress: 1 / 0)
+    with pytest.raises(TimeoutError), running_a_page():
+        raise TimeoutError
+    assert while_idle(lambda progress: "done") == "done"
