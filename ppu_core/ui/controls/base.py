@@ -18,6 +18,7 @@ from ppu_core.ui.widgets import draw_widget, slider_values, widget_state
 
 _MAX_QUOTED_CHARACTERS, _MAX_REASON_CHARACTERS = 40, 200
 _MAX_ITEMS_NAMED = 3
+_PLACES = ("edits", "marks", "point")  # Coordinates, which mean nothing on another problem's map.
 
 
 @dataclass
@@ -26,6 +27,8 @@ class _Memory:
 
     `held` is the slider that a hand rests on: its widget reports nothing until it is let go.
     `touched` says that a click or a gesture has set a value since the page was last drawn.
+    `overruled` holds choices that do not apply now. The places in `texts` are on the map of
+    `problem`, and `shelved` holds those of each problem that was shown before.
     """
 
     texts: dict[str, str] = field(default_factory=dict)
@@ -34,10 +37,19 @@ class _Memory:
     unchecked: set[str] = field(default_factory=set)
     held: str = ""
     touched: bool = False
+    overruled: dict[str, str] = field(default_factory=dict)
+    problem: str | None = None
+    shelved: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def adopt(self, query: Mapping[str, str]) -> None:
+        self.shelve()
         self.texts, self.drawn, self.unchecked = dict(query), {}, set(query)
         self.held = ""
+        self.overruled, self.problem = {}, None
+
+    def shelve(self) -> None:
+        if self.problem is not None:
+            self.shelved[self.problem] = {key: self.texts.get(key, "") for key in _PLACES}
 
 
 @dataclass(frozen=True)
@@ -78,6 +90,8 @@ class Controls(ABC):
         self._notices = st.empty()
         self._read_query()
         self._memory.touched = False
+        self._memory.texts |= self._memory.overruled
+        self._memory.overruled = {}
 
     @property
     def page(self) -> str:
@@ -165,6 +179,26 @@ class Controls(ABC):
         self._used[key] = self._memory.texts[key] = parameter.spell(value)
         return value
 
+    def overrule(self, what: str | Parameter, value: Any) -> None:
+        """Set a value for this run only. The next run starts from the visitor's choice again."""
+        key, parameter = resolve(what)
+        self._memory.overruled[key] = parameter.spell(self.peek(what))
+        self.keep(what, value)
+
+    def enter_problem(self, name: str) -> None:
+        """Swap in the edits, marks and inspected point of this problem. Call before reading them.
+
+        Those that came in a link belong to the first problem that is entered.
+        """
+        memory = self._memory
+        if memory.problem not in (None, name):
+            memory.shelve()
+            places = memory.shelved.get(name, self._starting_texts())
+            for key in _PLACES:
+                memory.texts[key] = places.get(key, "")
+                memory.drawn.pop(key, None)
+        memory.problem = name
+
     def release_defaults(self, *parameters: Parameter) -> None:
         """For a callback: let each that is at its default follow the default that it gets next."""
         for parameter in parameters:
@@ -221,6 +255,10 @@ class Controls(ABC):
                 )
         self._memory.texts[key] = parameter.spell(values)
         return values
+
+    def _starting_texts(self) -> Mapping[str, str]:
+        """What a problem starts with when it is first entered."""
+        return {}
 
     def _widget_key(self, key: str) -> str:
         return f"{self._page}:{key}"
