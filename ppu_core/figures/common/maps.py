@@ -51,9 +51,9 @@ def map_limits(*shown: ScoreMap) -> Limits:
 def shared_limits(*shown: ScoreMap) -> Limits:
     """Return one colour range for several maps, capped so that one extreme map cannot set it."""
     low, high = map_limits(*shown)
-    return low, min(
-        high, _MAX_OVER_MEDIAN * float(np.median([map_limits(one)[1] for one in shown]))
-    )
+    median = float(np.median([map_limits(one)[1] for one in shown]))
+    # A multiple of a negative limit would lie below it, and perhaps below `low`.
+    return low, min(high, _MAX_OVER_MEDIAN * max(median, 0))
 
 
 def probability_cell(

@@ -131,7 +131,7 @@ def _ticks(span: Limits, max_count: int) -> list[tuple[float, str]]:
     step = steps[steps >= least * (1 - 1e-9)][0]
     values = step * np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) + 0.0
     return [
-        (float((v - low) / (high - low)), f"{v:.10g}".replace("-", "−", int(v < 0))) for v in values
+        (float((v - low) / (high - low)), f"{v:.15g}".replace("-", "−", int(v < 0))) for v in values
     ]
 
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
-from ppu_core.experiments.engine.budget import Work
+from ppu_core.experiments.engine.budget import Work, check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.previews import preview_settings, toy_work
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
@@ -17,6 +17,7 @@ from ppu_core.ui.controls.base import Slider
 from ppu_core.ui.idle import while_idle
 
 _WORTH_A_PREVIEW_SECONDS = 0.45
+_MAX_PREVIEW_SHARE = 0.6  # Of the exact picture's time, which the preview delays.
 _FRAMES_PER_ANSWER = 12
 
 
@@ -50,11 +51,17 @@ class Maps(Generic[Request, Result]):
         cache.get(self._key("finished", request), lambda: True)
         return result
 
-    def is_slow(self, request: Request, cache: StageCache) -> bool:
-        """Whether a preview should come first."""
+    def is_worth_a_preview(self, request: Request, cache: StageCache) -> bool:
+        """Whether the exact picture is slow but within the budget, and a preview much quicker."""
         if cache.peek(self._key("finished", request)):
             return False
-        return sum(work.seconds().total for work in self.work(request)) > _WORTH_A_PREVIEW_SECONDS
+        try:
+            seconds = check_budget(self.work(request))
+        except InputError:
+            return False
+        if seconds <= _WORTH_A_PREVIEW_SECONDS:
+            return False
+        return check_budget(self.work(small_request(request))) <= _MAX_PREVIEW_SHARE * seconds
 
     def preview(
         self, small: Request, cache: StageCache, stages: StageCache, progress: Progress
@@ -81,6 +88,11 @@ def preview_note(small: HasSettings, where: str = "") -> str:
     return f"Preview{where}{members}"
 
 
+def fingerprint(*parts: object) -> str:
+    """Their text counts too, since -1 and -2 have the same hash."""
+    return f"{hash((parts, repr(parts))):x}"
+
+
 def has_film(slider: Slider, request: HasSettings) -> bool:
     """A slider sets one of the settings, or a field of the request. A preview has its own grid."""
     return slider.key != "resolution" and (slider.key in PARAMETERS or hasattr(request, slider.key))
@@ -100,9 +112,7 @@ class Film:
     def name(self) -> str:
         """The same for as long as the frames are, wherever this slider stands."""
         first = self._at(self.slider.values[0])
-        return (
-            f"{hash((first, self.slider.key, self.slider.values, *sorted(self.limits.items()))):x}"
-        )
+        return fingerprint(first, self.slider.key, self.slider.values, *sorted(self.limits.items()))
 
     def frames(self, near: int, known: Collection[int]) -> dict[int, Json | None]:
         """The frames nearest to a position that are not `known`. May raise `ServerBusy`.

@@ -23,6 +23,7 @@ from ppu_core.ui.live.films import (
     Maps,
     Request,
     Result,
+    fingerprint,
     has_film,
     preview_note,
     small_request,
@@ -66,10 +67,11 @@ def live_maps(
         sliders = (slider for slider in controls.sliders.values() if has_film(slider, request))
         return [Film(maps, request, slider, cache, dict(limits)) for slider in sliders]
 
-    screen = _Screen(controls, maps.name, f"{hash(request):x}", pointer, films)
+    screen = _Screen(controls, maps.name, fingerprint(request), pointer, films)
     try:
         with progress_bar(f"ppu-progress-{maps.name}") as progress:
-            if maps.is_slow(request, cache) and (small := small_request(request)) != request:
+            if maps.is_worth_a_preview(request, cache):
+                small = small_request(request)
                 # With the exact picture's stages, whose ensemble then starts from these members.
                 rough = maps.preview(small, cache, cache, portion(progress, 0, _PREVIEW_SHARE))
                 screen.show_preview(rough, preview_note(small))

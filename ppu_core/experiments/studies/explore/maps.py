@@ -1,6 +1,6 @@
 """The two maps of the Explore page, and the details that are shown around them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -36,7 +36,7 @@ class ExploreRequest(MapRequest):
     are about the last edit and not about `point`.
     """
 
-    table: Dataset | None = None
+    table: Dataset | None = field(default=None, repr=False)
     edits: tuple[Edit, ...] = ()
     editing: bool = False
     point: Point | None = None
