@@ -1,4 +1,4 @@
-"""Each link of the figure index against its caption. The pages stop before they fit anything."""
+"""Each link of the figure index against its caption. Most pages stop before they fit anything."""
 
 import re
 
@@ -9,14 +9,18 @@ from scipy.spatial.distance import cdist
 
 import ppu_core as ppu
 from ppu_core.experiments.engine import budget
-from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.studies.explore.marks import MARKS
 from ppu_core.experiments.studies.lessons import thesis_figures
 from ppu_core.experiments.studies.titanic import TitanicRequest, run_maskings
+from ppu_core.measures.tracin import FineTuning
+from ppu_core.ui.live.films import Maps
+from ppu_core.ui.running import SHARED_CACHE
+from tests.support.painted import drawings
 
 FIGURES = {figure.number: figure for figure in thesis_figures()}
 MAX_SECONDS = budget.MAX_SECONDS / 3
+FINE_TUNED_POINTS = 100
 
 # A caption's words for a setting, with its values in the first group.
 _NUMBERS = r"((?:[\d.,]*\d(?:, | and )?)+)"
@@ -61,6 +65,7 @@ def plan(open_page, monkeypatch):
             return seconds
         return st.stop()
 
+    monkeypatch.setattr(Maps, "is_worth_a_preview", lambda *_: False)
     for study in ("compare", "sensitivity", "explore.maps", "titanic", "tracin"):
         monkeypatch.setattr(
             f"ppu_core.experiments.studies.{study}.check_budget", stop_at_the_budget
@@ -120,10 +125,11 @@ def test_the_marked_points_are_what_the_first_caption_says(plan):
     assert max(gaps[[0, 2]]) < toy.noise < min(gaps[[1, 3]]) / 2
 
 
+# The slow tests use the app's own cache, so that each figure's members are trained only once.
 @pytest.mark.slow
 def test_at_ten_thousand_rows_the_boundary_is_dimmer_than_both_its_flanks(plan):
     _, [run] = plan("4.5")
-    pipeline, angles = Pipeline.on_toy(run, StageCache()), np.linspace(0, 2 * np.pi, 90)
+    pipeline, angles = Pipeline.on_toy(run, SHARED_CACHE), np.linspace(0, 2 * np.pi, 90)
     circles = [r * np.column_stack([np.cos(angles), np.sin(angles)]) for r in (0.5, 0.63, 0.75)]
     inside, boundary, outside = (pipeline.scores(points).mean() for points in circles)
     assert run.toy().posterior(circles[1]) == pytest.approx(0.5, abs=0.02)
@@ -132,7 +138,38 @@ def test_at_ten_thousand_rows_the_boundary_is_dimmer_than_both_its_flanks(plan):
 
 @pytest.mark.slow
 def test_bregman_finds_the_masked_passengers_better_than_dirichlet(plan):
-    cache = StageCache()
     requests = [TitanicRequest(plan(number)[1][0], add_back=(0,)) for number in ("4.6", "4.9")]
-    bregman, dirichlet = (run_maskings(one, cache).panels[0].training_auroc for one in requests)
+    bregman, dirichlet = (
+        run_maskings(one, SHARED_CACHE).panels[0].training_auroc for one in requests
+    )
     assert dirichlet < 0.75 < bregman
+
+
+@pytest.fixture
+def sparse_tracin(monkeypatch):
+    """Fine-tune on some of the points, which lend their scores to the next ones in line.
+
+    Each point costs the same work over again. The scores stay out of the other tests' cache.
+    """
+    gains = FineTuning.gains
+
+    def of_some(plan, inputs, *options):
+        stride = -(-len(inputs) // FINE_TUNED_POINTS)
+        return gains(plan, inputs[::stride], *options).repeat(stride, axis=1)[:, : len(inputs)]
+
+    key = Pipeline._score_key
+    monkeypatch.setattr(FineTuning, "gains", of_some)
+    monkeypatch.setattr(Pipeline, "_score_key", lambda *given: ("sparse", key(*given)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", FIGURES)
+def test_every_figure_opens_with_all_its_settings(open_page, request, number):
+    figure = FIGURES[number]
+    if figure.query.get("view") == "threshold":
+        request.getfixturevalue("sparse_tracin")
+    app = open_page(figure.page, figure.link.partition("?")[2])
+    assert not app.error
+    assert not app.warning
+    assert drawings(app)
+    assert {key: app.query_params.get(key) for key in figure.query} == figure.query

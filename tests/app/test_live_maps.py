@@ -88,13 +88,15 @@ def test_a_slow_picture_is_previewed_unless_it_is_cached(open_page, monkeypatch)
         mean = library_proba(cell, 53, n_members).mean(axis=0)
         assert_allclose(levels(cell)[0], 255 * mean[:, 1], atol=0.51)
     assert not any("preview" in message for message in messages(open_page("explore", query)))
+    nearly_as_slow = messages(open_page("explore", f"{QUICK}&n_members=9&n_samples=54"))
+    assert not any("preview" in message for message in nearly_as_slow)
 
 
-def test_a_refused_setting_takes_the_old_picture_away(open_page):
-    app = open_page("explore", "classifier=knn&n_members=4&resolution=20&circular.separation=0")
-    app.slider("explore:circular.dead_zone").set_value(1).run()
-    assert app.error
-    assert messages(app)[-1]["exact"] == []
+def test_refused_work_gets_no_preview_and_takes_the_old_picture_away(open_page):
+    app = open_page("explore", "classifier=svm&n_members=256&n_samples=10000")
+    assert "the limit is" in app.error[0].value
+    _, delivery = messages(app)
+    assert delivery["exact"] == []
 
 
 @pytest.mark.parametrize(
@@ -144,12 +146,12 @@ def test_the_frames_of_an_upload_stay_with_their_visitor(open_page, monkeypatch)
             film(second, "n_members").frames(0, ())
 
 
-def test_a_token_is_void_once_its_visitor_has_gone_to_another_page(open_page):
+def test_a_token_is_void_once_its_visitor_has_gone_to_other_maps(open_page):
     app = open_page("explore", QUICK)
     token, name = messages(app)[-1]["token"], slider(app, "n_samples")["film"]
     assert find_film(token, name)
     app.args = (app.args[0].replace("explore.py", "second_order.py"),)
-    assert pictures(app.run())
+    assert pictures(app.run().run())  # Streamlit keeps a run's state until the next has ended.
     gc.collect()
     assert find_film(token, name) is None
 
@@ -221,7 +223,7 @@ POINTED_AT = [
 def test_gestures_that_make_no_sense_change_nothing(open_page, page, query):
     app = open_page(page, f"{QUICK}&n_samples=50&neural_net.epochs=2&{query}")
     address, drawn, key = dict(app.query_params), drawings(app), app.get("bidi_component")[0].key
-    send_gestures(app, *(gesture | {"panel": gesture.get("panel", 0) or 1} for gesture in JUNK))
+    send_gestures(app, *JUNK)
     assert (list(app.exception), dict(app.query_params), drawings(app)) == ([], address, drawn)
     for gestures in ("text", {"id": 99}, [None, 3, []]):
         app.session_state[key] = {"gestures": gestures}

@@ -8,7 +8,7 @@ from ppu_core.experiments.studies.lessons import load_lessons, thesis_figures
 from ppu_core.experiments.studies.scoreboard.tasks import TASKS
 from ppu_core.experiments.studies.second_order.families import MEASURE_FAMILIES
 from ppu_core.ui.pages.catalogue import PAGES
-from tests.support.painted import drawings
+from tests.support.painted import drawings, send_gestures
 
 SMALL = "n_members=4&resolution=20&n_samples=50"
 LESSONS, FAULTS = load_lessons()
@@ -25,14 +25,6 @@ def test_every_figure_of_the_thesis_has_a_link_in_the_index(open_page):
     assert [figure.number for figure in thesis_figures()] == numbers
     index = " ".join(text.value for text in open_page("lessons", "lesson=figures").markdown)
     assert index.count("](./") == len(numbers)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("figure", thesis_figures(), ids=lambda figure: figure.number)
-def test_every_figure_opens_with_all_its_settings(open_page, figure):
-    app = open_page(figure.page, figure.link.partition("?")[2])
-    assert_draws(app)
-    assert {key: app.query_params.get(key) for key in figure.query} == figure.query
 
 
 @pytest.mark.parametrize(
@@ -218,7 +210,9 @@ def test_what_a_visitor_does_to_a_steps_picture_travels_in_its_link(
     app = open_step(link)
     untouched = drawings(app)
     app.text_input("entry").set_value(typed).run()
-    assert drawings(open_page("lessons", urlencode(app.query_params))) == drawings(app) != untouched
+    reopened = drawings(open_page("lessons", urlencode(app.query_params)))
+    # A new visitor's colours are fitted to the picture, where this one's have been held.
+    assert reopened == drawings(send_gestures(app, {"kind": "refit"})) != untouched
 
 
 def test_a_steps_link_keeps_an_undone_edit_but_cannot_change_fixed_settings(open_page, open_step):

@@ -42,7 +42,9 @@ def test_every_shipped_step_has_a_claim_that_shows_its_numbers():
 @pytest.mark.parametrize("step", STEPS.values(), ids=STEPS)
 def test_a_steps_claims_hold_on_its_picture_and_on_other_seeds(step, cache):
     assert "seed" not in step.query, "a shipped step does not pick its seed"
-    others = [step.address_with({"seed": str(1 + n)}) for n in range(OTHER_SEEDS)]
+    # Automatic TracIn costs by the pixel, and its claim is about shares of the map's area.
+    coarser = {"resolution": "20"} if step.control == "tracin.automatic" else {}
+    others = [step.address_with({"seed": str(1 + n)} | coarser) for n in range(OTHER_SEEDS)]
     for link in (step.link, *others):
         for finding in run_claims(replace(step, link=link), cache):
             assert not finding.broken, f"{link}: {finding.sentence}"
