@@ -97,3 +97,13 @@ def test_a_frame_comes_once_a_short_page_has_finished(view):
             return await ask(f"/ppu/film/{view.token}/noise?near=0")
 
     assert json.loads(asyncio.run(ask_meanwhile())[2])["0"]
+
+
+def test_no_frame_is_made_ahead_just_after_a_hand_has_asked(view, monkeypatch):
+    address = f"/ppu/film/{view.token}/noise"
+    monkeypatch.setattr("ppu_core.ui.live.routes._WAIT_SECONDS", 0.1)
+    monkeypatch.setattr("ppu_core.ui.live.routes._HAND_SECONDS", 60)
+    assert json.loads(get(f"{address}?near=0")[2])["0"]
+    assert get(f"{address}?near=2&ahead")[2] == b"{}"
+    monkeypatch.setattr("ppu_core.ui.live.routes._HAND_SECONDS", 0)
+    assert json.loads(get(f"{address}?near=2&ahead")[2])["2"]
