@@ -8,6 +8,7 @@ export class Panel {
   /** @type {Cell | undefined} */
   cell;
   side = 0;
+  onNewCell = () => {};
   heading = element("span", "heading");
   subheading = element("span", "subheading");
   canvas = element("canvas", "canvas");
@@ -44,6 +45,7 @@ export class Panel {
       );
     });
     showKeys(this.bars, this.legend, cell.keys);
+    this.onNewCell();
   }
 }
 

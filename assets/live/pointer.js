@@ -1,6 +1,6 @@
 // Hovering, clicking and brushing on one map, by mouse, finger or keyboard.
 
-import { element, floatsOf } from "./dom.js";
+import { element, floatsOf, setText } from "./dom.js";
 
 const KEY_STEP = 0.02;
 const CLICK_PIXELS = 8;
@@ -48,6 +48,8 @@ export function listen(panel, mode, report) {
   let place = [0.5, 0.5];
   /** @type {Pair | undefined} */
   let anchor;
+  /** Where the map was when a stroke began. The page may shift under it. @type {DOMRect} */
+  let box;
   map.append(cursor, tip);
   canvas.tabIndex = 0;
   canvas.ariaDescription = "The arrow keys move a cursor, and Enter clicks.";
@@ -59,12 +61,18 @@ export function listen(panel, mode, report) {
     map.style.setProperty("--down", String(to[1]));
     map.dataset.pointing = by;
     tip.ariaLive = by === "keys" ? "polite" : "off";
-    tip.textContent = panel.cell ? reading(panel.cell, to) : "";
+    tip.classList.toggle("ppu-below", to[1] < 0.5);
+    read();
   }
+
+  function read() {
+    if (panel.cell && map.dataset.pointing) setText(tip, reading(panel.cell, place));
+  }
+  panel.onNewCell = read;
 
   /** @param {PointerEvent} event */
   function follow(event) {
-    const box = canvas.getBoundingClientRect();
+    if (!anchor) box = canvas.getBoundingClientRect();
     moveTo(
       [onMap((event.clientX - box.x) / box.width), onMap((event.clientY - box.y) / box.height)],
       "pointer",
@@ -111,11 +119,15 @@ export function listen(panel, mode, report) {
     anchor = undefined;
   };
   canvas.onblur = () => delete map.dataset.pointing;
-  canvas.onpointercancel = canvas.onpointerleave = () => {
+  canvas.onpointercancel = canvas.onpointerleave = (event) => {
     anchor = undefined;
-    delete map.dataset.pointing;
+    // A finger cannot hover, so a tap's values stay until the focus goes elsewhere.
+    const wasTap = event.type === "pointerleave" && event.pointerType === "touch";
+    if (wasTap && !mode().brush) canvas.focus({ preventScroll: true });
+    else delete map.dataset.pointing;
   };
   canvas.onkeydown = (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return; // Such as the browser's Back.
     const arrow = ARROWS[event.key];
     const step = KEY_STEP * (event.shiftKey ? 5 : 1);
     if (arrow)
