@@ -49,7 +49,9 @@ function copy(pen, part) {
   } else if (part.matches(".ppu-swatch")) {
     const isLine = part.matches(".ppu-line, .ppu-dotted");
     pen.fillStyle = style.color;
-    if (!isLine) pen.fillRect(x, y, width, height);
+    pen.beginPath();
+    pen.roundRect(x, y, width, height, part.matches(".ppu-dot") ? width / 2 : 0);
+    if (!isLine) pen.fill();
     for (let at = 0; isLine && at < width; at += part.matches(".ppu-dotted") ? 5 : 1)
       pen.fillRect(x + at, y + height / 2 - 1, 2, 2);
   } else if (!part.matches(".ppu-tip"))
