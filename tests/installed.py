@@ -5,7 +5,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from support.driving import WINDOW, chromium, server
+from support.driving import ANY_CHART, WINDOW, chromium, server
 
 from ppu_core.base.paths import ASSETS
 
@@ -16,6 +16,9 @@ for wheel in wheels:
     names = zipfile.ZipFile(wheel).namelist()
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"ppu_core"}
     assert "ppu_core/py.typed" in names
+    live = {path.name for path in (ASSETS / "live").iterdir()}
+    assert {"index.js", "maps.css"} <= live
+    assert live == {Path(name).name for name in names if "/assets/live/" in name}
 
 table = str(ASSETS / "titanic.csv")
 subprocess.run([command, "score", table, "--target", "survived"], check=True, capture_output=True)
@@ -25,6 +28,10 @@ with chromium() as browser, server([command, "--port"]) as (address, _):
     page = browser.new_page(viewport=WINDOW)
     for name in ["", *PAGES.split(), "scoreboard"]:
         page.goto(f"{address}/{name}")
-        page.locator(".js-plotly-plot").first.wait_for(timeout=120_000)
+        page.locator(ANY_CHART).first.wait_for(timeout=120_000)
         assert page.url.split("?")[0] == f"{address}/{name}"
+    page.goto(address)
+    page.locator("[data-ppu-map=exact]").wait_for(timeout=120_000)
+    # Only the modules are served. The types beside them are for the checker.
+    assert page.evaluate("fetch('ppu/live/types.d.ts').then(answer => answer.status)") == 404
 print("The installed command scores a table and opens every page.")

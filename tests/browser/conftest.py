@@ -1,5 +1,5 @@
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import Error, expect
@@ -28,17 +28,31 @@ def url(browser, tmp_path_factory):
         yield address
 
 
-@pytest.fixture
-def page(browser):
-    """Fails the test if the page shows an exception or asks another host for anything."""
-    context, elsewhere = browser.new_context(viewport=WINDOW), []
+@contextmanager
+def _watched_page(browser, **device):
+    """Fails the test if the page shows or throws an exception, or calls on another host."""
+    context, faults = browser.new_context(**device), []
     context.route(
         lambda address: not address.startswith(("http://127.0.0.1:", "blob:", "data:", "file:")),
-        lambda route: (elsewhere.append(route.request.url), route.abort()),
+        lambda route: (faults.append(route.request.url), route.abort()),
     )
     opened = context.new_page()
+    opened.on("pageerror", lambda error: faults.append(error.stack))
     yield opened
     exceptions = opened.get_by_test_id("stException").count()
     context.close()
     assert not exceptions
-    assert not elsewhere
+    assert not faults
+
+
+@pytest.fixture
+def page(browser):
+    with _watched_page(browser, viewport=WINDOW) as opened:
+        yield opened
+
+
+@pytest.fixture
+def phone(browser):
+    screen = {"width": 390, "height": 844}
+    with _watched_page(browser, viewport=screen, has_touch=True, is_mobile=True) as opened:
+        yield opened

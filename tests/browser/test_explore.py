@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ppu_core.base.paths import APP_ROOT
-from tests.browser.actions import choose, click_map, download, nudge, pictures, visit
+from tests.browser.actions import choose, click_map, download, nudge, pictures, refit, visit
 from tests.support.driving import server, settle
 
 
@@ -41,8 +41,10 @@ def test_slider_method_click_and_reload(page, url):
     card = page.get_by_text("this place is marked").bounding_box()
     assert card["y"] + card["height"] < 768
 
+    refit(page)
+    marked = pictures(page)
     visit(page, page.url)
-    assert pictures(page) == switched
+    assert pictures(page) == marked != switched
     expect(page.get_by_text(verdict)).to_be_visible()
 
 
@@ -50,22 +52,24 @@ def test_the_back_button_restores_the_picture(page, url):
     visit(page, url)
     opening = pictures(page)
     nudge(page, "Variance")
+    assert pictures(page) != opening
     page.go_back()
     settle(page)
+    assert "noise=0.26" not in page.url
     assert pictures(page) == opening
 
 
-def test_slow_work_shows_a_marked_draft_and_progress_and_is_abandoned(page, url):
+def test_slow_work_shows_a_marked_preview_and_progress_and_is_abandoned(page, url):
     def ask_for_tracin():
         page.get_by_role("combobox", name="Method").click()
         page.get_by_role("option", name="TracIn").click()
 
     visit(page, f"{url}/?tracin.iterations=75&tracin.batch_fraction=0.5")
-    opening, progress = pictures(page), page.locator(".st-key-ppu-progress")
+    progress = page.locator(".st-key-ppu-progress-landscape")
     ask_for_tracin()
     expect(progress).to_contain_text("Fine-tuning")
-    assert pictures(page) == opening
-    expect(page.get_by_text("TracIn (rough draft…)")).to_be_visible()
+    expect(page.locator("[data-ppu-map=preview] .ppu-badge")).to_contain_text("Preview")
+    expect(page.locator("[data-ppu-map=preview]")).to_contain_text("TracIn")
     choose(page, "Method", "Beta")
     expect(page.get_by_role("progressbar")).to_have_count(0)
     # Had the run gone on, asking for it again would wait for it instead of starting over.
@@ -74,9 +78,9 @@ def test_slow_work_shows_a_marked_draft_and_progress_and_is_abandoned(page, url)
     choose(page, "Method", "Beta")
 
 
-def test_a_draft_sharpens_to_the_direct_result(page, url):
+def test_a_preview_sharpens_to_the_direct_result(page, url):
     visit(page, f"{url}/?classifier=svm&seed=77")
-    expect(page.get_by_text("rough draft")).to_have_count(0)
+    expect(page.locator(".ppu-badge")).to_be_hidden()
     page.get_by_role("button", name="Download").first.click()
     grid, names = pd.read_csv(io.BytesIO(download(page, "Grid (CSV)"))), {}
     exec(download(page, "Code (Python)"), names)
@@ -90,6 +94,7 @@ def test_quick_moves_end_on_the_last_ones_picture(page, url):
         page.wait_for_timeout(220)
     expect(page).to_have_url(re.compile("noise=0.31"))
     settle(page)
+    refit(page)
     reached = pictures(page)
     visit(page, f"{url}/?circular.noise=0.31")
     assert pictures(page) == reached

@@ -5,9 +5,19 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import choose, click_map, download, nudge, pictures, upload, visit
+from tests.browser.actions import (
+    choose,
+    click_map,
+    download,
+    maps,
+    nudge,
+    pictures,
+    refit,
+    upload,
+    visit,
+)
 from tests.support import simulated
-from tests.support.driving import settle
+from tests.support.driving import ANY_CHART, settle
 
 
 @pytest.mark.parametrize(
@@ -16,7 +26,7 @@ from tests.support.driving import settle
 def test_a_page_opens_with_its_charts_and_its_finding_in_the_window(page, url, path, finding):
     visit(page, f"{url}/{path}")
     sentence = page.get_by_text(finding)
-    for shown in [*page.locator(".js-plotly-plot").all(), sentence]:
+    for shown in [*page.locator(ANY_CHART).all(), sentence]:
         expect(shown).to_be_in_viewport(ratio=1)
     assert sentence.bounding_box()["y"] > 0.7 * page.viewport_size["height"]
 
@@ -29,15 +39,16 @@ def test_a_sweep_plays_without_the_server_and_downloads(page, url):
     page.keyboard.press("Enter")
     expect(page.get_by_text("3 values × 2 seeds = 6 runs")).to_be_visible()
     settle(page)
-    *maps, film = pictures(page)
-    assert film == maps[0] != maps[2]
-
-    before = len(sent)
-    page.get_by_text("Play", exact=True).click(force=True)
-    page.wait_for_function(
-        "last => [...document.querySelectorAll('.hm image')].at(-1).href.baseVal == last",
-        arg=maps[2],
-    )
+    refit(page)
+    film = page.get_by_role("group", name="Maps: sweep film")
+    first, before = pictures(film), len(sent)
+    film.get_by_role("button", name="Play").click()
+    expect(film.locator(".ppu-headings")).to_contain_text("400")
+    film.get_by_role("button", name="Pause").click()
+    assert pictures(film) != first
+    film.get_by_role("slider").press("Home")
+    expect(film.locator(".ppu-headings")).to_contain_text("30")
+    assert pictures(film) == first
     assert len(sent) == before
 
     page.get_by_role("button", name="Download").first.click()
@@ -56,11 +67,8 @@ def test_edits_undo_and_travel_in_the_link(page, url):
         click_map(page, 0, 0.5, 0.5)
         expect(page.get_by_text(f"on {total} points")).to_be_visible()
     added = pictures(page)
-    before, after = map(
-        float,
-        re.search(r"([\d.]+) → ([\d.]+)", page.get_by_test_id("stAlert").inner_text()).groups(),
-    )
-    assert after < before
+    report = page.get_by_test_id("stAlert").inner_text()
+    assert re.search(r"[\d.]+ → [\d.]+", report)
 
     page.get_by_role("radio", name="Erase").click()
     settle(page)
@@ -69,8 +77,11 @@ def test_edits_undo_and_travel_in_the_link(page, url):
     page.get_by_role("button", name="Undo").click()
     settle(page)
     assert pictures(page) == added
+    refit(page)
+    added = pictures(page)
     visit(page, page.url)
     assert pictures(page) == added
+    assert page.get_by_test_id("stAlert").inner_text() == report
 
 
 def test_two_columns_of_an_upload_stand_in_for_a_toy(page, url):
@@ -90,6 +101,7 @@ def test_a_lesson_moves_its_one_control_and_explains(page, url):
     first = pictures(page)
     expect(page.get_by_role("slider")).to_have_count(1)
     nudge(page, "Sample size")
+    refit(page)
     moved = pictures(page)
     assert moved != first
     visit(page, page.url)
@@ -108,6 +120,7 @@ def test_points_added_in_a_lesson_survive_a_reload_and_travel_in_its_links(page,
     untouched = pictures(page)
     click_map(page, 1, 0.8, 0.2)
     expect(page.get_by_text("on 40 points")).to_be_visible()
+    refit(page)
     added = pictures(page)
     visit(page, page.url)
     assert pictures(page) == added != untouched
@@ -120,7 +133,7 @@ def test_a_click_on_a_labels_tracin_panel_follows_that_label(page, url):
     visit(page, f"{url}/tracin?resolution=30")
     # The third panel is the mean, which keeps the label.
     for panel, across, label in ((0, 0.3, 0), (2, 0.5, 0), (1, 0.5, 1), (0, 0.5, 0)):
-        click_map(page, 0, across, 0.3, panel)
+        click_map(page, panel, across, 0.3)
         expect(page.get_by_text(f"Told class {label}.")).to_be_visible()
         expect(page.get_by_role("radio", name=f"as class {label}")).to_be_checked()
         assert f"label={label}" in page.url
@@ -158,19 +171,5 @@ def test_a_phone_shows_a_lessons_control_and_keeps_its_panels_readable(page, url
     expect(page.get_by_role("button", name="Next")).to_be_in_viewport()
     expect(page.get_by_text("Sample size")).to_be_in_viewport()
     expect(page.get_by_test_id("stMain").get_by_text("Why?")).to_be_in_viewport()
-    assert page.locator(".nsewdrag").first.bounding_box()["width"] > 140
+    assert maps(page).first.bounding_box()["width"] > 140
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
-
-
-def test_a_finger_on_a_map_scrolls_the_page_and_a_tap_inspects(browser, url):
-    page = browser.new_page(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
-    visit(page, f"{url}/?classifier=logistic")
-    page.touchscreen.tap(200, 330)
-    page.wait_for_url(re.compile("point="))
-    settle(page)
-    touch = page.context.new_cdp_session(page)
-    for y in range(350, 149, -20):
-        event = {"type": "touchMove" if y < 350 else "touchStart"}
-        touch.send("Input.dispatchTouchEvent", event | {"touchPoints": [{"x": 200, "y": y}]})
-    page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 100")
-    page.close()

@@ -30,7 +30,7 @@ def test_two_uploads_another_rate_and_the_download(page, url):
 
     page.evaluate(
         """() => new MutationObserver(() => {
-            window.worked ||= !!document.querySelector('.st-key-ppu-progress [role=progressbar]')
+            window.worked ||= !!document.querySelector('[class*=ppu-progress] [role=progressbar]')
         }).observe(document.body, {subtree: true, childList: true})"""
     )
     page.get_by_role("button", name="20%:").click()

@@ -17,23 +17,27 @@ from playwright.sync_api import Browser, Page, sync_playwright
 APP = [str(Path(sys.executable).with_name("ppu")), "app", "--port"]
 WINDOW: Any = {"width": 1366, "height": 768}
 SETTLING_SECONDS = 0.25
+ANY_CHART = ".js-plotly-plot, [data-ppu-map]"
 
 _START_SECONDS = 120
 _AT_REST = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+    && !document.querySelector('[data-ppu-map="preview"]')
+    && [...document.querySelectorAll('[class*="st-key-live-"]')]
+        .every(place => place.querySelector('.ppu-maps'))
     && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
         .every(chart => !chart.checkVisibility() || chart.querySelector('.main-svg'))"""
 
 
 @contextmanager
-def server(command: Sequence[str], **popen: Any) -> Iterator[tuple[str, int]]:
-    """Run a command that takes a port last. Gives its address and process id."""
+def server(command: Sequence[str], base: str = "", **popen: Any) -> Iterator[tuple[str, int]]:
+    """Run a command that takes a port last. Gives its address, with `base`, and its process id."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     url, direct = (
-        f"http://127.0.0.1:{port}",
+        f"http://127.0.0.1:{port}{base}",
         urllib.request.build_opener(urllib.request.ProxyHandler({})),
     )
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
@@ -63,7 +67,7 @@ def chromium() -> Iterator[Browser]:
 
 
 def settle(page: Page) -> None:
-    """Wait until the script has finished, twice over, since a rerun may be about to start."""
+    """Wait for the script's end and exact maps, twice over, since a rerun may be about to start."""
     for _ in range(2):
         page.wait_for_timeout(1000 * SETTLING_SECONDS)
         page.wait_for_function(_AT_REST, timeout=120_000)
