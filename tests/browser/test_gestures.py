@@ -132,9 +132,10 @@ def test_five_quick_clicks_keep_five(page, url):
 
 def test_a_brush_adds_and_erases(page, url):
     def stroke():
-        page.mouse.move(*spot(page, 0, 0.2, 0.1))
+        start, end = spot(page, 0, 0.2, 0.1), spot(page, 0, 0.5, 0.1)
+        page.mouse.move(*start)
         page.mouse.down()
-        page.mouse.move(*spot(page, 0, 0.5, 0.1), steps=3)
+        page.mouse.move(*end, steps=3)
         page.mouse.up()
         settle(page)
 

@@ -66,6 +66,8 @@ def test_edits_undo_and_travel_in_the_link(page, url):
     for total in (70, 90):
         click_map(page, 0, 0.5, 0.5)
         expect(page.get_by_text(f"on {total} points")).to_be_visible()
+    settle(page)
+    refit(page)
     added = pictures(page)
     report = page.get_by_test_id("stAlert").inner_text()
     assert re.search(r"[\d.]+ → [\d.]+", report)
@@ -77,8 +79,6 @@ def test_edits_undo_and_travel_in_the_link(page, url):
     page.get_by_role("button", name="Undo").click()
     settle(page)
     assert pictures(page) == added
-    refit(page)
-    added = pictures(page)
     visit(page, page.url)
     assert pictures(page) == added
     assert page.get_by_test_id("stAlert").inner_text() == report
