@@ -164,7 +164,8 @@ def main() -> None:
                 list(pool.map(Visitor.see, old_room, queries))
                 before = time.perf_counter() - start
                 print(
-                    f"{drag_at_once(address, room, queries, gigabytes)} Release 0.2.0: {before:.1f} s."
+                    drag_at_once(address, room, queries, gigabytes),
+                    f"Release 0.2.0: {before:.1f} s.",
                 )
 
         def moves(first: int) -> float:

@@ -18,6 +18,7 @@ from ppu_core.ui.widgets import draw_widget, slider_values, widget_state
 
 _MAX_QUOTED_CHARACTERS, _MAX_REASON_CHARACTERS = 40, 200
 _MAX_ITEMS_NAMED = 3
+_TOOLS = {"mode", "add", "label"}  # What a click will do, which changes no map.
 _PLACES = ("edits", "marks", "point")  # Coordinates, which mean nothing on another problem's map.
 
 
@@ -99,8 +100,8 @@ class Controls(ABC):
 
     @property
     def choices(self) -> dict[str, str]:
-        """What the widgets other than sliders hold, as a link spells it."""
-        drawn = self._memory.drawn.keys() - self.sliders.keys()
+        """What the widgets other than sliders and tools hold, as a link spells it."""
+        drawn = self._memory.drawn.keys() - self.sliders.keys() - _TOOLS
         return {key: text for key, text in self._used.items() if key in drawn}
 
     @property
