@@ -41,6 +41,7 @@ _SEEDS = count(1)
 def drag(page: Page, label: str, end: float, seconds: float) -> tuple[int, int]:
     """Take a thumb to a share of its track and hold it. Counts the values and the pictures."""
     thumb = page.get_by_role("slider", name=label)
+    thumb.scroll_into_view_if_needed()
     at = thumb.locator("xpath=../..").bounding_box()
     track = page.get_by_test_id("stSlider").filter(has=thumb).bounding_box()
     assert at

@@ -1,6 +1,6 @@
 // Streamlit's sliders tell Python only when they are let go. This watches them all the time.
 
-const REST_MILLISECONDS = 250;
+const REST_MILLISECONDS = 200;
 
 /** @param {Slider} slider */
 function selector(slider) {

@@ -5,12 +5,24 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from ppu_core.base.progress import Progress
 from ppu_core.ui.turns import anyone_waiting
 
 Result = TypeVar("Result")
 
+
+def _use_one_core() -> None:
+    """OpenMP's threads spin while they wait, which takes a core from the browser or a page."""
+    import torch
+
+    torch.get_num_threads()  # torch sets this thread's count at first use, which would undo ours.
+    threadpool_limits(1, user_api="openmp")
+
+
 _one_at_a_time = threading.Lock()
+_worker = ThreadPoolExecutor(1, initializer=_use_one_core)
 
 
 class ServerBusy(Exception):
@@ -27,9 +39,7 @@ def while_idle(work: Callable[[Progress], Result]) -> Result:
     if not _one_at_a_time.acquire(blocking=False):
         raise ServerBusy
     try:
-        # On a thread that ends: OpenMP slows everyone down while an idle team of threads exists.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(work, _give_way).result()
+        return _worker.submit(work, _give_way).result()
     finally:
         _one_at_a_time.release()
 

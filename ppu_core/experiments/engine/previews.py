@@ -6,7 +6,7 @@ from ppu_core.experiments.engine.settings import Settings
 PREVIEW_MEMBERS = 8
 
 _MAX_RESOLUTION, _MIN_RESOLUTION = 50, 25
-_FRAME_SECONDS = 0.15  # By the budget's cautious estimate.
+_FRAME_SECONDS = 0.08  # By the budget's cautious estimate.
 
 
 def preview_settings(settings: Settings, keep_members: bool = False) -> Settings:

@@ -54,7 +54,8 @@ async def _frames(request: Request) -> Response:
             await asyncio.sleep(_POLL_SECONDS)
             if is_idle():
                 break
-    return JSONResponse(frames or {}, headers={"Cache-Control": "no-store"})
+    # Streamlit's socket has Nagle's algorithm on, so on a reused connection a body waits 40 ms.
+    return JSONResponse(frames or {}, headers={"Cache-Control": "no-store", "Connection": "close"})
 
 
 ROUTES = [
