@@ -1,6 +1,6 @@
 """A class on one server: thirty visitors at once, a heavy neighbour, and a long day.
 
-python -m benchmarks.classroom
+python -m benchmarks.classroom [--short]
 
 Visitors speak Streamlit's own protocol, since thirty browsers would starve the server.
 """
@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
@@ -76,7 +76,12 @@ class Visitor:
         direct, start = build_opener(ProxyHandler({})), time.perf_counter()
         while (share := (time.perf_counter() - start) / DRAG_SECONDS) < 1:
             flags = "".join(str(int(str(at) in known)) for at in range(slider["count"]))
-            with direct.open(f"{path}?near={int(share * slider['count'])}&known={flags}") as answer:
+            asked = f"{path}?near={int(share * slider['count'])}&known={flags}"
+            # A hand lets go without waiting for an answer.
+            with (
+                suppress(OSError),
+                direct.open(asked, timeout=(1 - share) * DRAG_SECONDS) as answer,
+            ):
                 known |= json.load(answer).keys()
         return len(known)
 
@@ -178,6 +183,8 @@ def main() -> None:
         print(f"A move takes {quiet:.2f} s alone, and {moves(200):.2f} s beside a heavy sweep.")
         room[0].see({})
 
+        if "--short" in sys.argv:
+            return
         sizes = []
         for count in range(SETTINGS_IN_A_DAY):
             room[count % VISITORS].see({"seed": 1000 + count, "n_members": 16})
