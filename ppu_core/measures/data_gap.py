@@ -15,7 +15,6 @@ from ppu_core.base.declarations import Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.classical.search import BruteSearch
-from ppu_core.models.parallel import single_threaded_blas
 
 N_NEIGHBORS = Number("n_neighbors", "Neighbours", 5, 1, 50)
 MAX_ROWS = 20_000
@@ -46,7 +45,6 @@ class TrainingRows:
         self._groups = None if groups is None else groups[rows]
         self._search = _fastest_search(self._X)
 
-    @single_threaded_blas  # scikit-learn's own limit is lifted by whichever thread finishes first.
     def nearest(
         self,
         points: Floats,

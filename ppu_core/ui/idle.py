@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ppu_core.base.progress import Progress
 from ppu_core.ui.turns import anyone_waiting
@@ -13,16 +14,7 @@ from ppu_core.ui.turns import anyone_waiting
 Result = TypeVar("Result")
 
 
-def _use_one_core() -> None:
-    """OpenMP's threads spin while they wait, which takes a core from the browser or a page."""
-    import torch
-
-    torch.get_num_threads()  # torch sets this thread's count at first use, which would undo ours.
-    threadpool_limits(1, user_api="openmp")
-
-
 _one_at_a_time = threading.Lock()
-_worker = ThreadPoolExecutor(1, initializer=_use_one_core)
 
 
 class ServerBusy(Exception):
@@ -39,9 +31,25 @@ def while_idle(work: Callable[[Progress], Result]) -> Result:
     if not _one_at_a_time.acquire(blocking=False):
         raise ServerBusy
     try:
-        return _worker.submit(work, _give_way).result()
+        # On a thread that ends, since threadpoolctl lets only one living thread limit OpenBLAS.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(_on_one_core, work).result()
     finally:
         _one_at_a_time.release()
+
+
+def _on_one_core(work: Callable[[Progress], Result]) -> Result:
+    """OpenMP's threads spin while they wait, which takes a core from the browser or a page."""
+    import torch
+
+    torch.get_num_threads()  # torch sets this thread's count at first use, which would undo ours.
+    with _openmp().limit(limits=1):
+        return work(_give_way)
+
+
+@cache
+def _openmp() -> Any:
+    return ThreadpoolController().select(user_api="openmp")
 
 
 def _give_way(share: float, task: str) -> None:

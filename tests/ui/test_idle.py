@@ -2,7 +2,9 @@ import threading
 from contextlib import ExitStack
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from ppu_core.models.parallel import single_threaded_blas
 from ppu_core.ui.idle import ServerBusy, while_idle
 from ppu_core.ui.turns import running_a_page
 
@@ -50,3 +52,13 @@ def test_neither_failed_work_nor_a_failed_page_keeps_the_server_busy():
     with pytest.raises(TimeoutError), running_a_page():
         raise TimeoutError
     assert while_idle(lambda progress: "done") == "done"
+
+
+def test_idle_work_leaves_other_threads_able_to_limit_blas():
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    while_idle(single_threaded_blas(lambda progress: None))
+    for count in (2, 1):
+        with threadpool_limits(count, user_api="blas"):
+            assert blas_threads() == {count}
