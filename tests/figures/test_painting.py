@@ -154,7 +154,9 @@ def test_large_maps_have_their_own_colour_bars_and_small_ones_share_one():
         ((0, 255), "nats", [40, 100, 0, 20]),
         ((0, 100 - 1e-5), "nats", [102, 255, 0, 51]),
         ((0, 51), "nats (cut off)", [200, 255, 0, 100]),
-        ((10, 265), "nats (cut off)", [30, 90, 0, 10]),
+        ((-10, 245), "nats", [50, 110, 10, 30]),
+        # 255 · log(value / 10) / log(26.5), and zero below the start.
+        ((10, 265), "nats, log scale", [108, 179, 0, 54]),
     ],
 )
 def test_held_limits_replace_fitted_ones_and_say_when_they_cut_off(limits, title, expected):

@@ -12,7 +12,7 @@ LARGE_AND_SMALL = pytest.mark.parametrize("axis_names", [("x", "y"), None])
 
 
 def sloped(grid, factor=1, heading=""):
-    scale = Scale(COLOURS, 50, 200, "nats", fit_key="nats")
+    scale = Scale(COLOURS, -50, 200, "nats", fit_key="nats")
     return Cell(heading, grid, [Image(factor * grid.points @ [1, 10], scale)])
 
 
@@ -24,7 +24,7 @@ def test_a_heatmap_puts_each_value_at_its_point_on_the_scale_of_its_bar(
     heat, [bar] = figure.data[0], traces(figure, marker_colorbar_title_text="nats")
     x, y = pixels(heat)
     assert_allclose(heat.z, x + 10 * y)
-    assert (heat.zmin, heat.zmax) == (bar.marker.cmin, bar.marker.cmax) == (50, 200)
+    assert (heat.zmin, heat.zmax) == (bar.marker.cmin, bar.marker.cmax) == (-50, 200)
     assert heat.colorscale == bar.marker.colorscale
     assert heat.colorscale == ((0, "rgba(0,0,0,1)"), (1, "rgba(255,0,0,1)"))
     assert (figure.layout.xaxis.range, figure.layout.yaxis.range) == ((0, 4), (10, 18))
