@@ -9,13 +9,16 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import psutil
 from sklearn.neighbors import NearestNeighbors
 
+import ppu_core as ppu
 from benchmarks.classroom import VISITORS, visitors
 from benchmarks.timing import print_header, print_row, timed
+from ppu_core.models.classical import trees
 from ppu_core.models.classical.search import BruteSearch
 from tests.support.driving import server
 
@@ -40,6 +43,16 @@ def neighbour_search() -> None:
             partial(BruteSearch(X), points, 6),
             partial(plain.kneighbors, points, 6, return_distance=False),
         )
+
+
+def trees_as_regressors() -> None:
+    def fit(n_rows: int, limit: int) -> None:
+        with patch.object(trees, "_SMALL_FOREST_NUMBERS", limit):
+            ppu.Ensemble("random_forest", random_state=0).fit(*ppu.Toy().sample(n_rows, 0))
+
+    for n_rows in (50, 500):
+        label = f"growing 64 forests as regressors, on {n_rows} rows"
+        side_by_side(label, partial(fit, n_rows, 10**9), partial(fit, n_rows, 0))
 
 
 def classroom(at_once: str) -> tuple[float, float, float, float]:
@@ -78,6 +91,7 @@ def turn_taking() -> None:
 def main() -> None:
     print_header("work", "ours", "plain", "ratio")
     neighbour_search()
+    trees_as_regressors()
     turn_taking()
 
 

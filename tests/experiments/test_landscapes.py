@@ -63,6 +63,7 @@ def test_the_corners_of_every_geometry_are_finite(problem, choice):
     + [("classifier", name) for name in CLASSIFIERS]
     + [("method", name) for name in METHODS],
 )
+@pytest.mark.slow
 def test_the_ends_of_every_slider_are_finite_and_within_budget(kind, name):
     declared = {**PROBLEMS, **CLASSIFIERS, **METHODS}[name]
     general = ["n_samples", "n_members", "sampling", "seed", "zoom", "resolution"]

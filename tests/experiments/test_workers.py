@@ -20,6 +20,7 @@ def results():
     return [ensemble.fit(X, y).member_proba(X) for ensemble in ensembles], ppu.run_sweep(SWEEP)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_takes_members_and_sweeps_and_changes_no_result(monkeypatch):
     # New processes import the main module, which Streamlit's AppTest leaves as a page.
     monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))

@@ -19,6 +19,7 @@ X, y = TOY.sample(120, random_state=0)
 POINTS, _ = TOY.sample(40, random_state=1)
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [
         NeuralNet(random_state=0),

@@ -109,6 +109,7 @@ def test_being_terminated_leaves_no_partial_file(tmp_path, monkeypatch):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["new.csv", "train.csv"]
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_gives_no_traceback(tmp_path):
     program = "import sys; from ppu_core.cli import main; sys.exit(main())"
     command = [sys.executable, "-c", program, "score", "train.csv", "--target", "y"]

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, softmax
 from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.base import ClassifierMixin
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.declarations import AUTO
@@ -18,6 +19,7 @@ from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import Resamples
 
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
+_SMALL_FOREST_NUMBERS = 2000
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,11 @@ class Tree:
 def grow_tree(
     model: Any, X: Floats, y: Ints, n_classes: int, weights: Floats | Ints | None = None
 ) -> Tree:
-    """`X` is float32 and finite."""
+    """`X` is float32 and finite. A regressor is fitted to one-hot labels."""
+    classifies = isinstance(model, ClassifierMixin)
     with config_context(skip_parameter_validation=True, assume_finite=True):
-        model.fit(X, y, weights, check_input=False)
-    return Tree(model.tree_, model.classes_, n_classes)
+        model.fit(X, y if classifies else np.eye(n_classes)[y], weights, check_input=False)
+    return Tree(model.tree_, model.classes_ if classifies else np.arange(n_classes), n_classes)
 
 
 @dataclass(frozen=True)
@@ -80,9 +83,13 @@ def _grow(
     X, y = _float32(resamples.X[rows]), resamples.y[rows]
     rng = np.random.RandomState(resamples.seeds[member])
     forest = []
+    # Squared error on one-hot labels is Gini impurity. The regressor skips checks of the labels
+    # that take longer than growing a small forest's trees, but is slower per row.
+    small = resamples.n_rows * X.shape[1] * resamples.n_classes <= _SMALL_FOREST_NUMBERS
+    kind = DecisionTreeRegressor if n_trees and small else DecisionTreeClassifier
     for _ in range(n_trees or 1):
         weights = rng.multinomial(resamples.n_rows, copies / copies.sum()) if n_trees else copies
-        model = DecisionTreeClassifier(
+        model = kind(
             max_depth=None if max_depth == AUTO else max_depth,
             max_features="sqrt" if n_trees else None,
             random_state=rng,
