@@ -78,6 +78,9 @@ def test_a_refused_value_has_no_frame_and_the_film_goes_on(film_of):
 def test_a_value_over_the_budget_has_no_frame(film_of):
     settings = {"classifier": "svm", "n_samples": 10_000}
     assert film_of("n_members", (256,), settings).frames(0, ()) == {0: None}
+    # Its preview alone would be cheap enough.
+    many = {"classifier": "svm", "n_members": 256}
+    assert film_of("n_samples", (10_000,), many).frames(0, ()) == {0: None}
 
 
 def test_a_busy_server_computes_no_frame_but_gives_those_that_it_has(film_of):

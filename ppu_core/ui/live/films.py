@@ -126,9 +126,9 @@ class Film:
         found: dict[int, Json | None] = {}
         for at in wanted[:_FRAMES_PER_ANSWER]:
             try:
-                small = small_request(
-                    self._at(self.slider.values[at]), self.slider.key == "n_members"
-                )
+                request = self._at(self.slider.values[at])
+                check_budget(self.maps.work(request))  # No preview promises what would be refused.
+                small = small_request(request, keep_members=self.slider.key == "n_members")
                 if ready := self.maps.cached_preview(small, self.cache):
                     found[at] = self._frame(at, small, ready)
                     continue
