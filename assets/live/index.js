@@ -24,7 +24,8 @@ export default function render({ data, parentElement, setStateValue }) {
   }
   if (data.mount) view.attach(parentElement, setStateValue);
   view.receive(data);
-  return data.mount ? () => view.detach(parentElement) : undefined;
+  // Streamlit also cleans up after a call that a newer one overtook, so this looks before it acts.
+  return data.mount ? () => setTimeout(() => view.detach(parentElement)) : undefined;
 }
 
 /** @param {Slider} slider How far its thumb is from where a message had it. */
@@ -99,7 +100,7 @@ class View {
 
   /** @param {HTMLElement} parent */
   detach(parent) {
-    if (this.root.parentElement !== parent) return;
+    if (this.root.parentElement !== parent || parent.isConnected) return;
     this.hand?.stop();
     this.hand = undefined;
     this.wasDetached = true;

@@ -101,7 +101,8 @@ export function listen(panel, mode, report) {
     canvas.setPointerCapture(event.pointerId);
     click(place);
   };
-  canvas.onpointermove = (event) => {
+  /** @param {PointerEvent} event */
+  function stroke(event) {
     follow(event);
     const { brush } = mode();
     // However fast the hand, the dabs lie one radius apart.
@@ -113,8 +114,10 @@ export function listen(panel, mode, report) {
       ];
       click(anchor);
     }
-  };
-  canvas.onpointerup = () => {
+  }
+  canvas.onpointermove = stroke;
+  canvas.onpointerup = (event) => {
+    stroke(event); // A busy browser may have skipped the last move.
     if (anchor && !mode().brush && distance(anchor) * panel.side < CLICK_PIXELS) click(place);
     anchor = undefined;
   };

@@ -185,6 +185,16 @@ def test_a_tap_inspects_and_a_swipe_scrolls(phone, url):
     assert phone.url == address
 
 
+def test_clicks_that_overtake_many_redraws_all_land(page, url):
+    visit(page, f"{url}/?{QUICK}&mode=add&n_samples=50")
+    x, y = spot(page, 0, 0.2, 0.5)
+    for click in range(25):
+        page.mouse.click(x + 8 * click, y)
+        page.wait_for_timeout((5, 15, 30, 60, 90)[click % 5])
+    settle(page)
+    assert n_points(page) == 50 + 25 * 20
+
+
 def test_a_finger_brushes_without_scrolling(phone, url):
     visit(phone, f"{url}/?{QUICK}&mode=add&n_samples=50")
     swipe(phone, spot(phone, 0, 0.5, 0.8), spot(phone, 0, 0.5, 0.5))

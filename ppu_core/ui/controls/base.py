@@ -27,7 +27,8 @@ class _Memory:
     """Per visitor and page. `texts` also keeps the values of controls that are hidden now.
 
     `held` is the slider that a hand rests on: its widget reports nothing until it is let go.
-    `touched` says that a click or a gesture has set a value since the page was last drawn.
+    `touches` counts the values that clicks and gestures have set. Those past `touches_published`
+    are not in the address yet.
     `overruled` holds choices that do not apply now. The places in `texts` are on the map of
     `problem`, and `shelved` holds those of each problem that was shown before.
     """
@@ -37,7 +38,8 @@ class _Memory:
     published: dict[str, str] = field(default_factory=dict)
     unchecked: set[str] = field(default_factory=set)
     held: str = ""
-    touched: bool = False
+    touches: int = 0
+    touches_published: int = 0
     overruled: dict[str, str] = field(default_factory=dict)
     problem: str | None = None
     shelved: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -86,11 +88,10 @@ class Controls(ABC):
         self._values: dict[str, Any] = {}
         self._used: dict[str, str] = {}
         self._complaints: list[str] = []
-        self._is_published = False
+        self._is_published, self._touches = False, self._memory.touches
         self.sliders: dict[str, Slider] = {}
         self._notices = st.empty()
         self._read_query()
-        self._memory.touched = False
         self._memory.texts |= self._memory.overruled
         self._memory.overruled = {}
 
@@ -132,7 +133,7 @@ class Controls(ABC):
         """For a gesture: use the value at which a hand has come to rest."""
         self._memory.texts[slider.key] = slider.parameter.spell(value)
         self._memory.held = "" if value == self._memory.drawn.get(slider.key) else slider.key
-        self._memory.touched = True
+        self._memory.touches += 1
 
     def peek(self, what: str | Parameter) -> Any:
         """The current value, without drawing anything."""
@@ -169,16 +170,18 @@ class Controls(ABC):
 
     def value(self, what: str | Parameter) -> Any:
         """A value that travels in the link but has no widget."""
-        return self.keep(what, self.peek(what))
+        key, parameter = resolve(what)
+        value = self._use(what, self.peek(what))
+        # A run that is being replaced must not write over what a newer gesture has just set.
+        self._memory.texts.setdefault(key, parameter.spell(value))
+        return value
 
     def keep(self, what: str | Parameter, value: Any) -> Any:
         """Set a value. Also for callbacks, such as a click on a map."""
         key, parameter = resolve(what)
-        self._values[key] = value
-        self._memory.touched |= self._is_published
-        self._memory.unchecked.discard(key)
-        self._used[key] = self._memory.texts[key] = parameter.spell(value)
-        return value
+        self._memory.texts[key] = parameter.spell(value)
+        self._memory.touches += self._is_published
+        return self._use(what, value)
 
     def overrule(self, what: str | Parameter, value: Any) -> None:
         """Set a value for this run only. The next run starts from the visitor's choice again."""
@@ -210,7 +213,7 @@ class Controls(ABC):
     def publish(self) -> None:
         """Hand on every value in use, and say which of the given ones were broken."""
         self._write_query()
-        self._is_published = True
+        self._is_published, self._memory.touches_published = True, self._touches
         if self._complaints:
             self._notices.warning(plain(" ".join(self._complaints)))
 
@@ -260,6 +263,13 @@ class Controls(ABC):
     def _starting_texts(self) -> Mapping[str, str]:
         """What a problem starts with when it is first entered."""
         return {}
+
+    def _use(self, what: str | Parameter, value: Any) -> Any:
+        """Count a value among this run's settings, and in its link."""
+        key, parameter = resolve(what)
+        self._values[key], self._used[key] = value, parameter.spell(value)
+        self._memory.unchecked.discard(key)
+        return value
 
     def _widget_key(self, key: str) -> str:
         return f"{self._page}:{key}"

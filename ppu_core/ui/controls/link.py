@@ -46,7 +46,7 @@ class Link(Controls):
     def _control_moved(self) -> bool:
         drawn = self._memory.drawn.items()
         moved = any(st.session_state.get(self._widget_key(key), v) != v for key, v in drawn)
-        return moved or self._memory.touched
+        return moved or self._memory.touches > self._memory.touches_published
 
 
 def _arrivals() -> dict[frozenset[tuple[str, str]], str]:

@@ -93,13 +93,13 @@ class PresetControls(_Quiet):
         """The step's control counts, even where its link leaves it at the default."""
         return (key == self._only and text is None) or super().is_given(key, text)
 
-    def keep(self, what: str | Parameter, value: Any) -> Any:
+    def _use(self, what: str | Parameter, value: Any) -> Any:
         key, parameter = resolve(what)
         untouched = self._defaults.get(key, parameter.default)
         with suppress(KeyError, InputError):
             untouched = parameter.parse(self._preset[key])
         self._untouched[key] = parameter.spell(untouched)
-        return super().keep(what, value)
+        return super()._use(what, value)
 
     def _starting_texts(self) -> Mapping[str, str]:
         """The lesson's own places hold for every generator that its step offers."""
