@@ -56,6 +56,12 @@ class Work:
         )
 
 
+def toy_work(settings: Settings, needs_members: bool = True) -> Work:
+    """One map of the settings' toy problem."""
+    n_points = settings["resolution"] ** 2
+    return Work(settings, settings["n_samples"], n_points, settings.n_classes, needs_members)
+
+
 def check_budget(jobs: Iterable[Work], also_lower: str = "") -> float:
     """The jobs' estimated seconds. Raises `InputError`, naming what to lower, past a limit."""
     estimates = []

@@ -1,6 +1,6 @@
 """Previews: the same experiment, with so few members and pixels that it can follow a slider."""
 
-from ppu_core.experiments.engine.budget import Work
+from ppu_core.experiments.engine.budget import toy_work
 from ppu_core.experiments.engine.settings import Settings
 
 PREVIEW_MEMBERS = 8
@@ -21,8 +21,3 @@ def preview_settings(settings: Settings, keep_members: bool = False) -> Settings
     if seconds.training > _FRAME_SECONDS and not keep_members:
         small |= {"n_members": min(members, PREVIEW_MEMBERS // 2)}
     return small
-
-
-def toy_work(settings: Settings) -> Work:
-    """One map of the settings' toy problem."""
-    return Work(settings, settings["n_samples"], settings["resolution"] ** 2, settings.n_classes)

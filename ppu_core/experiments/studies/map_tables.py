@@ -9,7 +9,7 @@ import pandas as pd
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Flag
 from ppu_core.base.progress import Progress, silent
-from ppu_core.experiments.engine.budget import Work
+from ppu_core.experiments.engine.budget import Work, toy_work
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.engine.grids import Grid
@@ -104,7 +104,7 @@ def panel_work(panels: Sequence[Panel]) -> list[Work]:
         if panel.kind == PROBABILITY and "network" not in panel.settings.method.needs
     }
     return [
-        Work(run, run["n_samples"], run["resolution"] ** 2, run.n_classes, run in averaged)
+        toy_work(run, needs_members=run in averaged)
         for run in dict.fromkeys(panel.settings for panel in fitted)
     ]
 

@@ -7,9 +7,9 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
-from ppu_core.experiments.engine.budget import Work, check_budget
+from ppu_core.experiments.engine.budget import Work, check_budget, toy_work
 from ppu_core.experiments.engine.cache import StageCache
-from ppu_core.experiments.engine.previews import preview_settings, toy_work
+from ppu_core.experiments.engine.previews import preview_settings
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
 from ppu_core.figures.common.painting import Json, painting
 from ppu_core.figures.common.scenes import Limits, Scene

@@ -211,14 +211,16 @@ def task_work(task: Task, source: Source, methods: Methods, settings: Settings) 
     for method in methods.values():
         if task.obstacle(source, method):
             continue
-        own = settings | method.changes
-        members = own.classifier.name, own.sampling.name
+        scored = settings | method.changes
+        members = scored.classifier.name, scored.sampling.name
         if members in trained and not (task.queries or task.is_timed):
-            own |= {"n_members": N_MEMBERS.low}  # They are cached by now, and cost next to nothing.
+            scored |= {
+                "n_members": N_MEMBERS.low
+            }  # They are cached by now, and cost next to nothing.
         if "proba" in method.needs:
             trained.add(members)
         jobs.append(
-            Work(own, n_rows // task.fits, n_rows, source.n_classes, False, source.X.shape[1])
+            Work(scored, n_rows // task.fits, n_rows, source.n_classes, False, source.X.shape[1])
         )
     return jobs * task.fits
 
