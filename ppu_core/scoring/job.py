@@ -33,7 +33,33 @@ HELD_OUT = Flag(
     False,
     help="Trust its predictions even if they beat ours by more than seems plausible.",
 )
+ON_AVERAGE = 0.5
+CONFIDENCE = Number.at(
+    "confidence",
+    "Confidence",
+    0.9,
+    *(ON_AVERAGE, 0.8, 0.9, 0.95, 0.99),
+    minimum=ON_AVERAGE,
+    maximum=0.999,
+    help="How sure the labelled rows must make us that the limits hold. Less accepts more.",
+)
+NO_LIMIT = 1.0
+MAX_MISSED = replace(MAX_ERROR, name="max_missed", label="Missed at most", maximum=NO_LIMIT)
+COST = Number("costs", "Cost of missing it", 1.0, 0.0, 100.0, minimum=1e-9, maximum=1e12)
+REVIEW_COST = replace(COST, name="review_cost", label="Cost of a review", minimum=0)
+EXPLAIN = Flag(
+    "explain",
+    "Explanations in the file",
+    False,
+    help="Adds the three columns that weigh most in each row's prediction.",
+)
 BUDGET = Number("budget", "Rows that you can look at", 100, 1, 10_000_000)
+
+# The settings that can change with no new fit.
+AFTER_THE_FIT = (
+    *("max_error", "confidence", "max_missed", "review_cost"),
+    *("focus", "budget", "explain", "withhold"),
+)
 
 _FORMAT, _VERSION = "ppu score settings", 1
 SEED = Number("random_state", "Seed", 0, 0, 999_999, minimum=0, maximum=MAX_SEED)
@@ -82,6 +108,20 @@ class Job:
         The seed of the folds and the models.
     held_out : bool, default=False
         Whether to trust another model's predictions even if they beat ours implausibly.
+    confidence : float, default=0.9
+        How sure it must be that the limits hold. The lowest, 0.5 or "average", holds them on
+        average.
+    max_missed : float, dict, False or None, default=None
+        The highest share of a class to accept under a wrong label: for every class, or for those
+        that a dict names. None uses `max_error`, and False sets no limit.
+    costs : dict, default={}
+        The cost of missing a row of each class, such as `{"Yes": 10}`. Other classes cost 1.
+    review_cost : float, optional
+        The cost of reviewing a row, in the same unit.
+    explain : bool, default=False
+        Whether the rows get the three columns that weigh most in each prediction.
+    withhold : str or list of str, default=()
+        Columns that explanations must not name.
 
     Examples
     --------
@@ -107,6 +147,12 @@ class Job:
     budget: int = BUDGET.default
     random_state: int = SEED.default
     held_out: bool = HELD_OUT.default
+    confidence: float = CONFIDENCE.default
+    max_missed: float | Mapping[str, float] | None = None
+    costs: Mapping[str, float] = field(default_factory=dict)
+    review_cost: float | None = None
+    explain: bool = EXPLAIN.default
+    withhold: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.target is None:
@@ -119,12 +165,19 @@ class Job:
             "group": False if self.group is False else _name(self.group),
             "time": False if self.time is False else _name(self.time),
             "methods": _methods(self.methods),
+            "confidence": _confidence(self.confidence),
+            "max_missed": _max_missed(self.max_missed),
+            "costs": _costs(self.costs),
+            "review_cost": None
+            if self.review_cost is None
+            else REVIEW_COST.check(self.review_cost),
+            "withhold": _names(self.withhold),
             "probabilities": {str(k): str(v) for k, v in (self.probabilities or {}).items()},
         }
         checked |= {key: _name(getattr(self, key)) for key in ("target", "prediction", "focus")}
         checked |= {
             p.name: p.check(getattr(self, p.name))
-            for p in (MAX_ERROR, TABLE_CLASSIFIER, PERCENTILES, BUDGET, SEED, HELD_OUT)
+            for p in (MAX_ERROR, TABLE_CLASSIFIER, PERCENTILES, BUDGET, SEED, HELD_OUT, EXPLAIN)
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
@@ -136,7 +189,8 @@ class Job:
 
     def for_fitting(self) -> "Job":
         """Without the settings that can change with no new fit."""
-        return replace(self, max_error=MAX_ERROR.default, focus=None, budget=BUDGET.default)
+        defaults = Job(self.target)
+        return replace(self, **{name: getattr(defaults, name) for name in AFTER_THE_FIT})
 
     def to_json(self) -> str:
         """The text of a settings file, which the page and `ppu score --settings` also read."""
@@ -175,6 +229,25 @@ def _name(name: Hashable) -> str | None:
 
 def _names(names: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, as_names(names))))
+
+
+def _confidence(confidence: Any) -> float:
+    return ON_AVERAGE if confidence in ("average", "on average") else CONFIDENCE.check(confidence)
+
+
+def _max_missed(limits: Any) -> float | dict[str, float] | None:
+    def one(limit: Any) -> float:
+        return NO_LIMIT if limit is None or limit is False else MAX_MISSED.check(limit)
+
+    if isinstance(limits, Mapping):
+        return {str(name): one(limit) for name, limit in limits.items()} or None
+    return None if limits is None else one(limits)
+
+
+def _costs(costs: Any) -> dict[str, float]:
+    if not isinstance(costs or {}, Mapping):
+        raise InputError('costs maps classes to the cost of missing one, such as {"Yes": 10}.')
+    return {str(name): COST.check(cost) for name, cost in (costs or {}).items()}
 
 
 def _methods(methods: Any) -> dict[str, dict[str, Any]]:

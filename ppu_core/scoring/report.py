@@ -12,6 +12,7 @@ from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.errors import ScoringWarning
 from ppu_core.base.progress import Progress, silent
 from ppu_core.models.classifiers import CLASSIFIERS
+from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.decisions.threshold import OFFERED_RATES
 from ppu_core.scoring.diagnostics.cautions import Caution, find_cautions, shift_text
@@ -93,6 +94,11 @@ class Report:
     def at(self, max_error: float) -> "Report":
         """A report with the same scores, decided at the error rate `max_error`, such as 0.1."""
         return replace(self, job=replace(self.job, max_error=max_error))
+
+    @cached_property
+    def promise(self) -> Promise:
+        """The limits and the confidence that this report is decided at."""
+        return Promise.of(self.job, self.fitted.model.schema.labels)
 
     def other_rates(self) -> dict[float, float]:
         """For each of a few error rates, the share of these rows that it would accept."""

@@ -33,6 +33,12 @@ def score_table(
     new: pd.DataFrame | None = None,
     max_error: float | None = None,
     *,
+    confidence: float | str | _Unset = _UNSET,
+    max_missed: float | Mapping[Any, float | None] | _Unset | None = _UNSET,
+    costs: Mapping[Any, float] | _Unset = _UNSET,
+    review_cost: float | _Unset | None = _UNSET,
+    explain: bool | _Unset = _UNSET,
+    withhold: Names = _UNSET,
     ignore: Names = _UNSET,
     keep: Names = _UNSET,
     group: Hashable = _UNSET,
@@ -53,9 +59,9 @@ def score_table(
 ) -> Report:
     """Fit on a table's labelled rows, and decide which predictions can be accepted.
 
-    With 90% confidence, the error among accepted rows stays under `max_error`, and so does the
-    share of each class that is accepted under a wrong label. That holds for rows like the labelled
-    ones. Neither the tables nor `model` are changed.
+    With the chosen confidence, the error among accepted rows stays under `max_error`, and so does
+    the share of each class that is accepted under a wrong label. That holds for rows like the
+    labelled ones. Neither the tables nor `model` are changed.
 
     Parameters
     ----------
@@ -68,6 +74,21 @@ def score_table(
         Rows to score instead of those of `table`. Its columns are found by name.
     max_error : float, default=0.05
         The highest error rate to accept.
+    confidence : float, default=0.9
+        How sure it must be that the limits hold. The lowest, 0.5 or "average", holds them on
+        average.
+    max_missed : float, dict, False or None, default=None
+        The highest share of a class to accept under a wrong label: for every class, or for those
+        that a dict names, such as `{"Yes": 0.02}`. None uses `max_error`, and False sets no limit.
+    costs : dict, optional
+        The cost of missing a row of each class, such as `{"Yes": 10, "No": 1}`. Other classes
+        cost 1. Each row is then predicted to be of the class with the lowest expected cost.
+    review_cost : float, optional
+        The cost of reviewing a row, in the same unit, for `Report.expected_costs`.
+    explain : bool, default=False
+        Whether the rows get the three columns that weigh most in each prediction.
+    withhold : str or list of str, optional
+        Columns that explanations must not name.
     ignore : str or list of str, optional
         Columns to leave out.
     keep : str or list of str, optional
@@ -128,6 +149,12 @@ def score_table(
     options = {
         "target": _UNSET if target is None else target,
         "max_error": _UNSET if max_error is None else max_error,
+        "confidence": confidence,
+        "max_missed": max_missed,
+        "costs": costs,
+        "review_cost": review_cost,
+        "explain": explain,
+        "withhold": withhold,
         "ignore": ignore,
         "keep": keep,
         "group": group,

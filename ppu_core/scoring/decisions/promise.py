@@ -1,0 +1,58 @@
+"""What the user asks of the accepted rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppu_core.base.arrays import Floats
+from ppu_core.base.errors import InputError
+from ppu_core.base.wording import listed, percent
+from ppu_core.scoring.external.reading import class_codes
+from ppu_core.scoring.job import ON_AVERAGE, Job
+from ppu_core.tables.schema.labels import Labels
+
+
+@dataclass(frozen=True)
+class Promise:
+    """A limit on the error among accepted rows, one on each class's misses, and a confidence.
+
+    A row is missed if it is accepted under a wrong label. `max_missed` has an entry per class,
+    which is None if that limit follows `max_error`, and `NO_LIMIT` if there is none.
+    """
+
+    max_error: float
+    confidence: float
+    max_missed: tuple[float | None, ...]
+
+    @classmethod
+    def of(cls, job: Job, labels: Labels) -> "Promise":
+        """A class that the labels lack is refused."""
+        if not isinstance(job.max_missed, Mapping):
+            return cls(job.max_error, job.confidence, (job.max_missed,) * len(labels.classes))
+        named = by_class_code(job.max_missed, labels, "max_missed")
+        return cls(job.max_error, job.confidence, tuple(map(named.get, range(len(labels.classes)))))
+
+    @property
+    def class_limits(self) -> Floats:
+        """The highest share of each class that may be missed."""
+        return np.array([self.max_error if limit is None else limit for limit in self.max_missed])
+
+    @property
+    def on_average(self) -> bool:
+        return self.confidence == ON_AVERAGE
+
+    @property
+    def basis(self) -> str:
+        """How a sentence about the limits starts."""
+        return "On average" if self.on_average else f"With {percent(self.confidence)} confidence"
+
+
+def by_class_code(values: Mapping[str, float], labels: Labels, option: str) -> dict[int, float]:
+    """An option's values under the codes of the classes that it names."""
+    if not values:
+        return {}
+    codes = class_codes(list(values), labels, option).tolist()
+    if len(set(codes)) < len(codes):
+        raise InputError(f"{option} names a class twice: {listed(list(values))}. Name each once.")
+    return dict(zip(codes, values.values(), strict=True))
