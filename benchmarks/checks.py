@@ -12,6 +12,7 @@ import pandas as pd
 
 import ppu_core as ppu
 from benchmarks.timing import print_header, print_row, timed
+from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.model.training_data import prepare_training_data
 from ppu_core.tables.parse.table import parse_table
@@ -28,7 +29,8 @@ CHANGES: dict[str, mistakes.Change] = {
 def unchecked(table: pd.DataFrame, new: pd.DataFrame) -> None:
     job = ppu.Job("y", group=False, time=False)
     fitted = FittedJob.fit(prepare_training_data(parse_table(table), job))
-    fitted.rule.decide(fitted.model.predict(fitted.model.schema.parse(new).features), 0.05)
+    scores = fitted.model.predict(fitted.model.schema.parse(new).features)
+    fitted.rule.decide(scores, Promise.of(job, fitted.model.schema.labels))
 
 
 def checked(table: pd.DataFrame, new: pd.DataFrame) -> None:

@@ -77,7 +77,9 @@ def one_run(case: Case, seed: int) -> dict[str, float]:
     rows, truth = report.rows[-len(trial.new) :], trial.new.y.to_numpy()
     wrong, accepted = rows.ppu_prediction != truth, rows.ppu_decision == "accept"
     missed = (wrong & accepted).groupby(truth).agg(["sum", "size"])
-    unchecked = report.fitted.rule.decide(report.table.batch.scores, RATE) == Reason.ACCEPTED
+    unchecked = (
+        report.fitted.rule.decide(report.table.batch.scores, report.promise) == Reason.ACCEPTED
+    )
     return {
         "accepted": accepted.mean(),
         "unchecked": unchecked.mean(),

@@ -9,6 +9,7 @@ import pandas as pd
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.scoring.decisions.evidence import Evidence
+from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.rule import DecisionRule
 from ppu_core.scoring.decisions.shift.batch import Batch, score_batch
 from ppu_core.scoring.external.predictions import ExternalPredictions
@@ -65,14 +66,14 @@ class FittedJob:
             self.model, self.training, reference, features, groups, external, progress
         )
 
-    def decide(self, table: ScoredTable, max_error: float) -> Ints:
+    def decide(self, table: ScoredTable, promise: Promise) -> Ints:
         """A `Reason` for each row of a table that this fit scored."""
-        reasons, training = self.rule.decide(table.scores, max_error), self.training
+        reasons, training = self.rule.decide(table.scores, promise), self.training
         if table.new is None and training.timeline and not self.evidence.implausible:
             earlier = np.setdiff1d(training.labelled, training.evaluation_rows)
-            reasons[earlier] = self.for_earlier_rows.rule.decide(table.scores, max_error)[earlier]
+            reasons[earlier] = self.for_earlier_rows.rule.decide(table.scores, promise)[earlier]
         if table.batch:
-            reasons[table.batch_rows] = self.rule.decide_batch(table.batch, max_error)
+            reasons[table.batch_rows] = self.rule.decide_batch(table.batch, promise)
         return reasons
 
     def member_proba(self, table: ScoredTable, row: int) -> Floats:

@@ -192,6 +192,13 @@ class Job:
         defaults = Job(self.target)
         return replace(self, **{name: getattr(defaults, name) for name in AFTER_THE_FIT})
 
+    def deciding(self, **settings: Any) -> "Job":
+        """With some of those settings changed. Any other is refused."""
+        changed = Job.of(self, **settings)
+        for name in settings.keys() - AFTER_THE_FIT:
+            raise InputError(f"Another {name} needs a new fit. Give it to score_table.")
+        return changed
+
     def to_json(self) -> str:
         """The text of a settings file, which the page and `ppu score --settings` also read."""
         stored = {"format": _FORMAT, "version": _VERSION} | asdict(self)

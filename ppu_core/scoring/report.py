@@ -12,10 +12,12 @@ from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.errors import ScoringWarning
 from ppu_core.base.progress import Progress, silent
 from ppu_core.models.classifiers import CLASSIFIERS
-from ppu_core.scoring.decisions.promise import Promise
+from ppu_core.scoring.decisions.promise import Promise, class_costs
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.decisions.threshold import OFFERED_RATES
+from ppu_core.scoring.decisions.weighted_risk import Threshold
 from ppu_core.scoring.diagnostics.cautions import Caution, find_cautions, shift_text
+from ppu_core.scoring.diagnostics.costs import expected_costs
 from ppu_core.scoring.diagnostics.performance import Performance
 from ppu_core.scoring.diagnostics.queue import Queue, build_queue
 from ppu_core.scoring.diagnostics.slices import Breakdown
@@ -91,19 +93,53 @@ class Report:
             report.warn()
         return report
 
-    def at(self, max_error: float) -> "Report":
-        """A report with the same scores, decided at the error rate `max_error`, such as 0.1."""
-        return replace(self, job=replace(self.job, max_error=max_error))
+    def at(self, max_error: float | None = None, **settings: Any) -> "Report":
+        """Decide the same scores again, with no new fit.
+
+        Parameters
+        ----------
+        max_error : float, optional
+            Another error rate, such as 0.1.
+        **settings
+            Any of `confidence`, `max_missed`, `review_cost`, `explain`, `withhold`, `focus` and
+            `budget`, as `score_table` takes them.
+
+        Returns
+        -------
+        Report
+            A new one. This report is unchanged.
+        """
+        if max_error is not None:
+            settings["max_error"] = max_error
+        return replace(self, job=self.job.deciding(**settings))
 
     @cached_property
     def promise(self) -> Promise:
         """The limits and the confidence that this report is decided at."""
         return Promise.of(self.job, self.fitted.model.schema.labels)
 
+    @property
+    def offered_rates(self) -> list[float]:
+        """A few usual error rates, and this report's."""
+        return sorted({*OFFERED_RATES, self.job.max_error})
+
     def other_rates(self) -> dict[float, float]:
         """For each of a few error rates, the share of these rows that it would accept."""
-        rates = sorted({*OFFERED_RATES, self.job.max_error})
-        return {rate: float(self.at(rate).accepted.mean()) for rate in rates}
+        return {rate: float(self.at(rate).accepted.mean()) for rate in self.offered_rates}
+
+    def expected_costs(self) -> pd.DataFrame:
+        """Work out what errors and reviews would cost at each of a few error rates.
+
+        An accepted row costs its chance of being of each other class, times the cost of missing
+        that class. A reviewed row costs `review_cost`, and is taken to be decided rightly.
+
+        Returns
+        -------
+        DataFrame
+            A row per `max_error`, with the share `accepted`, the expected cost of `errors` and of
+            `reviews`, and their `total` over the scored rows. `lowest` marks the cheapest.
+        """
+        return expected_costs(self)
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -122,7 +158,7 @@ class Report:
     @cached_property
     def reasons(self) -> Ints:
         """Each row's `Reason` for review, as codes of shape (rows,). `ppu_reason` has the words."""
-        reasons = self.fitted.decide(self.table, self.job.max_error)
+        reasons = self.fitted.decide(self.table, self.promise)
         if self.new_performance and self.new_performance.breach:
             # The labelled rows keep their decisions, as the record of what went wrong.
             unchecked = reasons == Reason.ACCEPTED
@@ -131,9 +167,9 @@ class Report:
         return reasons
 
     @cached_property
-    def threshold(self) -> float:
-        """The highest risk that is accepted, after any shift. It is negative if none is."""
-        return self.fitted.rule.threshold(self.job.max_error, self.table.batch)
+    def threshold(self) -> Threshold:
+        """The highest weighted risk that is accepted, after any shift. It is false if none is."""
+        return self.fitted.rule.threshold(self.promise, self.table.batch)
 
     @property
     def cautions(self) -> list[str]:
@@ -180,8 +216,11 @@ class Report:
     @cached_property
     def performance(self) -> Performance:
         """How the decisions fare on labelled rows that the models never saw, before any shift."""
-        rate, outcomes = self.job.max_error, self.fitted.evidence.outcomes
-        return Performance(outcomes, self.fitted.rule.threshold(rate), rate, self.class_names)
+        outcomes, threshold = (
+            self.fitted.evidence.outcomes,
+            self.fitted.rule.threshold(self.promise),
+        )
+        return Performance(outcomes, threshold, self.promise, self.class_names)
 
     @cached_property
     def new_performance(self) -> Performance | None:
@@ -257,6 +296,8 @@ def make_report(
     training: TrainingData, new: pd.DataFrame | None = None, progress: Progress = silent
 ) -> Report:
     """Fit a model, and score `new` or else the labelled table itself."""
+    for check in (Promise.of, class_costs):  # A class that they misname is refused before the fit.
+        check(training.job, training.table.labels)
     if new is None:
         return Report(*score_labelled_table(training, progress), training.job)
     return Report(*score_new_table(training, new, progress), training.job)

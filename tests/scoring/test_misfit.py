@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import ppu_core as ppu
-from ppu_core.scoring.output.summary import promise
+from ppu_core.scoring.output import summary
 
 MISFIT, OVERLAP = "the model does not fit here; try a more flexible one", "the classes overlap here"
 
@@ -45,10 +45,10 @@ def test_another_models_misfit_is_named_too(as_labels):
     ("toy", "advice"),
     [
         (ppu.Toy("circular"), "so try a more flexible one."),
-        (ppu.Toy("blobs", noise=1.5), "add labelled rows or better columns."),
+        (ppu.Toy("blobs", noise=1.5), "or add better columns."),
     ],
 )
 def test_when_nothing_is_accepted_the_advice_follows_the_rows_reasons(toy, advice):
     table, _ = rows_of(toy, 400, 0)
     report = ppu.score_table(table, "y", classifier="logistic", warn=False)
-    assert promise(report).endswith(advice)
+    assert summary.advice(report).endswith(advice)

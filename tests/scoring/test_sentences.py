@@ -79,7 +79,7 @@ def test_a_class_of_eight_rows_is_named_and_its_likely_rows_are_reviewed():
     report = score_table(table, "y", new.drop(columns="y"))
     assert "(except 'rare': too small to be covered)" in summary.promise(report)
     assert report.accepted[:6000].mean() > 0.8
-    assert (report.table.scores.risk[6000:] <= report.threshold).mean() > 0.8
+    assert report.threshold.admits(report.table.scores)[6000:].mean() > 0.8
     assert report.accepted[6000:].mean() < 0.5
 
 

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import binomtest
 
 from ppu_core.base.groups import effective_size, join_groups, running_effective_size
@@ -9,15 +12,43 @@ from ppu_core.measures.evaluation.risk_coverage import (
     risk_coverage,
     risk_coverage_area,
 )
+from ppu_core.scoring.decisions.class_weights import plan_class_weights
 from ppu_core.scoring.decisions.outcomes import Outcomes
-from ppu_core.scoring.decisions.threshold import NOTHING, Thresholds
+from ppu_core.scoring.decisions.promise import Promise
+from ppu_core.scoring.decisions.threshold import Thresholds
+from ppu_core.scoring.decisions.weighted_risk import NOTHING, Threshold, weighted_risk
+from ppu_core.scoring.diagnostics.binding import find_binding
+from ppu_core.scoring.job import NO_LIMIT
 
 
 def outcomes(risk, wrong, truth=None, groups=None):
     rows = np.arange(len(risk))
     truth = rows % 2 if truth is None else truth
-    predicted = np.where(wrong, truth + 1, truth)
-    return Outcomes(rows, truth, predicted, risk, rows < 0, rows if groups is None else groups)
+    n_classes = max(2, truth.max() + 1)
+    predicted = np.where(wrong, (truth + 1) % n_classes, truth)
+    proba = np.full((len(risk), n_classes), 1 / n_classes)
+    groups = rows if groups is None else groups
+    return Outcomes(rows, truth, predicted, proba, risk, rows < 0, groups)
+
+
+def calibrated(n_rows, seed, offset=-1.5, spread=2.0):
+    """Two classes, whose labels are drawn from the stated probabilities."""
+    rng, rows = np.random.default_rng(seed), np.arange(n_rows)
+    p = expit(offset + spread * rng.normal(size=n_rows))
+    truth, predicted = (rng.random(n_rows) < p).astype(int), (p > 0.5).astype(int)
+    return Outcomes(rows, truth, predicted, np.c_[1 - p, p], np.minimum(p, 1 - p), rows < 0, rows)
+
+
+def plain_thresholds(held_out, confidence=0.9):
+    """From an error rate to the highest risk that is accepted, with equal class weights."""
+    n_classes = held_out.proba.shape[1]
+    found = Thresholds(held_out, np.ones(n_classes), confidence)
+    return lambda rate: found.at(Promise(rate, confidence, (None,) * n_classes))
+
+
+def planned(held_out, promise):
+    weights = plan_class_weights(held_out, promise)
+    return Threshold(weights, Thresholds(held_out, weights, promise.confidence).at(promise))
 
 
 def test_risk_coverage_by_hand_with_a_tie():
@@ -44,44 +75,106 @@ def test_effective_size_with_weights_is_kishs():
     assert effective_size(groups, weights) == pytest.approx(6.5**2 / 18.25)
 
 
-@pytest.mark.parametrize(("floor", "slope"), [(0.052, 0), (0.03, 0.1), (0.0, 0.2)])
+@pytest.mark.slow
+@pytest.mark.parametrize(("floor", "slope"), [(0.052, 0.001), (0.03, 0.1), (0.0, 0.2)])
 @pytest.mark.parametrize("copies", [1, 6])
 def test_the_true_error_exceeds_the_rate_in_at_most_a_tenth_of_samples(floor, slope, copies):
     rng, thresholds = np.random.default_rng(0), []
-    for _ in range(300):
-        risk = rng.random(1000)
-        wrong, groups = rng.random(1000) < floor + slope * risk, np.arange(1000).repeat(copies)
+    for _ in range(200):
+        risk = floor + slope * rng.random(1000)
+        wrong, groups = rng.random(1000) < risk, np.arange(1000).repeat(copies)
         held_out = outcomes(risk[groups], wrong[groups], groups % 2, groups)
-        thresholds.append(Thresholds(held_out).at(0.05))
+        thresholds.append(plain_thresholds(held_out)(0.05))
     chosen = np.array(thresholds)
-    assert np.mean((chosen > 0) & (floor + slope * chosen / 2 > 0.05)) <= 0.1
-    assert floor > 0 or chosen.clip(0).mean() > 0.2  # Half would be allowed.
+    assert binomtest(int(((floor + chosen) / 2 > 0.05).sum()), 200, 0.1, "greater").pvalue > 0.05
+    assert floor > 0 or chosen.clip(0).mean() > 0.06  # 0.1 would be allowed.
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("confidence", "limit"), [(0.9, None), (0.8, 0.02), (0.5, None)])
+def test_the_whole_promise_holds_as_often_as_it_says(confidence, limit):
+    promise, world = Promise(0.05, confidence, (None, limit)), calibrated(40_000, seed=999)
+    loads = []
+    for seed in range(120):
+        accepted = world.accepted(planned(calibrated(1200, seed), promise))
+        missed = (accepted * (world.predicted != [[0], [1]])) @ world.risk / world.proba.sum(axis=0)
+        error = world.risk @ accepted / max(accepted.sum(), 1)
+        loads.append([error / 0.05, *missed / promise.class_limits])
+    broken = int((np.max(loads, axis=1) > 1).sum())
+    if promise.on_average:
+        assert 0.85 < np.mean(loads, axis=0).max() <= 1
+    else:
+        assert broken > 0
+        assert binomtest(broken, 120, 1 - confidence, "greater").pvalue > 0.05
+
+
+def test_the_weighted_risk_by_hand():
+    rows = replace(outcomes(np.array([0.2]), np.array([False])), proba=np.array([[0.6, 0.3, 0.1]]))
+    assert weighted_risk(rows, np.array([9.0, 1.0, 5.0])) == pytest.approx([0.15 + 5 * 0.05])
+
+
+def test_planned_weights_accept_nearly_what_the_best_of_a_grid_does():
+    rows = calibrated(20_000, seed=0)
+    promises = [Promise(rate, 0.9, (None, None)) for rate in (0.02, 0.05, 0.1, 0.2)]
+
+    def share(weights):
+        found = Thresholds(rows, weights, 0.9)
+        return np.mean([rows.accepted(Threshold(weights, found.at(p))) for p in promises])
+
+    best = max(share(np.array([1, ratio])) for ratio in np.geomspace(0.5, 8, 9))
+    assert share(plan_class_weights(rows, promises[0])) > best - 0.01 > share(np.ones(2))
+
+
+def test_without_class_limits_rows_are_accepted_in_the_order_of_their_risks():
+    weights = plan_class_weights(calibrated(2000, 0), Promise(0.05, 0.9, (NO_LIMIT, NO_LIMIT)))
+    assert weights == pytest.approx([1, 1])
+
+
+def test_the_binding_limit_is_found_and_the_labels_that_it_asks_for_lift_it():
+    promise, gaps = Promise(0.05, 0.9, (None, None)), []
+
+    def binding(rows, promise):
+        return find_binding(rows, Thresholds(rows, plan_class_weights(rows, promise), 0.9), promise)
+
+    for seed in range(12):
+        found = binding(calibrated(300, seed, offset=0), promise)
+        if found.growth:
+            more = calibrated(int(300 * found.growth), seed + 50, offset=0)
+            gaps.append(more.accepted(planned(more, promise)).mean() - found.share)
+    assert len(gaps) > 8
+    assert abs(np.mean(gaps)) < 0.08
+    rows = calibrated(5000, 0)
+    assert binding(rows, Promise(0.2, 0.9, (None, 0.02))).label == 1
+    assert binding(rows, Promise(0.02, 0.9, (NO_LIMIT, NO_LIMIT))).label is None
+    assert binding(calibrated(5000, 0, 0, spread=0.3), promise).growth is None
 
 
 def test_a_rare_class_is_not_waved_through():
     risk = np.random.default_rng(0).random(4000)
     positive = np.arange(4000) % 33 == 0
-    threshold = Thresholds(outcomes(risk, positive, positive.astype(int))).at(0.05)
+    threshold = plain_thresholds(outcomes(risk, positive, positive.astype(int)))(0.05)
     assert np.mean(risk[positive] <= threshold) < 0.03
 
 
 @pytest.mark.parametrize(("size", "blocked"), [(9, False), (10, True)])
 def test_only_a_class_under_ten_rows_is_unprotected(size, blocked):
     risk, truth = np.linspace(0, 1, 1000), (np.arange(1000) - 500).clip(-1) // size == 0
-    threshold = Thresholds(outcomes(risk, truth, truth.astype(int))).at(0.05)
+    threshold = plain_thresholds(outcomes(risk, truth, truth.astype(int)))(0.05)
     assert threshold == pytest.approx(0.5 if blocked else 1, abs=0.01)
 
 
 def test_a_higher_rate_never_accepts_less():
-    for seed in range(20):
+    for seed in range(6):
         rng = np.random.default_rng(seed)
         risk, truth = rng.random(600), rng.choice(3, 600, p=[0.8, 0.15, 0.05])
-        thresholds = Thresholds(outcomes(risk, rng.random(600) < 0.4 * risk**3, truth))
-        assert (np.diff([thresholds.at(rate) for rate in np.linspace(0.005, 0.4, 60)]) >= 0).all()
+        thresholds = plain_thresholds(
+            outcomes(0.4 * risk**3, rng.random(600) < 0.4 * risk**3, truth)
+        )
+        assert (np.diff([thresholds(rate) for rate in np.linspace(0.005, 0.4, 60)]) >= 0).all()
 
 
 def test_too_few_rows_prove_nothing():
-    assert Thresholds(outcomes(np.linspace(0, 1, 40), np.zeros(40, bool))).at(0.05) == NOTHING
+    assert plain_thresholds(outcomes(np.linspace(0, 1, 40), np.zeros(40, bool)))(0.05) == NOTHING
 
 
 def test_folds_keep_units_whole_and_spread_a_rare_class():

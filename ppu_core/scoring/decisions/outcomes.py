@@ -7,6 +7,7 @@ import numpy as np
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.groups import effective_size
+from ppu_core.scoring.decisions.weighted_risk import Threshold, weighted_risk
 from ppu_core.scoring.model.scores import Scores
 
 
@@ -22,6 +23,7 @@ class Outcomes:
     rows: Ints
     truth: Ints
     predicted: Ints
+    proba: Floats
     risk: Floats
     barred: Bools
     groups: Ints
@@ -31,9 +33,8 @@ class Outcomes:
     def of(cls, scores: Scores, rows: Ints, truth: Ints, groups: Ints) -> "Outcomes":
         """For `rows` of a table, from arrays that cover all its rows."""
         barred = scores.far[rows] | scores.may_be_small_class[rows]
-        return cls(
-            rows, truth[rows], scores.predicted[rows], scores.risk[rows], barred, groups[rows]
-        )
+        found = scores.predicted[rows], scores.proba[rows], scores.risk[rows]
+        return cls(rows, truth[rows], *found, barred, groups[rows])
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -54,8 +55,15 @@ class Outcomes:
     def wrong(self) -> Bools:
         return self.truth != self.predicted
 
-    def accepted(self, threshold: float) -> Bools:
-        return (self.risk <= threshold) & ~self.barred
+    def accepted(self, threshold: Threshold) -> Bools:
+        return threshold.admits(self) & ~self.barred
+
+    def ranked(self, class_weights: Floats) -> tuple["Outcomes", Floats]:
+        """The rows that could be accepted, in the order of their weighted risks, and those."""
+        eligible = np.flatnonzero(~self.barred)
+        risks = weighted_risk(self, class_weights)[eligible]
+        order = np.argsort(risks, kind="stable")
+        return self[eligible[order]], risks[order]
 
     @property
     def effective_size(self) -> float:

@@ -9,7 +9,7 @@ from ppu_core.base.arrays import Floats
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import listed, percent
 from ppu_core.scoring.external.reading import class_codes
-from ppu_core.scoring.job import ON_AVERAGE, Job
+from ppu_core.scoring.job import COST, ON_AVERAGE, Job
 from ppu_core.tables.schema.labels import Labels
 
 
@@ -30,7 +30,7 @@ class Promise:
         """A class that the labels lack is refused."""
         if not isinstance(job.max_missed, Mapping):
             return cls(job.max_error, job.confidence, (job.max_missed,) * len(labels.classes))
-        named = by_class_code(job.max_missed, labels, "max_missed")
+        named = _by_class_code(job.max_missed, labels, "max_missed")
         return cls(job.max_error, job.confidence, tuple(map(named.get, range(len(labels.classes)))))
 
     @property
@@ -48,7 +48,13 @@ class Promise:
         return "On average" if self.on_average else f"With {percent(self.confidence)} confidence"
 
 
-def by_class_code(values: Mapping[str, float], labels: Labels, option: str) -> dict[int, float]:
+def class_costs(job: Job, labels: Labels) -> Floats:
+    """The cost of missing a row of each class."""
+    named = _by_class_code(job.costs, labels, "costs")
+    return np.array([named.get(code, COST.default) for code in range(len(labels.classes))])
+
+
+def _by_class_code(values: Mapping[str, float], labels: Labels, option: str) -> dict[int, float]:
     """An option's values under the codes of the classes that it names."""
     if not values:
         return {}

@@ -1,14 +1,19 @@
 """Accept or review: the one place where scores and evidence become decisions."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
-from ppu_core.base.arrays import Bools, Ints
+from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.measures.trust import MISFIT, UNFAMILIAR, UNSTABLE, trust_states
+from ppu_core.scoring.decisions.class_weights import plan_class_weights
 from ppu_core.scoring.decisions.evidence import Evidence
+from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.decisions.shift.adjustment import Stop
 from ppu_core.scoring.decisions.shift.batch import Batch
-from ppu_core.scoring.decisions.threshold import NOTHING, Thresholds
+from ppu_core.scoring.decisions.threshold import Thresholds
+from ppu_core.scoring.decisions.weighted_risk import NOTHING, Threshold
 from ppu_core.scoring.model.novelty import NO_COLUMN
 from ppu_core.scoring.model.scores import Scores
 
@@ -17,40 +22,51 @@ class DecisionRule:
     """What the evidence allows at any error rate. It needs no model and no table."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self._thresholds, self._is_void = Thresholds(evidence.outcomes), bool(evidence.implausible)
+        self._outcomes, self._is_void = evidence.outcomes, bool(evidence.implausible)
+        self._last_plan: dict[Hashable, tuple[Floats, Thresholds]] = {}
 
-    def threshold(self, max_error: float, batch: Batch | None = None) -> float:
-        """The highest risk to accept, or `NOTHING`: in the batch, or in rows like the labelled."""
-        usual = NOTHING if self._is_void else self._thresholds.at(max_error)
-        return batch.adjustment.threshold(max_error, usual) if batch else usual
+    def plan(self, promise: Promise) -> tuple[Floats, Thresholds]:
+        """The class weights and the candidate thresholds, which every error rate shares."""
+        key = promise.confidence, promise.max_missed
+        if (plan := self._last_plan.get(key)) is None:
+            weights = plan_class_weights(self._outcomes, promise)
+            plan = weights, Thresholds(self._outcomes, weights, promise.confidence)
+            self._last_plan = {key: plan}  # Replaced whole, since visitors share the sample's rule.
+        return plan
 
-    def decide(self, scores: Scores, max_error: float) -> Ints:
+    def threshold(self, promise: Promise, batch: Batch | None = None) -> Threshold:
+        """What to accept in the batch, or in rows like the labelled ones."""
+        weights, thresholds = self.plan(promise)
+        usual = Threshold(weights, NOTHING if self._is_void else thresholds.at(promise))
+        return batch.adjustment.threshold(promise, usual) if batch else usual
+
+    def decide(self, scores: Scores, promise: Promise) -> Ints:
         """A `Reason` for each row, if the rows are like the labelled ones."""
         if self._is_void:
             return np.full(len(scores.risk), Reason.IMPLAUSIBLE)
-        return _by_threshold(scores, self.threshold(max_error), max_error)
+        return _by_threshold(scores, self.threshold(promise), promise.max_error)
 
-    def decide_batch(self, batch: Batch, max_error: float) -> Ints:
+    def decide_batch(self, batch: Batch, promise: Promise) -> Ints:
         """The same for a batch, tightened by what its comparison with the labelled rows found."""
         if self._is_void:
-            return self.decide(batch.scores, max_error)
-        scores, adjustment, usual = batch.scores, batch.adjustment, self.threshold(max_error)
+            return self.decide(batch.scores, promise)
+        scores, adjustment, usual = batch.scores, batch.adjustment, self.threshold(promise)
         if adjustment.stop:
             # The other reasons rest on scores that mean little here, but an odd value is a fact.
             whole = Reason.OTHER_UNIT if adjustment.stop is Stop.OTHER_UNIT else Reason.UNLIKE_TABLE
             return np.where(
                 scores.far & (scores.unusual_column != NO_COLUMN), Reason.NOVELTY, whole
             )
-        reasons = _by_threshold(scores, adjustment.baseline(max_error, usual), max_error)
+        reasons = _by_threshold(scores, adjustment.baseline(promise, usual), promise.max_error)
         causes = {
             Reason.NO_COUNTERPART: batch.no_counterpart,
-            Reason.SHIFT: scores.risk > adjustment.threshold(max_error, usual),
+            Reason.SHIFT: ~adjustment.threshold(promise, usual).admits(scores),
         }
         return np.where(reasons == Reason.ACCEPTED, _first_cause(causes), reasons)
 
 
-def _by_threshold(scores: Scores, threshold: float, max_error: float) -> Ints:
-    risky = scores.risk > threshold
+def _by_threshold(scores: Scores, threshold: Threshold, max_error: float) -> Ints:
+    risky = ~threshold.admits(scores)
     states = trust_states(risky, scores.disagree, scores.misfit, scores.novelty, scores.far)
     causes = {
         Reason.NOVELTY: states == UNFAMILIAR,

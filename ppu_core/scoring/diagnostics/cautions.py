@@ -213,7 +213,7 @@ def _on_labelled_rows(report: "Report") -> Iterator[Caution]:
         )
     if names := report.performance.classes_with(Protection.OBSERVED):
         yield Caution(
-            f"Too small for 90% confidence, and held to the observed share: {listed(names, 10)}."
+            f"Too small to prove a limit, so no held-out row may be missed: {listed(names, 10)}."
         )
 
 

@@ -16,7 +16,10 @@ from ppu_core.measures.evaluation.risk_coverage import (
     risk_coverage,
 )
 from ppu_core.scoring.decisions.outcomes import Outcomes
-from ppu_core.scoring.decisions.threshold import min_rows_for_confidence, missed_by_class
+from ppu_core.scoring.decisions.promise import Promise
+from ppu_core.scoring.decisions.threshold import missed_by_class, upper_bound
+from ppu_core.scoring.decisions.weighted_risk import Threshold
+from ppu_core.scoring.job import NO_LIMIT
 from ppu_core.scoring.model.small_classes import MIN_PROTECTED
 
 _CURVE_POINTS = 200
@@ -27,9 +30,10 @@ _RISK_BINS = (0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)
 class Protection(StrEnum):
     """How far the promise covers a class, which depends on its number of labelled rows."""
 
-    CONFIDENT = "90% confidence"
+    CONFIDENT = "within the promise"
     OBSERVED = "observed share only"
     NONE = "unprotected"
+    UNLIMITED = "no limit set"
 
 
 def rate_lower_bound(outcomes: Outcomes, flags: Bools, delta: float) -> float:
@@ -61,14 +65,18 @@ class Breach:
 
 @dataclass(frozen=True)
 class Performance:
-    """How labelled rows fare when those with a risk up to `threshold` are accepted."""
+    """How labelled rows fare when those that `threshold` admits are accepted."""
 
     outcomes: Outcomes
-    threshold: float
-    max_error: float
+    threshold: Threshold
+    promise: Promise
     class_names: Sequence[str]
 
     @property
+    def max_error(self) -> float:
+        return self.promise.max_error
+
+    @cached_property
     def accepted(self) -> Bools:
         return self.outcomes.accepted(self.threshold)
 
@@ -93,16 +101,15 @@ class Performance:
 
     def curve(self) -> pd.DataFrame:
         """As the threshold rises: the share accepted, its error, and the worst class's misses."""
-        eligible = self.outcomes[~self.outcomes.barred]
-        ranked = eligible[np.argsort(eligible.risk, kind="stable")]
+        ranked, risks = self.outcomes.ranked(self.threshold.class_weights)
         last = np.unique(np.linspace(0, len(ranked), _CURVE_POINTS + 1).astype(int))[1:] - 1
         return pd.DataFrame(
             {
                 "accepted": (last + 1) / len(self.outcomes),
-                "error": risk_coverage(ranked.risk, ranked.wrong)[last],
+                "error": risk_coverage(risks, ranked.wrong)[last],
                 "missed": np.max(
                     [np.zeros(len(last))]
-                    + [missed[last] for _, missed in missed_by_class(self.outcomes, ranked)],
+                    + [missed[last] for *_, missed in missed_by_class(self.outcomes, ranked)],
                     axis=0,
                 ),
             }
@@ -124,11 +131,11 @@ class Performance:
         rows = []
         for label, name in enumerate(self.class_names):
             part = self.outcomes[self.outcomes.truth == label]
-            accepted = part.accepted(self.threshold)
+            accepted, limit = part.accepted(self.threshold), self.promise.class_limits[label]
             rates = share(accepted), share(part.wrong[accepted]), share(part.wrong & accepted)
-            rows.append((name, len(part), *rates, str(self._protection(part))))
+            rows.append((name, len(part), *rates, limit, str(self._protection(part, limit))))
         return pd.DataFrame(
-            rows, columns=["class", "rows", "accepted", "error", "missed", "protection"]
+            rows, columns=["class", "rows", "accepted", "error", "missed", "limit", "protection"]
         )
 
     def classes_with(self, *protections: Protection) -> list[str]:
@@ -141,15 +148,18 @@ class Performance:
         accepted, rate = self.outcomes[self.accepted], self.max_error
         if rate_lower_bound(accepted, accepted.wrong, _FALSE_ALARM) > rate:
             return Breach(self.accepted_error)
+        limits = self.promise.class_limits
         for label, name in enumerate(self.class_names):
             part = self.outcomes[self.outcomes.truth == label]
             missed = part.wrong & part.accepted(self.threshold)
-            if rate_lower_bound(part, missed, _FALSE_ALARM / len(self.class_names)) > rate:
+            if rate_lower_bound(part, missed, _FALSE_ALARM / len(self.class_names)) > limits[label]:
                 return Breach(share(missed), name)
         return None
 
-    def _protection(self, part: Outcomes) -> Protection:
+    def _protection(self, part: Outcomes, limit: float) -> Protection:
+        if limit == NO_LIMIT:
+            return Protection.UNLIMITED
         if len(part) < MIN_PROTECTED:
             return Protection.NONE
-        proven = part.effective_size >= min_rows_for_confidence(self.max_error)
+        proven = upper_bound(np.zeros(1), part.effective_size, self.promise.confidence)[0] <= limit
         return Protection.CONFIDENT if proven else Protection.OBSERVED

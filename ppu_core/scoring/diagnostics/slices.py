@@ -9,7 +9,6 @@ import pandas as pd
 
 from ppu_core.base.arrays import Ints
 from ppu_core.measures.evaluation.risk_coverage import clopper_pearson_upper
-from ppu_core.scoring.decisions.threshold import DELTA
 from ppu_core.scoring.diagnostics.performance import Performance, rate_lower_bound
 from ppu_core.scoring.diagnostics.queue import Estimate
 from ppu_core.tables.names import match_names, require_name
@@ -19,6 +18,7 @@ from ppu_core.tables.parse.table import ParsedTable
 MAX_GROUPS = 12
 
 _RANGES = 5
+_FALSE_ALARM = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,10 @@ def may_break(performance: Performance, groups: Ints, n_columns: int) -> bool:
     counts = np.bincount(groups[accepted]).astype(np.float64)
     right = np.bincount(groups[accepted], ~performance.outcomes.wrong[accepted]) / counts.clip(1)
     return bool(
-        (1 - clopper_pearson_upper(right, counts, DELTA / n_columns) > performance.max_error).any()
+        (
+            1 - clopper_pearson_upper(right, counts, _FALSE_ALARM / n_columns)
+            > performance.max_error
+        ).any()
     )
 
 
@@ -128,9 +131,9 @@ def slice_table(
                 f"{name}_low": estimate.low,
                 f"{name}_high": estimate.high,
             }
-        lowest = rate_lower_bound(accepted, accepted.wrong, DELTA / n_columns / len(present))
+        lowest = rate_lower_bound(accepted, accepted.wrong, _FALSE_ALARM / n_columns / len(present))
         breaks = lowest > performance.max_error
-        likely = rate_lower_bound(accepted, accepted.wrong, DELTA / n_columns)
+        likely = rate_lower_bound(accepted, accepted.wrong, _FALSE_ALARM / n_columns)
         surprising = breaks and likely > accepted.risk.mean()
         rows.append(row | {"breaks": breaks, "surprising": surprising})
     return pd.DataFrame(rows)

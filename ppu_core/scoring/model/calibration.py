@@ -21,29 +21,33 @@ _INTERCEPT = 2.0  # Large, so that the ridge leaves the overall level nearly fre
 class Calibration:
     """The log odds of an error are those of the stacked probability, plus a fitted correction.
 
-    For another model's predictions, the correction also weighs that model's confidence.
+    For another model's predictions, the correction also weighs that model's confidence. Our
+    own prediction is the class with the lowest expected cost, given the `costs` of missing each.
     """
 
     stacker: Stacker
     correction: Floats
+    costs: Floats
 
     @classmethod
     def fit(
-        cls, base_proba: Floats, y: Ints, external: ExternalPredictions | None
+        cls, base_proba: Floats, y: Ints, external: ExternalPredictions | None, costs: Floats
     ) -> "Calibration":
         """`base_proba` is (base models, rows, classes), from members that never saw the rows."""
         stacker = Stacker.fit(base_proba, y)
-        predicted, stated, features = _calibration_features(stacker.proba(base_proba), external)
+        predicted, stated, features = _calibration_features(
+            stacker.proba(base_proba), external, costs
+        )
         wrong = (predicted != y).astype(np.float64)
         found = logistic_newton(features, wrong, np.ones(1), RIDGE, offset=stated)
-        return cls(stacker, found.coefficients[0])
+        return cls(stacker, found.coefficients[0], costs)
 
     def predict(
         self, base_proba: Floats, external: ExternalPredictions | None
     ) -> tuple[Floats, Ints, Floats]:
         """The stacked probabilities (rows, classes), the predictions, and their risks."""
         proba = self.stacker.proba(base_proba)
-        predicted, stated, features = _calibration_features(proba, external)
+        predicted, stated, features = _calibration_features(proba, external, self.costs)
         return proba, predicted, expit(stated + features @ self.correction)
 
     def uncorrected(self) -> "Calibration":
@@ -68,6 +72,7 @@ class CrossFittedCalibration:
         base_proba: Floats,
         y: Ints,
         external: ExternalPredictions | None,
+        costs: Floats,
         rows: Ints,
         folds: Ints,
         progress: Progress,
@@ -77,7 +82,7 @@ class CrossFittedCalibration:
         def fit(used: Ints) -> Calibration:
             progress(1, "Calibrating the risk")
             return Calibration.fit(
-                base_proba[:, used], y[rows[used]], external and external[rows[used]]
+                base_proba[:, used], y[rows[used]], external and external[rows[used]], costs
             )
 
         others = (np.flatnonzero(folds[rows] != fold) for fold in range(N_CALIBRATION_FOLDS))
@@ -89,10 +94,10 @@ class CrossFittedCalibration:
 
 
 def _calibration_features(
-    proba: Floats, external: ExternalPredictions | None
+    proba: Floats, external: ExternalPredictions | None, costs: Floats
 ) -> tuple[Ints, Floats, Floats]:
     """The predictions, their stated log odds of error, and the inputs of the correction."""
-    predicted = proba.argmax(axis=1) if external is None else external.predicted
+    predicted = (proba * costs).argmax(axis=1) if external is None else external.predicted
     rows = np.arange(len(predicted))
     stated = -logit(proba[rows, predicted].clip(_CLIP, 1 - _CLIP))
     features = [np.full(len(rows), _INTERCEPT), stated]

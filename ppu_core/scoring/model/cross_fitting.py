@@ -9,6 +9,7 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import Progress, portion
 from ppu_core.base.streams import Stream
 from ppu_core.data.folds import assign_folds
+from ppu_core.scoring.decisions.promise import class_costs
 from ppu_core.scoring.external.plausibility import Implausible, implausible
 from ppu_core.scoring.model.calibration import N_CALIBRATION_FOLDS, CrossFittedCalibration
 from ppu_core.scoring.model.ensembles import Ensembles
@@ -38,6 +39,7 @@ class HeldOut:
 def cross_fit(training: TrainingData, ensembles: Ensembles, progress: Progress) -> HeldOut:
     """Fit the calibration, and score every evaluation row without it."""
     y, external = training.y, training.external
+    costs = class_costs(training.job, training.table.labels)
     folds, sample = _folds_and_sample(training, ensembles.rows_per_chunk)
     predict, fitting = (
         partial(ensembles.for_evaluation, training.features),
@@ -45,7 +47,7 @@ def cross_fit(training: TrainingData, ensembles: Ensembles, progress: Progress) 
     )
     base_proba = main_proba = ensembles.in_chunks(predict, sample, fitting)
     calibration = CrossFittedCalibration.fit(
-        base_proba.mean(axis=1), y, external, sample, folds, fitting
+        base_proba.mean(axis=1), y, external, costs, sample, folds, fitting
     )
     if ensembles.backtest:  # Unlike the members that score new rows, those had to extrapolate.
         by_main = partial(ensembles.main.held_out_base_proba, training.features)

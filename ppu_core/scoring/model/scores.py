@@ -62,7 +62,8 @@ class Scores:
         result = calibration.predict(base_proba.mean(axis=1), external and external[rows])
         self.proba[rows], self.predicted[rows], self.risk[rows] = result
         members = calibration.stacker.proba(base_proba)
-        self.flip[rows], self.spread[rows] = flip(members), member_spread(members)
+        self.flip[rows] = flip(_weighted(members, calibration.costs))
+        self.spread[rows] = member_spread(members)
         if external is None:
             self.disagree[rows] = disagreement(self.spread[rows], self.flip[rows])
         else:  # These members say nothing about how stable another model is.
@@ -93,3 +94,11 @@ class Scores:
         for name, values in others.methods.items():
             merged.methods[name][rows] = values[theirs]
         return merged
+
+
+def _weighted(members: Floats, costs: Floats) -> Floats:
+    """Probabilities in which the cheapest prediction is the likeliest class."""
+    if not np.ptp(costs):
+        return members
+    weighted = members * costs
+    return weighted / weighted.sum(axis=-1, keepdims=True)

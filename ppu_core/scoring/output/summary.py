@@ -2,12 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from ppu_core.base.wording import counted, listed, percent, quoted, share_text
+from ppu_core.base.wording import counted, joined, listed, percent, quoted, share_text
 from ppu_core.scoring.decisions.reasons import Reason
+from ppu_core.scoring.diagnostics.binding import find_binding
+from ppu_core.scoring.diagnostics.costs import prediction_cost_text, total_cost_text
 from ppu_core.scoring.diagnostics.performance import Performance, Protection
 
 if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
+
+_LITTLE = 0.5  # Of the rows.
 
 
 def headline(report: "Report") -> str:
@@ -27,18 +31,12 @@ def promise(report: "Report") -> str:
     if not report.accepted.any():
         return _why_nothing(report)
     rate, group = percent(report.job.max_error), report.training.column_with("group")
-    claim = f"under {rate} of accepted rows are wrong"
-    small = report.performance.classes_with(Protection.NONE, Protection.OBSERVED)
-    if len(small) < len(report.class_names):
-        claim += f", and under {rate} of each class is accepted under a wrong label"
-        claim += f" (except {listed(small, 3)}: too small to be covered)" * bool(small)
-    else:
-        claim += " (the classes are too small for a bound on each)"
-    if report.table.batch and report.table.batch.adjustment.is_shifted and report.threshold >= 0:
+    claim = f"under {rate} of accepted rows are wrong{_class_claim(report)}"
+    if report.table.batch and report.table.batch.adjustment.is_shifted and report.threshold:
         basis = "By an estimate that allows for the shift"
         condition = "the columns mean what they did and no class is new"
     else:
-        basis = "With 90% confidence" + f", counting each {quoted(group)} once" * bool(group)
+        basis = report.promise.basis + f", counting each {quoted(group)} once" * bool(group)
         condition = "rows are like the labelled ones"
     return (
         f"{basis}, {claim}. That is a long-run rate, which one batch can pass by chance, and "
@@ -50,20 +48,60 @@ def _why_nothing(report: "Report") -> str:
     rate = percent(report.job.max_error)
     if report.fitted.evidence.implausible:
         return "Nothing is promised, since your model's predictions do not look held out."
-    if report.threshold >= 0:
+    if report.threshold:
         return "No row is accepted, so nothing is promised."
     adjustment = report.table.batch.adjustment if report.table.batch else None
-    if adjustment and (
-        adjustment.stop or (adjustment.evidence and report.performance.threshold >= 0)
-    ):
+    if adjustment and (adjustment.stop or (adjustment.evidence and report.performance.threshold)):
         return f"After the shift, the labelled rows cannot prove an error under {rate}."
-    advice = (
-        "improve your model" if report.table.external else "add labelled rows or better columns"
-    )
+    return "The held-out rows cannot prove your limits for any share of the rows."
+
+
+def advice(report: "Report") -> str:
+    """If little is accepted: which limit binds, and what more labels would do. Otherwise empty."""
+    performance, fitted = report.performance, report.fitted
+    if performance.share_accepted >= _LITTLE or fitted.evidence.implausible:
+        return ""
+    found = find_binding(performance.outcomes, fitted.rule.plan(report.promise)[1], report.promise)
+    limit = f"the {percent(report.job.max_error)} limit on errors among accepted rows"
+    if found.label is not None:
+        rate, name = report.promise.class_limits[found.label], report.class_names[found.label]
+        limit = f"the {percent(rate)} limit on missing {quoted(name)}"
+    text = f"What holds acceptance back is {limit}."
+    if misfit := _misfit_advice(report):
+        return f"{text} {misfit}"
+    if found.growth is None:
+        better = "improve your model" if report.table.external else "add better columns"
+        return (
+            f"{text} More labels would prove little more, since this model could accept about "
+            f"{found.ceiling:.0%} at best. Allow a higher rate, or {better}."
+        )
+    more = float(f"{(found.growth - 1) * len(report.training.labelled):.2g}")
     return (
-        f"The held-out rows cannot prove an error under {rate} for any share of the rows. "
-        f"{_misfit_advice(report) or f'Allow a higher rate, or {advice}.'}"
+        f"{text} About {more:,.0f} more labelled rows would lift it to about {found.share:.0%}, "
+        "even if the model got no better."
     )
+
+
+def _class_claim(report: "Report") -> str:
+    classes = report.performance.classes()
+    limited = classes[classes.protection != Protection.UNLIMITED]
+    covered = limited[limited.protection == Protection.CONFIDENT]
+    if covered.empty:
+        why = "no class has a limit of its own" if limited.empty else "the classes are too small"
+        return f" ({why}{' for a bound on each' * (not limited.empty)})"
+    usual = covered.limit.mode().max()
+    others = covered[covered.limit != usual]
+    if len(limited) < len(classes) or 0 < len(others) == len(covered) - 1:
+        others, rest = covered, []
+    else:
+        rest = [f"{percent(usual)} of each {'other ' * (not others.empty)}class"]
+    named = [
+        f"{percent(limit)} of {listed(part['class'].tolist(), 3)}{' each' * (len(part) > 1)}"
+        for limit, part in others.groupby("limit")
+    ]
+    claim = f", and under {joined(named + rest)} is accepted under a wrong label"
+    small = limited["class"][limited.protection != Protection.CONFIDENT].tolist()
+    return claim + f" (except {listed(small, 3)}: too small to be covered)" * bool(small)
 
 
 def _misfit_advice(report: "Report") -> str:
@@ -150,7 +188,9 @@ def statements(report: "Report") -> list[tuple[str, str]]:
     kinds = {
         "Result": [headline(report)],
         "Promise": [promise(report)],
+        "Advice": [advice(report)],
         "Evidence": findings(report),
+        "Cost": [prediction_cost_text(report), total_cost_text(report)],
         "Caution": [*report.cautions, *weak_spots(report)],
         "Note": other_notes(report),
     }

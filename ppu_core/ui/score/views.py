@@ -100,7 +100,7 @@ def rows_view(report: Report, key: str) -> None:
         )
         places = np.flatnonzero(~wanted if which == "To review" else wanted)
         shown = places[: _MAX_CELLS_SHOWN // (report.table.source.frame.shape[1] + 10)]
-        row = _selectable(report.some_rows(shown), shown, f"{key}:{which}:{report.threshold}")
+        row = _selectable(report.some_rows(shown), shown, f"{key}:{which}:{report.promise}")
         first = f"The first {len(shown):,} of {len(places):,} are shown. " * (
             len(shown) < len(places)
         )

@@ -6,10 +6,11 @@ from enum import Enum, auto
 import numpy as np
 
 from ppu_core.scoring.decisions.outcomes import Outcomes
+from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.shift.class_mix import ClassMix
 from ppu_core.scoring.decisions.shift.columns import ColumnShift
 from ppu_core.scoring.decisions.shift.reweighting import Reweighted
-from ppu_core.scoring.decisions.threshold import NOTHING
+from ppu_core.scoring.decisions.weighted_risk import NOTHING, Threshold
 
 MIN_CHECKED_ROWS = 50
 SLIGHT_AUROC = 0.65
@@ -66,13 +67,15 @@ class Adjustment:
             return unshifted[np.arange(0)]
         return self.evidence[0].outcomes if self.evidence else unshifted
 
-    def baseline(self, max_error: float, usual: float) -> float:
+    def baseline(self, promise: Promise, usual: Threshold) -> Threshold:
         """The `usual` threshold, as far as it holds without what was set aside."""
-        return min(usual, self.rescored.threshold(max_error)) if self.rescored else usual
+        return self.rescored.tighten(usual, promise) if self.rescored else usual
 
-    def threshold(self, max_error: float, usual: float) -> float:
+    def threshold(self, promise: Promise, usual: Threshold) -> Threshold:
         """The lowest that any explanation allows, and never above the `baseline`."""
         if self.stop:
-            return NOTHING
-        reweighted = (each.threshold(max_error) for each in self.evidence)
-        return min([self.baseline(max_error, usual), *reweighted])
+            return usual.at_most(NOTHING)
+        threshold = self.baseline(promise, usual)
+        for reweighted in self.evidence:
+            threshold = reweighted.tighten(threshold, promise)
+        return threshold

@@ -43,10 +43,12 @@ class Ablation:
         typical = {name: self.typical(name) for name in names}
         altered = self.old.features.with_constants(typical)
         proba, predicted, risk = self.model.predict_held_out(altered, self.old.rows, self.external)
-        evaluated = risk
+        found = proba, predicted, risk
         if self.model.ensembles.backtest:
-            _, predicted, evaluated = self.model.predict_backtest(altered, self.external)
-        outcomes = replace(self.reference.outcomes, predicted=predicted, risk=evaluated)
+            found = self.model.predict_backtest(altered, self.external)
+        outcomes = replace(
+            self.reference.outcomes, proba=found[0], predicted=found[1], risk=found[2]
+        )
         return typical, Reference(outcomes, proba, risk)
 
     def altered_proba(self, new: Sample, names: list[str]) -> list[tuple[Floats, Floats]]:

@@ -1,12 +1,15 @@
 """The held-out rows, weighted to stand for a shifted table, and the threshold that they allow."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from ppu_core.base.arrays import Floats
 from ppu_core.scoring.decisions.outcomes import Outcomes
-from ppu_core.scoring.decisions.threshold import NOTHING, Thresholds
+from ppu_core.scoring.decisions.promise import Promise
+from ppu_core.scoring.decisions.threshold import Thresholds
+from ppu_core.scoring.decisions.weighted_risk import NOTHING, Threshold
 
 MAX_RATIO = 10  # A row that is this much commoner than among the labelled has no counterpart.
 
@@ -23,11 +26,8 @@ class Reweighted:
     """
 
     def __init__(self, outcomes: Outcomes, wrong: Floats, right: Floats) -> None:
-        self.outcomes, self._thresholds = outcomes, Thresholds(outcomes)
-        eligible = np.flatnonzero(~outcomes.barred)
-        order = eligible[np.argsort(outcomes.risk[eligible], kind="stable")]
-        last = np.searchsorted(outcomes.risk[order], self._thresholds.risks, side="right") - 1
-        self._expected = np.cumsum(wrong[order])[last] / np.cumsum((wrong + right)[order])[last]
+        self.outcomes, self._wrong, self._right = outcomes, wrong, right
+        self._last_plan: dict[Hashable, tuple[Thresholds, Floats]] = {}
 
     @classmethod
     def unweighted(cls, held_out: Outcomes) -> "Reweighted":
@@ -49,7 +49,20 @@ class Reweighted:
         right = (1 - held_out.risk) * weights[held_out.predicted]
         return cls(replace(held_out, weights=weights[held_out.truth]), wrong, right)
 
-    def threshold(self, max_error: float) -> float:
-        """The highest risk that can be accepted, or `NOTHING`."""
-        passed = self._thresholds.each_passes(max_error) & (self._expected <= _MARGIN * max_error)
-        return float(self._thresholds.risks[passed].max(initial=NOTHING))
+    def tighten(self, threshold: Threshold, promise: Promise) -> Threshold:
+        """The threshold, lowered as far as these rows demand."""
+        thresholds, expected = self._candidates(threshold.class_weights, promise.confidence)
+        passed = thresholds.each_passes(promise) & (expected <= _MARGIN * promise.max_error)
+        return threshold.at_most(float(thresholds.values[passed].max(initial=NOTHING)))
+
+    def _candidates(self, class_weights: Floats, confidence: float) -> tuple[Thresholds, Floats]:
+        """The thresholds, and the error that is expected under each."""
+        key = class_weights.tobytes(), confidence
+        if (plan := self._last_plan.get(key)) is None:
+            numbered = replace(self.outcomes, rows=np.arange(len(self.outcomes)))
+            thresholds = Thresholds(numbered, class_weights, confidence)
+            order, last = thresholds.ranked.rows, thresholds.last
+            wrong, right = (np.cumsum(each[order])[last] for each in (self._wrong, self._right))
+            plan = thresholds, wrong / (wrong + right)
+            self._last_plan = {key: plan}
+        return plan
