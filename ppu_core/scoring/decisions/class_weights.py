@@ -5,6 +5,7 @@ which are left to test the threshold.
 """
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy.stats import norm
@@ -18,7 +19,8 @@ from ppu_core.scoring.model.small_classes import MIN_PROTECTED
 
 # One set of weights serves every rate, so that a higher rate accepts all that a lower one does.
 _PLANNED_RATES = (0.02, 0.05, 0.1, 0.2)
-_MAX_NUMBERS, _N_STEPS, _STEP = 100_000, 25, 2.0
+_MAX_NUMBERS, _STEPS_PER_RATE, _STEP = 100_000, 7, 1.5
+_FLOOR = 0.02  # Of the largest multiplier, so that one that was slack can soon rise again.
 _MIN_GAIN = 1.005
 _FIRST_MISS = np.log(2)  # The misses that are expected by the time that one is as likely as not.
 
@@ -27,7 +29,8 @@ def plan_class_weights(held_out: Outcomes, promise: Promise) -> Floats:
     """A weight per class, at least 1. The promise's `max_error` plays no part.
 
     Each limit has a Lagrange multiplier, which falls while another limit is reached first. A
-    class's weight is its own multiplier plus that of the limit on all errors.
+    class's weight is its own multiplier plus that of the limit on all errors. The search follows
+    each planned rate in turn, and keeps the weights that accept most at all of them together.
     """
     n_classes = len(promise.max_missed)
     eligible = np.flatnonzero(~held_out.barred)
@@ -46,14 +49,14 @@ def plan_class_weights(held_out: Outcomes, promise: Promise) -> Floats:
     multipliers = np.append(np.full(n_classes, 0.5), n_classes)
     weights = best = np.ones(n_classes)
     best_reach = 0.0
-    for step in range(_N_STEPS):
+    for planned, step in product(range(len(_PLANNED_RATES)), range(_STEPS_PER_RATE)):
         missed = np.cumsum(chances[np.argsort(chances @ weights, kind="stable")], axis=0)
         errors = np.column_stack([missed, missed.sum(axis=1)])
         reaches, loads = zip(*(_reach(errors / each) for each in allowed), strict=True)
         if sum(reaches) > _MIN_GAIN * best_reach:
             best, best_reach = weights, sum(reaches)
-        slack = np.mean([np.log(load / load.max()).clip(-1) for load in loads], axis=0)
-        multipliers *= np.exp(_STEP * slack / np.sqrt(1 + step))
+        slack = np.log(loads[planned] / loads[planned].max()).clip(-1)
+        multipliers = np.maximum(multipliers * np.exp(_STEP * slack), _FLOOR * multipliers.max())
         weights = 1 + multipliers[:-1] / multipliers[-1]
     return best / best.min()
 
