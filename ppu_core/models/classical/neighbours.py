@@ -1,6 +1,6 @@
 """Nearest neighbours. Members that share their rows share one neighbour search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
@@ -11,29 +11,40 @@ from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import Resamples, Sample
 
 
+@dataclass(frozen=True, eq=False)
 class Neighbours:
-    def __init__(self, sample: Sample, n_classes: int, n_neighbors: int) -> None:
-        self._search = NearestNeighbors().fit(sample.X)
-        self._y, self._n_classes = sample.y, n_classes
-        self._k = min(n_neighbors, len(sample.y))
-        self._copies = np.ascontiguousarray(
-            sample.counts.T.clip(max=self._k), np.min_scalar_type(self._k)
-        )
+    """`copies`, (rows, members), is how often each member has each row, up to `k`."""
+
+    X: Floats
+    y: Ints
+    n_classes: int
+    k: int
+    copies: Ints
+    _search: NearestNeighbors = field(init=False)
+
+    @classmethod
+    def of(cls, sample: Sample, n_classes: int, n_neighbors: int) -> "Neighbours":
+        k = min(n_neighbors, len(sample.y))
+        copies = np.ascontiguousarray(sample.counts.T.clip(max=k), np.min_scalar_type(k))
+        return cls(sample.X, sample.y, n_classes, k, copies)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_search", NearestNeighbors().fit(self.X))
 
     def proba(self, points: Floats) -> Floats:
         # A bootstrap skips rows, so look further than k; the rare miss looks further again.
-        reach = self._k if self._copies.all() else self._k + 4 * int(np.sqrt(self._k)) + 4
-        return (self._votes(points, reach) / self._k).transpose(2, 1, 0)
+        reach = self.k if self.copies.all() else self.k + 4 * int(np.sqrt(self.k)) + 4
+        return (self._votes(points, reach) / self.k).transpose(2, 1, 0)
 
     def _votes(self, points: Floats, reach: int) -> Ints:
         """The labels of each member's k nearest copies, counted: (classes, points, members)."""
-        nearest = self._search.kneighbors(points, min(reach, len(self._y)), return_distance=False)
-        wanted = np.full((len(points), self._copies.shape[1]), self._k, self._copies.dtype)
-        votes = np.zeros((self._n_classes, *wanted.shape), wanted.dtype)
+        nearest = self._search.kneighbors(points, min(reach, len(self.y)), return_distance=False)
+        wanted = np.full((len(points), self.copies.shape[1]), self.k, self.copies.dtype)
+        votes = np.zeros((self.n_classes, *wanted.shape), wanted.dtype)
         for rows in nearest.T:
-            taken = np.minimum(self._copies[rows], wanted)
+            taken = np.minimum(self.copies[rows], wanted)
             wanted -= taken
-            votes[self._y[rows], np.arange(len(points))] += taken
+            votes[self.y[rows], np.arange(len(points))] += taken
         short = wanted.any(axis=1)
         if short.any():
             votes[:, short] = self._votes(points[short], 2 * reach)
@@ -51,4 +62,6 @@ class Searches:
 
 
 def fit_neighbours(resamples: Resamples, progress: Progress, *, n_neighbors: int) -> Searches:
-    return Searches([Neighbours(s, resamples.n_classes, n_neighbors) for s in resamples.samples()])
+    return Searches(
+        [Neighbours.of(s, resamples.n_classes, n_neighbors) for s in resamples.samples()]
+    )

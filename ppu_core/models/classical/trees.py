@@ -32,6 +32,8 @@ class Tree:
 
     def proba(self, points: Floats) -> Floats:
         """For float32 points."""
+        if points.shape[1] != self.nodes.n_features:  # The compiled code would read past them.
+            raise ValueError(f"The tree takes {self.nodes.n_features} features.")
         seen = self.nodes.predict(points).reshape(len(points), -1)
         if len(self.classes) == self.n_classes:
             return seen
@@ -136,6 +138,17 @@ def fit_xgboost(
     return Boosters(map_members(boost, range(resamples.n_members), progress))
 
 
+def load_xgboost() -> Any:
+    """The module, imported late: on macOS it needs libomp, which nothing else here does."""
+    try:
+        import xgboost
+    except (ImportError, ValueError) as error:
+        raise InputError(
+            "XGBoost could not be loaded. On macOS, run `brew install libomp`."
+        ) from error
+    return xgboost
+
+
 def train_booster(
     X: Floats,
     y: Ints,
@@ -146,13 +159,7 @@ def train_booster(
     weights: Floats | None = None,
 ) -> Any:
     """On one thread, since members already run side by side."""
-    try:
-        import xgboost  # Late: on macOS it needs libomp, which nothing else here does.
-    except (ImportError, ValueError) as error:
-        raise InputError(
-            "XGBoost could not be loaded. On macOS, run `brew install libomp`."
-        ) from error
-
+    xgboost = load_xgboost()
     task: dict[str, Any] = {"objective": "binary:logistic"}
     if n_classes > 2:
         task = {"objective": "multi:softprob", "num_class": n_classes}

@@ -61,7 +61,7 @@ class Novelty:
         self._search = TrainingRows(self._X, groups=self._groups[self._sample])
         self._sample_gaps, self._sample_columns = self._gaps(features, self._sample, True, progress)
         self.usual = {
-            column.name: UsualValues(column, labelled, self._groups, column.name in times)
+            column.name: UsualValues.of(column, labelled, self._groups, column.name in times)
             for column in everything.without(without)
         }
         # A small table has no 99th percentile, but a row can still be beyond all of it.

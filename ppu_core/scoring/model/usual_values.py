@@ -1,5 +1,7 @@
 """The values that the labelled rows have in one column, and so which values are unusual."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -14,82 +16,109 @@ _NEARBY = 0.25  # Standard deviations.
 _MIN_AMOUNTS = 50
 _LOW_AMOUNTS = 20  # The lowest one in so many shows how far down amounts trail off.
 _FAR_SMALLER = 3
-_MAX_KEPT_VALUES = 20_000
+_MAX_KEPT_VALUES = 2000
 
 
+@dataclass(frozen=True, eq=False)
 class UsualValues:
-    """`typical` is the median or the commonest level.
+    """With `held_out`, a method judges labelled rows, and their group does not vouch for them."""
 
-    With `held_out`, a method judges labelled rows, and their group does not vouch for them.
-    """
+    blank_groups: int
+    blank_share: float
+    values: "UsualLevels | UsualNumbers"
 
-    def __init__(self, column: Column, labelled: Ints, groups: Ints, is_time: bool) -> None:
-        values, blank = column.values[labelled], column.missing()[labelled]
-        self._blank_groups, self._blank_share = (
-            len(pd.unique(groups[labelled][blank])),
-            blank.mean(),
+    @classmethod
+    def of(cls, column: Column, labelled: Ints, groups: Ints, is_time: bool) -> "UsualValues":
+        values, blank, groups = (
+            column.values[labelled],
+            column.missing()[labelled],
+            groups[labelled],
         )
-        self._values: _Levels | _Numbers = (
-            _Levels(values[~blank], groups[labelled][~blank], len(column.levels), len(values))
+        return cls(
+            len(pd.unique(groups[blank])),
+            float(blank.mean()),
+            UsualLevels.of(values[~blank], groups[~blank], len(column.levels), len(values))
             if column.is_categorical
-            else _Numbers(values[~blank], open_ended=is_time or column.kind == "date")
+            else UsualNumbers.of(values[~blank], open_ended=is_time or column.kind == "date"),
         )
-        self.typical = self._values.typical
+
+    @property
+    def typical(self) -> float:
+        """The median or the commonest level."""
+        return self.values.typical
 
     def outside(self, column: Column, held_out: bool = False) -> Bools:
         """Cells that the labelled rows say nothing about: far out, unseen, or newly blank."""
-        beyond = self._values.outside(column.values, held_out)
-        return np.where(column.missing(), self._blank_groups <= held_out, beyond)
+        beyond = self.values.outside(column.values, held_out)
+        return np.where(column.missing(), self.blank_groups <= held_out, beyond)
 
     def rare(self, column: Column) -> Bools:
         """Cells like which the labelled rows have few."""
-        rare = self._values.rare(column.values)
-        return np.where(column.missing(), self._blank_share < _RARE_SHARE, rare)
+        rare = self.values.rare(column.values)
+        return np.where(column.missing(), self.blank_share < _RARE_SHARE, rare)
 
 
-class _Levels:
-    """Counts end with an entry for the levels that only a new table has."""
+@dataclass(frozen=True, eq=False)
+class UsualLevels:
+    """Arrays end with an entry for the levels that only a new table has."""
 
-    def __init__(self, codes: Ints, groups: Ints, n_levels: int, n_rows: int) -> None:
+    n_groups: Ints
+    is_closed: bool
+    is_rare: Bools
+    typical: float
+
+    @classmethod
+    def of(cls, codes: Ints, groups: Ints, n_levels: int, n_rows: int) -> "UsualLevels":
         size = n_levels + 1
         pairs = pd.unique(groups.astype(np.int64) * size + codes)
-        self._n_groups = np.bincount(pairs % size, minlength=size)
-        self._is_closed = (self._n_groups[codes] == 1).sum() <= max(1, _RARELY_UNSEEN * n_rows)
+        n_groups = np.bincount(pairs % size, minlength=size)
+        is_closed = (n_groups[codes] == 1).sum() <= max(1, _RARELY_UNSEEN * n_rows)
         shares = np.bincount(codes, minlength=size) / n_rows
         ranked = np.sort(shares)
         as_rare = np.cumsum(ranked)[np.searchsorted(ranked, shares, side="right") - 1]
-        self._rare = (shares < _RARE_SHARE) & (as_rare <= _RARE_LEVELS_SHARE)
-        self.typical: float = int(shares.argmax())
+        is_rare = (shares < _RARE_SHARE) & (as_rare <= _RARE_LEVELS_SHARE)
+        return cls(n_groups, bool(is_closed), is_rare, int(shares.argmax()))
 
     def outside(self, codes: Ints, held_out: bool) -> Bools:
-        return self._is_closed & (self._n_groups.take(codes, mode="clip") <= held_out)
+        return self.is_closed & (self.n_groups.take(codes, mode="clip") <= held_out)
 
     def rare(self, codes: Ints) -> Bools:
-        return self._rare.take(codes, mode="clip")
+        return self.is_rare.take(codes, mode="clip")
 
 
-class _Numbers:
-    """Times are `open_ended`: later ones are expected."""
+@dataclass(frozen=True, eq=False)
+class UsualNumbers:
+    """Values are outside below `low` or `min_size`, and above `high`. `kept` is sorted."""
 
-    def __init__(self, values: Floats, open_ended: bool) -> None:
+    least: float
+    most: float
+    low: float
+    high: float
+    min_size: float
+    kept: Floats
+    nearby: float
+    typical: float
+
+    @classmethod
+    def of(cls, values: Floats, open_ended: bool) -> "UsualNumbers":
+        """Times are `open_ended`: later ones are expected."""
         known = np.sort(values.clip(-1e150, 1e150)) if len(values) else np.zeros(1)
-        self._min, self._max = known[0], known[-1]
-        margin = np.inf if np.isinf(values).any() else _BEYOND_RANGE * np.ptp(known)
-        self._low, self._high = known[0] - margin, np.inf if open_ended else known[-1] + margin
-        self._min_size = _min_size(known)
-        self._sorted = known[:: 1 + len(known) // _MAX_KEPT_VALUES].copy()
-        self._nearby = _NEARBY * self._sorted.std()
-        self.typical = float(known[len(known) // 2])
+        least, most = float(known[0]), float(known[-1])
+        margin = np.inf if np.isinf(values).any() else _BEYOND_RANGE * (most - least)
+        low, high = least - margin, np.inf if open_ended else most + margin
+        kept = known[:: 1 + len(known) // _MAX_KEPT_VALUES].copy()
+        nearby, median = float(_NEARBY * kept.std()), float(known[len(known) // 2])
+        return cls(least, most, low, high, _min_size(known), kept, nearby, median)
 
     def outside(self, values: Floats, held_out: bool) -> Bools:
-        tiny = (values > 0) & (values < self._min_size)
-        return tiny | (values < self._low) | (values > self._high)
+        tiny = (values > 0) & (values < self.min_size)
+        return tiny | (values < self.low) | (values > self.high)
 
     def rare(self, values: Floats) -> Bools:
-        first = np.searchsorted(self._sorted, values - self._nearby, side="left")
-        nearby = np.searchsorted(self._sorted, values + self._nearby, side="right") - first
-        few = nearby <= max(1, _RARE_SHARE * len(self._sorted))
-        return few | (values < self._min) | (values > self._max)
+        first = np.searchsorted(self.kept, values - self.nearby, side="left")
+        nearby = np.searchsorted(self.kept, values + self.nearby, side="right") - first
+        few = nearby <= max(1, _RARE_SHARE * len(self.kept))
+        return few | (values < self.least) | (values > self.most)
 
 
 def _min_size(known: Floats) -> float:

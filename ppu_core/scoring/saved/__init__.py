@@ -1,0 +1,1 @@
+"""A fitted model as one file, which holds data and no code."""
