@@ -5,7 +5,6 @@ which are left to test the threshold.
 """
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 from scipy.stats import norm
@@ -49,7 +48,7 @@ def plan_class_weights(held_out: Outcomes, promise: Promise) -> Floats:
     multipliers = np.append(np.full(n_classes, 0.5), n_classes)
     weights = best = np.ones(n_classes)
     best_reach = 0.0
-    for planned, step in product(range(len(_PLANNED_RATES)), range(_STEPS_PER_RATE)):
+    for planned in np.arange(len(_PLANNED_RATES)).repeat(_STEPS_PER_RATE):
         missed = np.cumsum(chances[np.argsort(chances @ weights, kind="stable")], axis=0)
         errors = np.column_stack([missed, missed.sum(axis=1)])
         reaches, loads = zip(*(_reach(errors / each) for each in allowed), strict=True)
