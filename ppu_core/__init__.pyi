@@ -22,7 +22,11 @@ from .measures.variance import flip as flip
 from .models.ensemble import Ensemble as Ensemble
 from .models.neural.evidential import EvidentialNet as EvidentialNet
 from .models.neural.neural_net import NeuralNet as NeuralNet
+from .scoring.auditing.audit import Audit as Audit
+from .scoring.auditing.audit import audit as audit
 from .scoring.job import Job as Job
 from .scoring.report import Report as Report
 from .scoring.workflow import score_table as score_table
 from .tables.read.reading import read_table as read_table
+
+__version__: str

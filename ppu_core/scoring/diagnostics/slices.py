@@ -2,22 +2,19 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Ints
 from ppu_core.measures.evaluation.risk_coverage import clopper_pearson_upper
-from ppu_core.scoring.diagnostics.performance import Performance, rate_lower_bound
+from ppu_core.scoring.diagnostics.breaches import bounds
+from ppu_core.scoring.diagnostics.grouping import grouping, has_ranges
+from ppu_core.scoring.diagnostics.performance import Performance
 from ppu_core.scoring.diagnostics.queue import Estimate
 from ppu_core.tables.names import match_names, require_name
-from ppu_core.tables.parse.columns import Column
 from ppu_core.tables.parse.table import ParsedTable
 
-MAX_GROUPS = 12
-
-_RANGES = 5
 _FALSE_ALARM = 0.1
 
 
@@ -57,42 +54,6 @@ class Breakdown:
         return grouping(self.table.columns[name], self.table.cells[name], rows)
 
 
-def has_ranges(column: Column) -> bool:
-    return not column.is_categorical and column.codes().max() >= MAX_GROUPS
-
-
-def grouping(column: Column, cells: pd.Series, rows: Ints) -> tuple[Ints, Callable[[int], str]]:
-    """A group per row, and each one's name: the commonest values, or ranges of equal size."""
-    values, blank = column.values[rows], column.missing()[rows]
-    distinct, first, codes, counts = np.unique(
-        values[~blank], return_index=True, return_inverse=True, return_counts=True
-    )
-
-    if not has_ranges(column) or not len(distinct):
-        kept = np.sort(np.argsort(-counts, kind="stable")[:MAX_GROUPS])
-        group_of = np.full(len(distinct), len(kept))
-        group_of[kept] = np.arange(len(kept))
-        spans = [(place, place) for place in kept]
-    else:
-        below = np.cumsum(counts) - counts
-        group_of = np.unique(below * _RANGES // counts.sum(), return_inverse=True)[1]
-        edges = np.searchsorted(group_of, np.arange(group_of.max() + 2))
-        spans = [(start, stop - 1) for start, stop in pairwise(edges)]
-    groups = np.full(len(rows), len(spans) + 1)
-    groups[~blank] = group_of[codes]
-
-    def name(group: int) -> str:
-        if group >= len(spans):
-            return ("(other)", "(blank)")[group - len(spans)]
-        ends = rows[~blank][first[np.unique(spans[group])]]
-        return " to ".join(
-            f"{cell:.6g}" if isinstance(cell, float) and cell % 1 else str(cell).strip()
-            for cell in cells.iloc[ends]
-        )
-
-    return groups, name
-
-
 def may_break(performance: Performance, groups: Ints, n_columns: int) -> bool:
     """A quick screen: would any group break the rate if all its rows were independent?"""
     accepted = performance.accepted
@@ -115,10 +76,10 @@ def slice_table(
     what chance explains when every group of all `n_columns` is looked at. `surprising` marks
     one where they are also wrong more often than their risks said.
     """
-    present, rows = np.unique(groups), []
+    present, is_accepted, rows = np.unique(groups), performance.accepted, []
     for group in present:
         in_group = performance.outcomes[groups == group]
-        flags = in_group.accepted(performance.threshold)
+        flags = is_accepted[groups == group]
         accepted = in_group[flags]
         row = {"group": name_of(group), "rows": len(in_group)}
         for name, estimate in (
@@ -131,9 +92,10 @@ def slice_table(
                 f"{name}_low": estimate.low,
                 f"{name}_high": estimate.high,
             }
-        lowest = rate_lower_bound(accepted, accepted.wrong, _FALSE_ALARM / n_columns / len(present))
+        counts = accepted.wrong.sum(), len(accepted), accepted.groups
+        lowest = bounds(*counts, _FALSE_ALARM / n_columns / len(present))[0]
         breaks = lowest > performance.max_error
-        likely = rate_lower_bound(accepted, accepted.wrong, _FALSE_ALARM / n_columns)
+        likely = bounds(*counts, _FALSE_ALARM / n_columns)[0]
         surprising = breaks and likely > accepted.risk.mean()
         rows.append(row | {"breaks": breaks, "surprising": surprising})
     return pd.DataFrame(rows)

@@ -1,0 +1,1 @@
+"""Checking stored decisions against the labels that arrived later. Nothing here loads a model."""
