@@ -1,22 +1,21 @@
 """What `ppu score` does: files in, files out, and a summary on the terminal."""
 
-import os
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from ppu_core.base.errors import InputError
-from ppu_core.base.progress import Progress, portion
+from ppu_core.base.progress import portion
 from ppu_core.base.wording import percent, quoted
+from ppu_core.cli.files import read_settings, read_table_file, unused
+from ppu_core.cli.terminal import say, table_lines, terminal_progress
+from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.external.reading import class_codes
 from ppu_core.scoring.job import Job
+from ppu_core.scoring.limits import by_class_code
 from ppu_core.scoring.model.training_data import TrainingData, prepare_training_data
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.export import check_destination, guard_note, write_file, write_rows
@@ -25,7 +24,7 @@ from ppu_core.scoring.output.sheet import unfit_for_a_sheet
 from ppu_core.scoring.report import Report, make_report
 from ppu_core.tables.names import require_name
 from ppu_core.tables.parse.table import parse_table
-from ppu_core.tables.read.reading import read_table, reading_choices
+from ppu_core.tables.read.reading import reading_choices
 from ppu_core.tables.schema.new_tables import Schema
 
 _MAX_COLUMNS_LISTED = 60
@@ -39,6 +38,7 @@ def score_files(
     save_settings: Path | None,
     by: list[str],
     queue_out: Path | None = None,
+    report_out: Path | None = None,
     encoding: str | None = None,
     new_encoding: str | None = None,
     sheet: str | None = None,
@@ -47,23 +47,25 @@ def score_files(
 ) -> None:
     """Whatever can be refused is refused before the fit."""
     inputs = [path for path in (table, new, settings) if path]
-    job = Job.of(None if settings is None else Job.from_json(_read(settings)), **options)
-    out = check_destination(out or _unused(Path(f"{(new or table).stem}_scored.csv")), inputs)
+    job = Job.of(None if settings is None else read_settings(settings), **options)
+    out = check_destination(out or unused(Path(f"{(new or table).stem}_scored.csv")), inputs)
     if job.focus:
-        queue_out = queue_out or _unused(out.with_stem(f"{out.stem}_queue"))
+        queue_out = queue_out or unused(out.with_stem(f"{out.stem}_queue"))
         queue_out = check_destination(queue_out, inputs)
         if queue_out.resolve() == out.resolve():
             raise InputError("The queue and the scored rows need different files.")
     if save_settings:
         save_settings = check_destination(save_settings, inputs, (".json",))
-    labelled = _read_table(table, encoding, sheet)
+    if report_out:
+        report_out = check_destination(report_out, inputs, (".html", ".htm"))
+    labelled = read_table_file(table, encoding, sheet)
     fresh = None
     if new:
         if sheet and not new_sheet and sheet in reading_choices(new).sheets:
             new_sheet = sheet
-        fresh = _read_table(new, new_encoding or encoding, new_sheet)
+        fresh = read_table_file(new, new_encoding or encoding, new_sheet)
 
-    with _terminal_progress() as progress:
+    with terminal_progress() as progress:
         progress(0, "Reading the columns")
         training = prepare_training_data(parse_table(labelled), job)
         _check_requests(training, fresh, by, out)
@@ -75,31 +77,29 @@ def score_files(
         write(report.rows, out, progress=portion(progress, 0.9, 1))
         if queue and queue_out:
             write(queue.rows, queue_out)
+        if report_out:
+            write_file(report_out, lambda file: file.write(report.to_html(by).encode()))
     if save_settings:
         write_file(save_settings, lambda file: file.write(report.job.to_json().encode()))
 
-    _say(*_preview(report), "", *_results(report), "", f"Wrote {out}")
+    say(*_preview(report), "", *_results(report), "", f"Wrote {out}")
     if out.suffix.lower() == ".csv" and (note := guard_note(report.rows, scored)):
-        _say(note)
+        say(note)
+    if report_out:
+        say(f"Wrote {report_out}")
     for name, groups in slices.items():
         shown = groups[["group", "rows", "error", "accepted", "accepted_error", "breaks"]]
-        text = shown.to_string(index=False, float_format="{:.1%}".format, na_rep="-")
-        _say("", f"{summary.breakdown_rows(report)} by {quoted(name)}:", *text.splitlines())
+        say("", f"{summary.breakdown_rows(report)} by {quoted(name)}:", *table_lines(shown))
     if queue:
-        _say("", queue.summary(), f"Wrote {queue_out}")
-
-
-def _read_table(path: Path, encoding: str | None, sheet: str | None) -> pd.DataFrame:
-    try:
-        return read_table(path, encoding=encoding, sheet=sheet)
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        say("", queue.summary(), f"Wrote {queue_out}")
 
 
 def _check_requests(
     training: TrainingData, new: pd.DataFrame | None, by: list[str], out: Path
 ) -> None:
     """Refuse what would fail only once the fit is done."""
+    Promise.of(training.job, training.table.labels)
+    by_class_code(training.job.costs, training.table.labels, "costs")
     if training.job.focus:
         class_codes([training.job.focus], training.table.labels, "The focus")
     described = training.source.frame
@@ -111,19 +111,6 @@ def _check_requests(
         scored = training.source.frame if new is None else new
         if why_not := unfit_for_a_sheet(scored, n_result_columns(training)):
             raise InputError(why_not)
-
-
-def _unused(path: Path) -> Path:
-    """The path or, so that no earlier result is lost, the first free one with a number."""
-    numbered = (path.with_stem(f"{path.stem}_{n}") for n in count(2))
-    return next(free for free in chain([path], numbered) if not os.path.lexists(free))
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from None
 
 
 def _preview(report: Report) -> Iterator[str]:
@@ -144,26 +131,3 @@ def _results(report: Report) -> Iterator[str]:
     rates = (f"{share:.0%} at {percent(r)}" for r, share in report.other_rates().items())
     yield f"Accepted at other values of --max-error: {', '.join(rates)}."
     yield from (f"Caution: {text}" for text in (*report.cautions, *summary.weak_spots(report)))
-
-
-def _say(*lines: str) -> None:
-    """A table's text must not reach the terminal as control codes, or as what it cannot encode."""
-    encoding = sys.stdout.encoding or "utf-8"
-    for line in lines:
-        shown = "".join(letter if letter.isprintable() else " " for letter in line)
-        print(shown.encode(encoding, "backslashreplace").decode(encoding))
-
-
-@contextmanager
-def _terminal_progress() -> Iterator[Progress]:
-    layout = "{percentage:3.0f}% {bar:20} {elapsed} {desc}"
-    pause = 0.2 if sys.stderr.isatty() else 5
-    with tqdm(
-        total=1, bar_format=layout, delay=1, mininterval=pause, miniters=0, leave=False
-    ) as bar:
-
-        def report(share: float, task: str) -> None:
-            bar.set_description_str(task, refresh=False)
-            bar.update(max(0, min(share, 1) - bar.n))
-
-        yield report

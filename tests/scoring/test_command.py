@@ -5,7 +5,7 @@ import sys
 import pandas as pd
 import pytest
 
-from ppu_core import read_table, score_table
+from ppu_core import Job, read_table, score_table
 from ppu_core.cli import main
 from ppu_core.scoring.output import sheet
 from tests.support import simulated
@@ -76,6 +76,11 @@ def test_saved_settings_give_the_same_files_and_no_result_is_overwritten(tmp_pat
         ("train.csv --target y --out big.xlsx", "too many for a workbook"),
         ("train.csv --target y --encoding klingon", "no encoding 'klingon'"),
         ("train.csv --target y --sheet Data", "no workbook"),
+        ("train.csv --target y --report r.pdf", ".html"),
+        ("train.csv --target y --max-missed maybe=2%", "not a class"),
+        ("train.csv --target y --cost maybe=2", "not a class"),
+        ("train.csv --target y --cost yes=2 --cost yes=3", "twice"),
+        ("train.csv --target y --confidence 90", "confidence"),
         ("new.csv --target note", "single class"),
     ],
 )
@@ -117,3 +122,18 @@ def test_a_closed_pipe_gives_no_traceback(tmp_path):
         child.stdout.close()
         assert b"Error" not in child.stderr.read()
     assert (tmp_path / "train_scored.csv").exists()
+
+
+def test_the_promise_and_the_costs_reach_the_job_and_the_report(tmp_path):
+    options = (
+        "--classifier logistic --confidence average --max-missed none --max-missed yes=2% "
+        "--cost yes=10 --review-cost 0.5 --explain --withhold x0 --report r.html"
+    )
+    assert main(f"score train.csv --target y {options} --save-settings s.json".split()) == 0
+    job = Job.from_json((tmp_path / "s.json").read_text())
+    assert (job.confidence, job.max_missed) == (0.5, {"*": 1, "yes": 0.02})
+    assert (job.costs, job.review_cost, job.explain) == ({"yes": 10}, 0.5, True)
+    assert job.withhold == ("x0",)
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "<td>none</td>" in page
+    assert "<td>2%</td>" in page
