@@ -12,10 +12,9 @@ from ppu_core.base.progress import portion
 from ppu_core.base.wording import percent, quoted
 from ppu_core.cli.files import read_settings, read_table_file, unused
 from ppu_core.cli.terminal import say, table_lines, terminal_progress
-from ppu_core.scoring.decisions.promise import Promise
+from ppu_core.scoring.decisions.promise import Promise, class_costs
 from ppu_core.scoring.external.reading import class_codes
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.limits import by_class_code
 from ppu_core.scoring.model.training_data import TrainingData, prepare_training_data
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.export import check_destination, guard_note, write_file, write_rows
@@ -99,7 +98,7 @@ def _check_requests(
 ) -> None:
     """Refuse what would fail only once the fit is done."""
     Promise.of(training.job, training.table.labels)
-    by_class_code(training.job.costs, training.table.labels, "costs")
+    class_costs(training.job, training.table.labels)
     if training.job.focus:
         class_codes([training.job.focus], training.table.labels, "The focus")
     described = training.source.frame

@@ -41,7 +41,7 @@ def report_html(report: Report, by: Names = ()) -> str:
         report=report,
         written=datetime.now(UTC),
         statements=statements,
-        limits={name: _limits(report, p) for name, p in performances.items()},
+        limits={name: _limits(p) for name, p in performances.items()},
         confusions={name: _confusions(p, report.class_names) for name, p in performances.items()},
         coverage=coverage_chart(report.performance),
         calibration=calibration_chart(report.performance),
@@ -82,11 +82,9 @@ def _tables(report: Report) -> dict[str, tuple[str, str]]:
     }
 
 
-def _limits(report: Report, performance: Performance) -> pd.DataFrame:
-    table = performance.classes().drop(columns=["error", "limit"], errors="ignore")
-    limits = ["none" if at >= NO_LIMIT else percent(at) for at in report.promise.class_limits]
-    table.insert(table.columns.get_loc("missed") + 1, "limit", limits)
-    return table
+def _limits(performance: Performance) -> pd.DataFrame:
+    table = performance.classes().drop(columns="error")
+    return table.assign(limit=["none" if at == NO_LIMIT else percent(at) for at in table.limit])
 
 
 def _confusions(performance: Performance, class_names: list[str]) -> dict[str, pd.DataFrame]:
