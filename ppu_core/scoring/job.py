@@ -10,18 +10,9 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.streams import MAX_SEED
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
+from ppu_core.scoring.limits import MAX_ERROR, check_max_missed
 from ppu_core.tables.schema.roles import as_names
 
-MAX_ERROR = Number(
-    "max_error",
-    "Error rate that you can live with",
-    0.05,
-    0.005,
-    0.5,
-    step=0.005,
-    minimum=1e-6,
-    maximum=0.999,
-)
 TABLE_CLASSIFIER = menu("classifier", "Classifier", AUTO, {AUTO: CLASSIFIERS[AUTO]} | CLASSIFIERS)
 MEMBER_METHODS = {name: method for name, method in METHODS.items() if method.needs == ("proba",)}
 PERCENTILES = Flag(
@@ -43,8 +34,6 @@ CONFIDENCE = Number.at(
     maximum=0.999,
     help="How sure the labelled rows must make us that the limits hold. Less accepts more.",
 )
-NO_LIMIT = 1.0
-MAX_MISSED = replace(MAX_ERROR, name="max_missed", label="Missed at most", maximum=NO_LIMIT)
 COST = Number("costs", "Cost of missing it", 1.0, 0.0, 100.0, minimum=1e-9, maximum=1e12)
 REVIEW_COST = replace(COST, name="review_cost", label="Cost of a review", minimum=0)
 EXPLAIN = Flag(
@@ -166,7 +155,7 @@ class Job:
             "time": False if self.time is False else _name(self.time),
             "methods": _methods(self.methods),
             "confidence": _confidence(self.confidence),
-            "max_missed": _max_missed(self.max_missed),
+            "max_missed": check_max_missed(self.max_missed),
             "costs": _costs(self.costs),
             "review_cost": None
             if self.review_cost is None
@@ -240,15 +229,6 @@ def _names(names: Any) -> tuple[str, ...]:
 
 def _confidence(confidence: Any) -> float:
     return ON_AVERAGE if confidence in ("average", "on average") else CONFIDENCE.check(confidence)
-
-
-def _max_missed(limits: Any) -> float | dict[str, float] | None:
-    def one(limit: Any) -> float:
-        return NO_LIMIT if limit is None or limit is False else MAX_MISSED.check(limit)
-
-    if isinstance(limits, Mapping):
-        return {str(name): one(limit) for name, limit in limits.items()} or None
-    return None if limits is None else one(limits)
 
 
 def _costs(costs: Any) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """What the user gets back: a scored table, decided at an error rate, with the evidence for it."""
 
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -275,6 +275,23 @@ class Report:
             rows pass the error rate by more than chance explains.
         """
         return self._breakdown.by_column(name)
+
+    def to_html(self, by: Hashable | Iterable[Hashable] = ()) -> str:
+        """Write this report as one HTML page for a reviewer. It needs no network.
+
+        Parameters
+        ----------
+        by : str or list of str, optional
+            Columns to break the evidence down by, before any whose groups break the rate.
+
+        Returns
+        -------
+        str
+            The page, to be saved as UTF-8. It holds no row of either table.
+        """
+        from ppu_core.figures.report_page import report_html  # The charts need this class.
+
+        return report_html(self, by)
 
     @cached_property
     def weak_groups(self) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.threshold import Thresholds
 from ppu_core.scoring.decisions.weighted_risk import NOTHING, Threshold, weighted_risk
 from ppu_core.scoring.diagnostics.binding import find_binding
-from ppu_core.scoring.job import NO_LIMIT
+from ppu_core.scoring.limits import NO_LIMIT
 
 
 def outcomes(risk, wrong, truth=None, groups=None):

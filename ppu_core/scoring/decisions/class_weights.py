@@ -13,7 +13,7 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.scoring.decisions.outcomes import Outcomes
 from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.weighted_risk import miss_chances
-from ppu_core.scoring.job import NO_LIMIT
+from ppu_core.scoring.limits import NO_LIMIT
 from ppu_core.scoring.model.small_classes import MIN_PROTECTED
 
 # One set of weights serves every rate, so that a higher rate accepts all that a lower one does.

@@ -1,15 +1,13 @@
 """What the user asks of the accepted rows."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ppu_core.base.arrays import Floats
-from ppu_core.base.errors import InputError
-from ppu_core.base.wording import listed, percent
-from ppu_core.scoring.external.reading import class_codes
+from ppu_core.base.wording import percent
 from ppu_core.scoring.job import COST, ON_AVERAGE, Job
+from ppu_core.scoring.limits import by_class_code, limits_by_class
 from ppu_core.tables.schema.labels import Labels
 
 
@@ -28,10 +26,7 @@ class Promise:
     @classmethod
     def of(cls, job: Job, labels: Labels) -> "Promise":
         """A class that the labels lack is refused."""
-        if not isinstance(job.max_missed, Mapping):
-            return cls(job.max_error, job.confidence, (job.max_missed,) * len(labels.classes))
-        named = _by_class_code(job.max_missed, labels, "max_missed")
-        return cls(job.max_error, job.confidence, tuple(map(named.get, range(len(labels.classes)))))
+        return cls(job.max_error, job.confidence, limits_by_class(job.max_missed, labels))
 
     @property
     def class_limits(self) -> Floats:
@@ -50,15 +45,5 @@ class Promise:
 
 def class_costs(job: Job, labels: Labels) -> Floats:
     """The cost of missing a row of each class."""
-    named = _by_class_code(job.costs, labels, "costs")
+    named = by_class_code(job.costs, labels, "costs")
     return np.array([named.get(code, COST.default) for code in range(len(labels.classes))])
-
-
-def _by_class_code(values: Mapping[str, float], labels: Labels, option: str) -> dict[int, float]:
-    """An option's values under the codes of the classes that it names."""
-    if not values:
-        return {}
-    codes = class_codes(list(values), labels, option).tolist()
-    if len(set(codes)) < len(codes):
-        raise InputError(f"{option} names a class twice: {listed(list(values))}. Name each once.")
-    return dict(zip(codes, values.values(), strict=True))

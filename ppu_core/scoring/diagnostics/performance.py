@@ -9,21 +9,19 @@ import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Bools
-from ppu_core.base.wording import quoted, share_text
 from ppu_core.measures.evaluation.risk_coverage import (
     clopper_pearson_interval,
-    clopper_pearson_upper,
     risk_coverage,
 )
 from ppu_core.scoring.decisions.outcomes import Outcomes
 from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.threshold import missed_by_class, upper_bound
 from ppu_core.scoring.decisions.weighted_risk import Threshold
-from ppu_core.scoring.job import NO_LIMIT
+from ppu_core.scoring.diagnostics.breaches import Breach, Decided
+from ppu_core.scoring.limits import NO_LIMIT
 from ppu_core.scoring.model.small_classes import MIN_PROTECTED
 
 _CURVE_POINTS = 200
-_FALSE_ALARM = 0.05
 _RISK_BINS = (0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)
 
 
@@ -36,31 +34,9 @@ class Protection(StrEnum):
     UNLIMITED = "no limit set"
 
 
-def rate_lower_bound(outcomes: Outcomes, flags: Bools, delta: float) -> float:
-    """A lower bound on how often such rows are flagged, too high with probability `delta`."""
-    return float(
-        1 - clopper_pearson_upper(np.array(share(~flags)), np.array(outcomes.effective_size), delta)
-    )
-
-
 def share(flags: Bools) -> float:
     """NaN if there are none."""
     return float(flags.mean()) if len(flags) else np.nan
-
-
-@dataclass(frozen=True)
-class Breach:
-    """A measured `rate` above the limit: of a class that is missed, or else of accepted rows."""
-
-    rate: float
-    class_name: str | None = None
-
-    def __str__(self) -> str:
-        if self.class_name is None:
-            return f"{share_text(self.rate)} of accepted rows are wrong"
-        return (
-            f"{share_text(self.rate)} of {quoted(self.class_name)} is accepted under a wrong label"
-        )
 
 
 @dataclass(frozen=True)
@@ -145,16 +121,9 @@ class Performance:
     @cached_property
     def breach(self) -> Breach | None:
         """A limit that these rows pass by more than chance explains, if there is one."""
-        accepted, rate = self.outcomes[self.accepted], self.max_error
-        if rate_lower_bound(accepted, accepted.wrong, _FALSE_ALARM) > rate:
-            return Breach(self.accepted_error)
-        limits = self.promise.class_limits
-        for label, name in enumerate(self.class_names):
-            part = self.outcomes[self.outcomes.truth == label]
-            missed = part.wrong & part.accepted(self.threshold)
-            if rate_lower_bound(part, missed, _FALSE_ALARM / len(self.class_names)) > limits[label]:
-                return Breach(share(missed), name)
-        return None
+        rows = self.outcomes
+        decided = Decided(rows.truth, rows.predicted, self.accepted, rows.groups)
+        return decided.breach(self.max_error, self.promise.class_limits, self.class_names)
 
     def _protection(self, part: Outcomes, limit: float) -> Protection:
         if limit == NO_LIMIT:
