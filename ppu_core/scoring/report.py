@@ -16,11 +16,14 @@ from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.decisions.threshold import OFFERED_RATES
 from ppu_core.scoring.diagnostics.cautions import Caution, find_cautions, shift_text
+from ppu_core.scoring.diagnostics.coverage import Sets
 from ppu_core.scoring.diagnostics.performance import Performance
 from ppu_core.scoring.diagnostics.queue import Queue, build_queue
 from ppu_core.scoring.diagnostics.slices import Breakdown
+from ppu_core.scoring.diagnostics.suspects import Suspects, find_suspects
+from ppu_core.scoring.explanations.rows import Explanation, explain_row, withheld_columns
 from ppu_core.scoring.fitted_job import FittedJob, score_labelled_table, score_new_table
-from ppu_core.scoring.job import Job
+from ppu_core.scoring.job import BUDGET, Job
 from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.results import with_results
@@ -110,9 +113,9 @@ class Report:
         """Every row and cell of the scored table, in order, with the `ppu_` columns added."""
         return self.some_rows(slice(None))
 
-    def some_rows(self, places: Ints | slice) -> pd.DataFrame:
+    def some_rows(self, places: Ints | slice, progress: Progress = silent) -> pd.DataFrame:
         """The same as `rows.iloc[places]`, without building all the rows."""
-        return with_results(self.table, places, self.reasons, self.fitted.model.schema)
+        return with_results(self, places, progress)
 
     @property
     def accepted(self) -> Bools:
@@ -218,6 +221,66 @@ class Report:
         changes: dict[str, Any] = {key: value for key, value in chosen.items() if value is not None}
         return build_queue(self, replace(self.job, **changes))
 
+    @cached_property
+    def sets(self) -> Sets:
+        """The conformal sets in `ppu_set`, with their `mean_size`, `by_class()` and `summary()`."""
+        return Sets.of(self)
+
+    def suspect_labels(self, budget: int = BUDGET.default) -> Suspects:
+        """List the labelled rows that are likeliest to be mislabelled.
+
+        A row is suspect if another class is at least three times as likely as its label.
+
+        Parameters
+        ----------
+        budget : int, default=100
+            How many rows to list at most.
+
+        Returns
+        -------
+        Suspects
+            Its `rows`, by falling `ppu_label_doubt` and with a `ppu_suggested_label`, and a
+            `summary()` in words.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> table = pd.DataFrame({"age": [*range(60)] * 2, "adult": "no"})
+        >>> table.loc[(table.age >= 18) & (table.index != 50), "adult"] = "yes"
+        >>> suspects = ppu.score_table(table, "adult", warn=False).suspect_labels(1)
+        >>> suspects.rows[["age", "adult", "ppu_suggested_label"]]
+            age adult ppu_suggested_label
+        50   50    no                 yes
+        """
+        return find_suspects(self, budget)
+
+    def explain(self, row: int) -> Explanation:
+        """Name the three columns that most push a row toward its prediction or its rival.
+
+        Parameters
+        ----------
+        row : int
+            The row's position in the scored table.
+
+        Returns
+        -------
+        Explanation
+            Its `columns`, with their values and pushes, and a `summary()` in words.
+
+        Examples
+        --------
+        >>> import ppu_core as ppu
+        >>> table = pd.DataFrame({"age": [*range(60)] * 2}).eval("adult = age >= 18")
+        >>> ppu.score_table(table, "adult", warn=False).explain(4).summary()
+        "Toward the prediction, 'False': age = 4."
+        """
+        return explain_row(self, row)
+
+    @cached_property
+    def withheld(self) -> frozenset[str]:
+        """The columns that explanations and reasons do not name."""
+        return withheld_columns(self.job, self.fitted.model.schema.profile)
+
     def by_column(self, name: Hashable) -> pd.DataFrame:
         """Break the error and the share accepted down by the values or ranges of a column.
 
@@ -257,6 +320,7 @@ def make_report(
     training: TrainingData, new: pd.DataFrame | None = None, progress: Progress = silent
 ) -> Report:
     """Fit a model, and score `new` or else the labelled table itself."""
+    withheld_columns(training.job, training.table.profile)  # Refused before the long work.
     if new is None:
         return Report(*score_labelled_table(training, progress), training.job)
     return Report(*score_new_table(training, new, progress), training.job)

@@ -17,7 +17,9 @@ def accuracy(report):
 
 
 def test_rows_come_back_whole_with_the_results(table, report):
-    added = [f"ppu_{name}" for name in (*ADDED, "bregman", "decision", "reason")]
+    added = [
+        f"ppu_{name}" for name in (*ADDED, "bregman", "decision", "reason", "set", "label_doubt")
+    ]
     assert list(report.rows) == [*table, *added]
     pd.testing.assert_frame_equal(report.rows[list(table)], simulated.plain(1200, seed=0))
     rows = report.rows

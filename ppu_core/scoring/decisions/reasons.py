@@ -1,6 +1,6 @@
 """Why a row goes to review, as a code and in words."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum, auto
 
 import numpy as np
@@ -46,10 +46,14 @@ _WORDING = {
 
 
 def in_words(
-    reasons: Ints, unusual_column: Ints, features: Sequence[str]
+    reasons: Ints, unusual_column: Ints, features: Sequence[str], withheld: Collection[str] = ()
 ) -> tuple[list[str], Ints]:
-    """The phrases that reasons can have, and each row's place among them."""
+    """The phrases that reasons can have, and each row's place among them.
+
+    `features` has each feature's column. One that is `withheld` is not named.
+    """
     phrases = [_WORDING[reason] for reason in Reason]
-    phrases += [f"{STATES[UNFAMILIAR].reason} in {name}" for name in features]
+    unfamiliar = STATES[UNFAMILIAR].reason
+    phrases += [unfamiliar if name in withheld else f"{unfamiliar} in {name}" for name in features]
     named = (reasons == Reason.NOVELTY) & (unusual_column != NO_COLUMN)
     return phrases, np.where(named, len(Reason) + unusual_column, reasons)
