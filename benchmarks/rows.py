@@ -67,7 +67,11 @@ def compare_sets(frame: pd.DataFrame, target: str, seed: int) -> list[float]:
     y, found = np.asarray(report.table.new.labels), []
     for sets in (report.sets.listed, mapie_sets(report, report.table.new.features, seed)):
         sizes = sets.sum(axis=1)
-        found += [sizes.mean(), np.mean(sizes == 0), *(sets[y == c, c].mean() for c in range(y.max() + 1))]
+        found += [
+            sizes.mean(),
+            np.mean(sizes == 0),
+            *(sets[y == c, c].mean() for c in range(y.max() + 1)),
+        ]
     return found
 
 

@@ -42,6 +42,8 @@ class Sets:
         Why the labelled rows cannot vouch for these rows, if they cannot.
     basis : str
         The labelled rows that the scored ones must resemble, in words.
+    is_second_opinion : bool
+        Whether the sets come from our models although another made the predictions.
     """
 
     rule: SetRule
@@ -51,6 +53,7 @@ class Sets:
     checked: Outcomes | None
     obstacle: str | None
     basis: str
+    is_second_opinion: bool
 
     @classmethod
     def of(cls, report: "Report") -> "Sets":
@@ -62,10 +65,11 @@ class Sets:
             obstacle = "the rows to score have shifted"
         if evidence.implausible:  # Cut-offs from a model's own training rows would be far too high.
             before, now = scores.proba, table.scores.proba
-            obstacle = "your model's predictions do not look held out, so the sets come from ours"
+            obstacle = "your model's predictions do not look held out"
         rule = SetRule.fit(before[held_out.rows], held_out, report.promise)
         basis = "the latest labelled ones" if report.training.timeline else "the labelled ones"
-        return cls(rule, now, report.class_names, held_out, table.new_outcomes(), obstacle, basis)
+        checked, is_ours = table.new_outcomes(), bool(table.external) and now is table.scores.proba
+        return cls(rule, now, report.class_names, held_out, checked, obstacle, basis, is_ours)
 
     @cached_property
     def listed(self) -> Bools:
@@ -111,6 +115,8 @@ class Sets:
             sentences.append(
                 f"Every set lists {always}, which the labelled rows cannot rule out at this rate."
             )
+        if self.is_second_opinion:
+            sentences.append("The sets come from our second opinion, not from your model.")
         return " ".join(sentences)
 
     def _promise(self) -> str:
