@@ -53,7 +53,8 @@ def is_scored(seed):
     rows = report.rows
     assert all(text.endswith(".") for _, text in summary.statements(report))
     assert rows[list(read)].equals(read[: len(rows)])
-    assert np.isfinite(rows.select_dtypes("number")).all(axis=None)
+    numbers = rows.select_dtypes("number").fillna({"ppu_label_doubt": 0})  # Blank with no label.
+    assert np.isfinite(numbers).all(axis=None)
     assert len(read_table(to_csv(rows))) == len(read_table(to_xlsx(rows))) == len(rows)
     assert len(report.neighbours(0))
     assert len(report.queue("yes", 2).rows) == 2
