@@ -12,8 +12,6 @@ from ppu_core.base.progress import portion
 from ppu_core.base.wording import percent, quoted
 from ppu_core.cli.files import read_settings, read_table_file, unused
 from ppu_core.cli.terminal import say, table_lines, terminal_progress
-from ppu_core.scoring.decisions.promise import Promise, class_costs
-from ppu_core.scoring.external.reading import class_codes
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.training_data import TrainingData, prepare_training_data
 from ppu_core.scoring.output import summary
@@ -97,10 +95,6 @@ def _check_requests(
     training: TrainingData, new: pd.DataFrame | None, by: list[str], out: Path
 ) -> None:
     """Refuse what would fail only once the fit is done."""
-    Promise.of(training.job, training.table.labels)
-    class_costs(training.job, training.table.labels)
-    if training.job.focus:
-        class_codes([training.job.focus], training.table.labels, "The focus")
     described = training.source.frame
     if by and new is not None and Schema.of(training.table).labels_in(new) is not None:
         described = new
