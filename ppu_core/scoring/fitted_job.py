@@ -11,6 +11,7 @@ from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.scoring.decisions.evidence import Evidence
 from ppu_core.scoring.decisions.rule import DecisionRule
 from ppu_core.scoring.decisions.shift.batch import Batch, score_batch
+from ppu_core.scoring.decisions.shift.samples import checked_rows, table_keys
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.external.reading import external_predictions
 from ppu_core.scoring.model.table_model import TableModel
@@ -20,10 +21,11 @@ from ppu_core.scoring.model.training_data import (
     with_classes_of,
     without_unfilled,
 )
-from ppu_core.scoring.scored_table import ScoredTable
+from ppu_core.scoring.scored_table import ScoredTable, has_label
 from ppu_core.tables.parse.columns import Features
 from ppu_core.tables.schema.groups import group_ids
-from ppu_core.tables.schema.new_tables import Schema
+from ppu_core.tables.schema.near_copies import Link
+from ppu_core.tables.schema.new_tables import NewTable, Schema
 from ppu_core.tables.schema.preparing import unfilled_features
 
 _FIT_COST = 5  # Fitting on a row takes about as long as scoring this many.
@@ -58,11 +60,12 @@ class FittedJob:
         groups: Ints,
         external: ExternalPredictions | None,
         progress: Progress,
+        keys: Ints | None = None,
     ) -> Batch:
         """Score rows that no member trained on, and compare them with the labelled ones."""
         reference = self.evidence.reference
         return score_batch(
-            self.model, self.training, reference, features, groups, external, progress
+            self.model, self.training, reference, features, groups, external, progress, keys
         )
 
     def decide(self, table: ScoredTable, max_error: float) -> Ints:
@@ -114,18 +117,28 @@ def score_new_table(
     new = Schema.of(adapted.table).parse(frame)
     labels, model = adapted.table.labels, adapted.external_model
     external = external_predictions(new.source, adapted.job, labels, model)
+    keys = table_keys(frame, new.features, training.job.random_state)
     if unfilled := unfilled_features(adapted.table, new.features):
         adapted = without_unfilled(adapted, unfilled, new.source, 0)
         new = replace(new, features=new.features.without(unfilled))
     fitted = fitted if adapted is training else None
-    adapted = timed_for(adapted, new.features)
+    checked, labelled = checked_rows(keys, has_label(new), frame.shape[1])
+    adapted = timed_for(adapted, new.features.take(checked))
     if fitted is None or adapted is not training:
         fitted, progress = _fit_first(adapted, len(frame), progress, fitted)
-    groups = group_ids(new.features, new.column_groups, adapted.link)
-    batch = fitted.score_batch(new.features, groups, external, progress)
+    groups = _groups_among(new, checked, adapted.link)
+    batch = fitted.score_batch(new.features, groups, external, progress, keys)
     return fitted, ScoredTable(
-        new.source, batch.scores, external, batch, np.arange(len(frame)), new
+        new.source, batch.scores, external, batch, np.arange(len(frame)), new, labelled
     )
+
+
+def _groups_among(new: NewTable, rows: Ints, link: Link | None) -> Ints:
+    """A group id per row. Only `rows` are searched, since no check looks at the others."""
+    named = None if new.column_groups is None else pd.factorize(new.column_groups[rows])[0]
+    groups = np.arange(new.features.n_rows) + len(rows)
+    groups[rows] = group_ids(new.features.take(rows), named, link)
+    return groups
 
 
 def _fit_first(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.scoring.decisions.outcomes import Outcomes
 from ppu_core.scoring.decisions.shift.batch import Batch
 from ppu_core.scoring.external.predictions import ExternalPredictions
@@ -20,6 +20,9 @@ class ScoredTable:
 
     `batch` is its rows that no member trained on, which lie at `batch_rows`: all of a new table,
     or else those without a label. They are checked and decided together.
+
+    `checked` are the new rows whose labels count, if not all do: a very large table's are sampled.
+    If these rows are only a part of a new table, `whole_outcomes` are those of that table.
     """
 
     source: ParsedTable
@@ -28,11 +31,18 @@ class ScoredTable:
     batch: Batch | None
     batch_rows: Ints
     new: NewTable | None = None
+    checked: Ints | None = None
+    whole_outcomes: Outcomes | None = None
 
     @property
     def proba(self) -> Floats:
         """(rows, classes): another model's probabilities if it gave any, and else ours."""
         return stated_proba(self.scores, self.external)
+
+    @property
+    def newly_labelled(self) -> Bools:
+        """Whether each row is one of a new table, and has a label."""
+        return has_label(self.new) if self.new else np.zeros(len(self.scores.risk), bool)
 
     def place_in_batch(self, row: int) -> int | None:
         """None for a row that was trained on."""
@@ -41,11 +51,18 @@ class ScoredTable:
 
     def new_outcomes(self) -> Outcomes | None:
         """How the predictions turned out, if this is a new table with labels."""
+        if self.whole_outcomes is not None:
+            return self.whole_outcomes
         if self.batch is None or self.new is None or self.new.labels is None:
             return None
-        labelled = np.flatnonzero(self.new.labels != NO_LABEL)
+        labelled = np.flatnonzero(has_label(self.new)) if self.checked is None else self.checked
         found = Outcomes.of(self.scores, labelled, self.new.labels, self.batch.groups)
         return replace(found, barred=found.barred | self.batch.no_counterpart[labelled])
+
+
+def has_label(new: NewTable) -> Bools:
+    """Whether each row of a new table has a label."""
+    return np.zeros(new.features.n_rows, bool) if new.labels is None else new.labels != NO_LABEL
 
 
 def stated_proba(scores: Scores, external: ExternalPredictions | None) -> Floats:

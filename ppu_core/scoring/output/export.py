@@ -7,7 +7,7 @@ import stat
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable
-from itertools import chain
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -110,50 +110,76 @@ def write_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:
         partial.unlink(missing_ok=True)
 
 
+@dataclass(frozen=True)
+class Guarded:
+    """How many cells of a CSV file got an apostrophe, and one of them."""
+
+    count: int = 0
+    example: str = ""
+
+    def __add__(self, other: "Guarded") -> "Guarded":
+        return Guarded(self.count + other.count, self.example or other.example)
+
+    def note(self) -> str | None:
+        """A sentence on them, if there are any."""
+        if not self.count:
+            return None
+        return (
+            f"In the CSV, {counted(self.count, 'cell')} that a spreadsheet would run as a formula "
+            f"got an apostrophe, as in “{self.example[:40]}”. A workbook needs none."
+        )
+
+
+@dataclass(frozen=True)
+class CsvStyle:
+    """Writes a CSV file piece by piece. Each piece comes with the cells that it guarded."""
+
+    separator: str
+    decimal: str
+
+    @classmethod
+    def of(cls, like: ParsedTable | None) -> "CsvStyle":
+        """With any semicolons and decimal commas of the table `like`."""
+        if like is None or like.separator != ";":
+            return cls(",", ".")
+        return cls(";", "." if "." in decimal_separators(like) else ",")
+
+    def header(self, names: Iterable[object]) -> tuple[bytes, Guarded]:
+        line, found = self.lines(pd.DataFrame([[str(name) for name in names]], dtype="str"))
+        return codecs.BOM_UTF8 + line, found
+
+    def lines(self, rows: pd.DataFrame) -> tuple[bytes, Guarded]:
+        cells = [self.cells(column) for _, column in rows.items()]
+        table, file = pa.table([c for c, _ in cells], names=[""] * len(cells)), io.BytesIO()
+        options = arrow_csv.WriteOptions(include_header=False, delimiter=self.separator)
+        arrow_csv.write_csv(table, file, options)
+        return file.getvalue(), sum((found for _, found in cells), Guarded())
+
+    def cells(self, column: pd.Series) -> tuple[pa.Array, Guarded]:
+        if is_numeric(column) and not isinstance(column.dtype, pd.SparseDtype):
+            numbers = pa.array(column, from_pandas=True)
+            if self.decimal != ".":
+                numbers = pc.replace_substring(numbers.cast(pa.string()), ".", self.decimal)
+            return numbers, Guarded()
+        text = as_text(column)
+        if (safe := guarded(text, self.separator)) is text:
+            return text, Guarded()
+        changed = safe.filter(pc.not_equal(safe, text))
+        return safe, Guarded(len(changed), changed[0].as_py())
+
+
 def _write_csv(
     rows: pd.DataFrame, file: IO[bytes], like: ParsedTable | None, progress: Progress
 ) -> None:
-    separator = _separator(like)
-    decimal = (
-        ","
-        if like is not None and separator == ";" and "." not in decimal_separators(like)
-        else "."
-    )
-    options = arrow_csv.WriteOptions(include_header=False, delimiter=separator)
-
-    def write(columns: list[pa.Array]) -> None:
-        arrow_csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
-
-    file.write(codecs.BOM_UTF8)
-    write([guarded(pa.array([str(name)]), separator) for name in rows.columns])
+    style = CsvStyle.of(like)
+    file.write(style.header(rows.columns)[0])
     size = max(_MIN_CHUNK_ROWS, _CHUNK_CELLS // max(rows.shape[1], 1))
     for part in chunks(len(rows), size, progress, WRITING):
-        write([_csv_cells(column, separator, decimal) for _, column in rows.iloc[part].items()])
-
-
-def _separator(like: ParsedTable | None) -> str:
-    return ";" if like is not None and like.separator == ";" else ","
-
-
-def _csv_cells(column: pd.Series, separator: str, decimal: str) -> pa.Array:
-    if not is_numeric(column) or isinstance(column.dtype, pd.SparseDtype):
-        return guarded(as_text(column), separator)
-    numbers = pa.array(column, from_pandas=True)
-    return numbers if decimal == "." else pc.replace_substring(numbers.cast(pa.string()), ".", ",")
+        file.write(style.lines(rows.iloc[part])[0])
 
 
 def guard_note(rows: pd.DataFrame, like: ParsedTable | None = None) -> str | None:
     """A sentence on the cells and names that get an apostrophe in the CSV, if any does."""
-    count, example = 0, ""
-    texts = (as_text(column) for _, column in rows.items() if not is_numeric(column))
-    for text in chain([as_text(rows.columns.to_series())], texts):
-        safe = guarded(text, _separator(like))
-        if safe is not text:
-            changed = safe.filter(pc.not_equal(safe, text))
-            count, example = count + len(changed), example or changed[0].as_py()
-    if not count:
-        return None
-    return (
-        f"In the CSV, {counted(count, 'cell')} that a spreadsheet would run as a formula got an "
-        f"apostrophe, as in “{example[:40]}”. A workbook needs none."
-    )
+    style = CsvStyle.of(like)
+    found = (style.cells(column)[1] for _, column in rows.items() if not is_numeric(column))
+    return sum(found, style.header(rows.columns)[1]).note()

@@ -16,6 +16,16 @@ _HARMLESS = (
     r"^\s*[-+]\p{Sc}? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%\p{Sc}]?\s*$"
     r"|^[-+\d ()\[\]\x{a0}]*$|^[-+][-+\d ()./]*$"
 )
+_TRIED_FIRST = 20
+
+
+def _are_numbers(text: pa.Array) -> bool:
+    """Whether every cell is blank or a plain, finite number."""
+    try:
+        numbers = text.filter(pc.not_equal(text, "")).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return False
+    return bool(pc.all(pc.is_finite(numbers), min_count=0).as_py())
 
 
 def guarded(text: pa.Array, separator: str) -> pa.Array:
@@ -24,6 +34,8 @@ def guarded(text: pa.Array, separator: str) -> pa.Array:
     Under other regional settings, a spreadsheet splits a cell at the other separator, at tabs and
     at line ends, so each such piece is guarded too.
     """
+    if _are_numbers(text[:_TRIED_FIRST]) and _are_numbers(text):  # Far quicker than the patterns.
+        return text
     suspect = matches(text, _MAY_RUN).copy()
     if suspect.any():
         suspect[suspect] = ~matches(text.filter(suspect), _HARMLESS)

@@ -7,7 +7,8 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -39,13 +40,26 @@ def unpacked(data: bytes, suffixes: Collection[str]) -> bytes:
 
     In a zip archive of several files, the table is the one whose name ends in one of `suffixes`.
     """
-    opener = next((opener for start, opener in _STREAMS.items() if re.match(start, data)), None)
-    try:
-        if opener:
+    with refusing_damage():
+        if opener := stream_opener(data):
             with opener(io.BytesIO(data)) as stream:
                 data = stream.read(MAX_BYTES + 1)
         elif data.startswith(ZIP):
             data = _from_zip(data, suffixes)
+    check_size(len(data), "Unpacked, the file")
+    return data
+
+
+def stream_opener(data: bytes) -> Callable[..., Any] | None:
+    """What opens a file that starts with these bytes, if it is a gzip, bzip2 or xz file."""
+    return next((opener for start, opener in _STREAMS.items() if re.match(start, data)), None)
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    """Turn whatever unpacking raises into an `InputError`."""
+    try:
+        yield
     except InputError:
         raise
     except _DAMAGE:
@@ -53,8 +67,6 @@ def unpacked(data: bytes, suffixes: Collection[str]) -> bytes:
             "The file is a damaged archive or workbook, or is locked with a password. Save the "
             "table again, as CSV."
         ) from None
-    check_size(len(data), "Unpacked, the file")
-    return data
 
 
 def _from_zip(data: bytes, suffixes: Collection[str]) -> bytes:

@@ -5,6 +5,8 @@ Windows code pages cannot be told apart in a table that is mostly digits, so no 
 
 import codecs
 import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import chardet
 
@@ -37,7 +39,7 @@ _FIX = "Save the file as CSV UTF-8, or name its encoding: encoding=, --encoding 
 _NON_ASCII = re.compile(rb"[\x80-\xff]")
 _WORD = re.compile(r"[@-~\x80-\x9f\xa1-\uffff]+")
 _PUNCTUATION = "«»“”‘’„…–—¿¡"
-_CHECKED_BYTES = 2**20
+_CHECKED_BYTES, _JUDGED_BYTES = 2**20, 2**23
 _PREVIEW_LENGTH = 30
 _MAX_BYTES_PER_CHARACTER = 4
 _CELL_BOUNDARY = re.compile(r'[\r\n,;\t|"]')
@@ -45,32 +47,77 @@ _MIN_FOREIGN_LETTERS = 3  # Western words seldom have this many accented letters
 
 
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str | None]:
-    """Return the text as UTF-8, and a note if its encoding was assumed.
+    """Return the text as UTF-8, and a note if its encoding was assumed."""
+    chosen, note = _choose(data, encoding, _foreign_rows(data))
+    utf8 = b"".join(decoded([data], chosen))
+    return data if utf8 == data else utf8, note  # One copy in memory, not two.
 
-    A byte-order mark takes precedence over `encoding`.
+
+def choose_encoding(blocks: Iterable[bytes], encoding: str | None) -> tuple[str, str | None]:
+    """The encoding of a file of any size, and a note if it was assumed.
+
+    It is judged by the rows that are not plain ASCII, wherever they are.
     """
+    rows: list[tuple[int, bytes]] = []
+    head, rest, above = b"", b"", 0
+    for block in chain(blocks, [b"\n"]):
+        head = head or block
+        if encoding or head.startswith(_BYTE_ORDER_MARKS) or b"\0" in head:
+            return _choose(head, encoding, [])
+        block = rest + block
+        end = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
+        rows += _foreign_rows(block[:end], above)
+        rest, above = block[end:], above + (block.count(b"\n") or block.count(b"\r", 0, end))
+        if sum(len(row) for _, row in rows) + len(rest) > _JUDGED_BYTES:
+            break
+    plain = head[: _first_non_ascii(head) if not head.isascii() else None][:_CHECKED_BYTES]
+    return _choose(b"\n".join([plain, *(row for _, row in rows)]), encoding, rows)
+
+
+def decoded(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    """A file's consecutive blocks as UTF-8, without a byte-order mark."""
+    above = 0
+    try:
+        b"a".decode(encoding, "ignore")  # Refuses codecs that are not for text, such as zip.
+        decoder, mark = codecs.getincrementaldecoder(encoding)(), "\ufeff"
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"There is no encoding {quoted(encoding)}. Give one such as utf-8, cp1250 or cp932."
+        ) from None
+    for block in chain(blocks, [b""]):
+        try:
+            utf8 = decoder.decode(block, final=not block).removeprefix(mark).encode()
+        except UnicodeError as error:
+            before = block[: getattr(error, "start", 0)].decode(encoding, "ignore")
+            row = above + before.count("\n") + 1
+            raise InputError(
+                f"Row {row:,} is not in the encoding {quoted(encoding)}. {_FIX}"
+            ) from None
+        if utf8:
+            above, mark = above + utf8.count(b"\n"), ""
+            yield utf8
+
+
+def _choose(
+    data: bytes, encoding: str | None, rows: Iterable[tuple[int, bytes]]
+) -> tuple[str, str | None]:
+    """A byte-order mark takes precedence over `encoding`. `rows` are those that are not ASCII."""
     chosen = encoding if encoding and not data.startswith(_BYTE_ORDER_MARKS) else _recognise(data)
     if chosen is None:
         raise InputError(f"The file is neither text in a known encoding nor a workbook. {_FIX}")
-    is_assumed = chosen == ASSUMED and not encoding and not data.isascii()
-    if is_assumed:
-        _check_western(data)
-    try:
-        utf8 = data.decode(chosen).removeprefix("\ufeff").encode()
-    except UnicodeError as error:
-        row = data[: getattr(error, "start", 0)].decode(chosen, "ignore").count("\n") + 1
-        raise InputError(f"Row {row:,} is not in the encoding {quoted(chosen)}. {_FIX}") from None
-    except (LookupError, TypeError, ValueError):
-        raise InputError(
-            f"There is no encoding {quoted(chosen)}. Give one such as utf-8, cp1250 or cp932."
-        ) from None
-    note = None
-    if is_assumed:
-        note = (
-            "The file is not UTF-8, so the encoding Windows-1252 was assumed, which gives "
-            f"{quoted(_affected_cell(data, ASSUMED))}. If that looks wrong, name the encoding."
-        )
-    return data if utf8 == data else utf8, note  # One copy in memory, not two.
+    if chosen != ASSUMED or encoding or data.isascii():
+        return chosen, None
+    _check_western(list(rows))
+    return chosen, (
+        "The file is not UTF-8, so the encoding Windows-1252 was assumed, which gives "
+        f"{quoted(_affected_cell(data, ASSUMED))}. If that looks wrong, name the encoding."
+    )
+
+
+def _foreign_rows(data: bytes, above: int = 0) -> Iterator[tuple[int, bytes]]:
+    """The rows that are not plain ASCII, with their numbers."""
+    if not data.isascii():
+        yield from ((n, r) for n, r in enumerate(data.splitlines(), above + 1) if not r.isascii())
 
 
 def previews(data: bytes) -> dict[str, str]:
@@ -101,9 +148,8 @@ def _affected_cell(data: bytes, encoding: str) -> str:
     return (before + _CELL_BOUNDARY.split(after)[0][:_PREVIEW_LENGTH]).strip()
 
 
-def _check_western(data: bytes) -> None:
+def _check_western(rows: list[tuple[int, bytes]]) -> None:
     """Refuse a file that mixes UTF-8 with another encoding, or that is in another alphabet."""
-    rows = [(number, row) for number, row in enumerate(data.splitlines(), 1) if not row.isascii()]
     utf8 = {number for number, row in rows if row.decode(errors="ignore").encode() == row}
     others = [(number, row) for number, row in rows if number not in utf8]
     if others and len(utf8) >= len(others):

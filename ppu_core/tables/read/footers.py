@@ -1,6 +1,7 @@
 """Finding rows that are not data: totals and notes under a table, and comments within it."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,10 +55,19 @@ class _ColumnSample:
 
 
 class FooterDetector:
-    """Compares single rows with a `sample` of the data. Cells are trimmed and in lower case."""
+    """Compares single rows with a `sample` of the data. Cells are trimmed and in lower case.
 
-    def __init__(self, grid: pa.Table, rows: NDArray[np.intp], sample: list[list[str]]) -> None:
-        self._grid, self._rows = grid, rows
+    If the grid is only a file's last block, `earlier` reads the rows of data above it again.
+    """
+
+    def __init__(
+        self,
+        grid: pa.Table,
+        rows: NDArray[np.intp],
+        sample: list[list[str]],
+        earlier: Callable[[], Iterable[pa.Table]] | None = None,
+    ) -> None:
+        self._grid, self._rows, self._earlier = grid, rows, earlier
         self._columns = [_ColumnSample.of(cells) for cells in zip(*sample, strict=True)]
 
     def footer_length(self, last_rows: list[list[str]]) -> int:
@@ -114,10 +124,10 @@ class FooterDetector:
         has_gap = not all(row) or column.is_numeric
         is_named = bool(total and (not total["more"] or (has_gap and not column.is_free_text)))
         if is_named or (has_gap and _STATISTIC.fullmatch(row[at])):
-            above = self._grid.column(at).take(self._rows[:n_above])
-            return not pc.any(
-                pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(above)), row[at])
-            ).as_py()
+            return not any(
+                pc.any(pc.equal(pc.utf8_lower(cells), row[at])).as_py()
+                for cells in self._blocks(at, n_above)
+            )
         words = [(cell, col) for cell, col in self._filled(row) if not is_value(cell)]
         if len(words) > 1 or any(cell in col.values for cell, col in words):
             return False
@@ -130,13 +140,27 @@ class FooterDetector:
         if len(numeric) == len(row):
             return False  # Nothing sets it apart from a row of data.
         for at in numeric[:_MAX_SUMMED_COLUMNS]:
-            cells = self._grid.column(at).take(self._rows[: n_above + 1]).combine_chunks()
-            numerals = Numerals.of(pc.utf8_trim_whitespace(cells))
-            values = np.nan_to_num(
-                numerals.values(numerals.decimal_separator() or "."), posinf=0, neginf=0
-            )
+            blocks = map(_amounts, self._blocks(at, n_above + 1))
+            values = next(blocks)
+            if self._earlier and abs(values[-1]) <= np.abs(values[:-1]).max():
+                return False  # An ordinary value is not worth reading a large file again.
             with np.errstate(over="ignore", invalid="ignore"):
-                adds_up = np.isclose(values[:-1].sum(), values[-1], rtol=_SUM_TOLERANCE)
-            if not adds_up or np.count_nonzero(values) < _MIN_SUMMED_ROWS:
+                total, count = values[:-1].sum(), np.count_nonzero(values)
+                for more in blocks:
+                    total, count = total + more.sum(), count + np.count_nonzero(more)
+                adds_up = np.isclose(total, values[-1], rtol=_SUM_TOLERANCE)
+            if not adds_up or count < _MIN_SUMMED_ROWS:
                 return False
         return bool(numeric)
+
+    def _blocks(self, at: int, n_rows: int) -> Iterator[pa.ChunkedArray]:
+        """A column's trimmed cells in the grid's first `n_rows`, and then in each earlier block."""
+        yield pc.utf8_trim_whitespace(self._grid.column(at).take(self._rows[:n_rows]))
+        for block in self._earlier() if self._earlier else ():
+            if at < block.num_columns and block.num_rows:
+                yield pc.utf8_trim_whitespace(block.column(at))
+
+
+def _amounts(cells: pa.ChunkedArray) -> NDArray[np.float64]:
+    numerals = Numerals.of(cells.combine_chunks())
+    return np.nan_to_num(numerals.values(numerals.decimal_separator() or "."), posinf=0, neginf=0)

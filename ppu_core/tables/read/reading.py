@@ -1,12 +1,11 @@
 """Reading a user's file into a data frame of text cells. The formats are in `formats/`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 
 from ppu_core.base.errors import InputError
@@ -18,7 +17,7 @@ from ppu_core.tables.read.decoding import as_utf8, previews
 from ppu_core.tables.read.formats.declaration import Format, Grid
 from ppu_core.tables.read.formats.registry import FORMATS
 from ppu_core.tables.read.isolated import run_isolated
-from ppu_core.tables.read.layout import find_table
+from ppu_core.tables.read.layout import Layout
 
 Source = str | os.PathLike[str] | bytes
 _Result = TypeVar("_Result")
@@ -81,7 +80,7 @@ def read_table(
     ["Skipped 1 row above the table: 'Sales in May'."]
     """
     data = _load(source)
-    file_format = _format_of(data)
+    file_format = format_of(data)
     if sheet is not None and not file_format.list_sheets:
         raise InputError(f"The file is no workbook, so it has no sheet {quoted(sheet)}.")
     encoding_note = None
@@ -96,12 +95,12 @@ def read_table(
 def reading_choices(source: Source) -> Choices:
     """Return the values that `sheet` and `encoding` can take for this file, if they matter."""
     data = _load(source)
-    file_format = _format_of(data)
+    file_format = format_of(data)
     sheets = _call(file_format, file_format.list_sheets, data) if file_format.list_sheets else []
     return Choices(sheets, previews(data) if file_format.is_text else {})
 
 
-def _format_of(data: bytes) -> Format:
+def format_of(data: bytes) -> Format:
     return next(file_format for file_format in FORMATS if file_format.recognises(data))
 
 
@@ -114,23 +113,34 @@ def _call(
 
 
 def _as_frame(grid: Grid, encoding_note: str | None) -> pd.DataFrame:
-    layout_notes: list[str] = []
     if grid.has_names:
-        table = grid.cells.rename_columns(unique_names(grid.cells.column_names))
-        rows, columns = np.arange(table.num_rows), range(table.num_columns)
+        table, layout = grid.cells.rename_columns(unique_names(grid.cells.column_names)), None
     else:
-        table, rows, columns = find_table(grid.cells, layout_notes)
-    row_notes = grid.check_rows(rows) if grid.check_rows else []
+        layout = Layout()
+        [body] = layout.bodies([grid.cells])
+        table = layout.named(body)
+    attrs = frame_attrs(table.column_names, grid, layout, encoding_note)
     frame = table.to_pandas()
-    frame.attrs = {
-        "notes": [*filter(None, [encoding_note]), *grid.notes, *row_notes, *layout_notes],
+    frame.attrs = attrs
+    return frame
+
+
+def frame_attrs(
+    names: list[str], grid: Grid, layout: Layout | None, encoding_note: str | None
+) -> dict[Hashable, Any]:
+    """What `read_table` records about a file, once all its rows are read."""
+    notes = [*filter(None, [encoding_note]), *grid.notes]
+    if layout:
+        notes += [*(grid.check_rows(layout.skipped) if grid.check_rows else ()), *layout.notes()]
+    columns = layout.columns if layout else range(len(names))
+    return {
+        "notes": notes,
         "separator": grid.separator,
         "assumed_encoding": encoding_note,
         "text_columns": [
-            name for name, at in zip(frame, columns, strict=True) if at in grid.text_columns
+            name for name, at in zip(names, columns, strict=True) if at in grid.text_columns
         ],
     }
-    return frame
 
 
 def _load(source: Source) -> bytes:

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ppu_core.base.arrays import Bools, Ints
-from ppu_core.base.progress import Progress, portion, silent
+from ppu_core.base.progress import Progress, chunks, portion, silent
 from ppu_core.models.parallel import single_threaded_blas
 from ppu_core.scoring.decisions.evidence import Reference
 from ppu_core.scoring.decisions.shift.adjustment import Adjustment
 from ppu_core.scoring.decisions.shift.columns import compare_columns, later_dates
-from ppu_core.scoring.decisions.shift.comparison import Comparison, ScoredRows
+from ppu_core.scoring.decisions.shift.comparison import Comparison, Counterparts, ScoredRows
 from ppu_core.scoring.decisions.shift.relevance import Ablation, set_aside
 from ppu_core.scoring.decisions.shift.reweighting import Reweighted
-from ppu_core.scoring.decisions.shift.samples import Sample, draw_sample
+from ppu_core.scoring.decisions.shift.samples import Sample, draw_sample, row_hashes, sampling_keys
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.model.novelty import Novelty
 from ppu_core.scoring.model.scores import Scores
@@ -20,6 +22,37 @@ from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.tables.parse.columns import Features
 
 _CHECKING = "Comparing with the labelled rows"
+_ROWS_PER_CHUNK = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Settled:
+    """What a table's sample has settled. Under it, each row's result depends on that row alone.
+
+    The `model` measures novelty without the columns that are set `aside`, at these values.
+    """
+
+    model: TableModel
+    aside: dict[str, float]
+    adjustment: Adjustment
+    counterparts: Counterparts | None
+
+    def score(self, features: Features, external: ExternalPredictions | None) -> "Batch":
+        """Score any rows of that table. They are not searched for groups."""
+        features = features.with_constants(self.aside)
+        scores = self.model.predict(features, external)
+        return self.batch(features, np.arange(features.n_rows), scores, external)
+
+    def batch(
+        self, features: Features, groups: Ints, scores: Scores, external: ExternalPredictions | None
+    ) -> "Batch":
+        """The same for rows that `model` has scored already."""
+        rows, lacking = np.arange(features.n_rows), np.zeros(features.n_rows, bool)
+        if self.counterparts:
+            for part in chunks(len(rows), _ROWS_PER_CHUNK):
+                scored = ScoredRows.of(features, scores, external, rows[part])
+                lacking[part] = self.counterparts.lacking(scored)
+        return Batch(features, groups, scores, lacking, self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +61,17 @@ class Batch:
 
     features: Features
     groups: Ints
-    novelty: Novelty
     scores: Scores
-    adjustment: Adjustment
     no_counterpart: Bools
+    settled: Settled
+
+    @property
+    def novelty(self) -> Novelty:
+        return self.settled.model.novelty
+
+    @property
+    def adjustment(self) -> Adjustment:
+        return self.settled.adjustment
 
 
 @single_threaded_blas
@@ -43,13 +83,20 @@ def score_batch(
     groups: Ints,
     external: ExternalPredictions | None,
     progress: Progress,
+    keys: Ints | None = None,
 ) -> Batch:
-    """Set aside what moved and hardly matters, score the rows, and find their adjustment."""
+    """Score the rows, and settle on their sample what to set aside and how to adjust the rule.
+
+    Only the sample has a say, so any part of the table that holds it settles the same, given the
+    `keys` that its rows have in the whole.
+    """
     progress(0, _CHECKING)
     rows, novelty, held_out = reference.outcomes.rows, model.novelty, model.held_out.scores
     theirs = training.external_at(rows)
     old = Sample(rows, training.table.features.take(rows), training.groups[rows])
-    new = draw_sample(features, groups, training.job.random_state)
+    if keys is None:
+        keys = sampling_keys(row_hashes(features, training.job.random_state))
+    new = draw_sample(features, groups, keys)
     later = [name for name in later_dates(old, new) if name != training.time]
     compared = [name for name in features.names if name not in (training.time, *later)]
     shifts = compare_columns(old, new, novelty.usual, compared)
@@ -63,9 +110,8 @@ def score_batch(
     if unimportant:  # Dates never count toward novelty anyway.
         novelty = Novelty(training, portion(progress, 0, 0.1), without=aside)
         old_novelty = novelty.measure(training.table.features, rows, True, silent).percentile
-    scores = replace(model, novelty=novelty).predict(
-        features, external, portion(progress, 0.1, 0.95)
-    )
+    model = replace(model, novelty=novelty)
+    scores = model.predict(features, external, portion(progress, 0.1, 0.95))
 
     progress(0.95, _CHECKING)
     comparison = Comparison(
@@ -79,9 +125,9 @@ def score_batch(
             reference.proba,
             theirs,
         ),
-        ScoredRows(features, scores.novelty, scores.far, scores.risk, scores.proba, external),
+        ScoredRows.of(features, scores, external, new.rows),
         [shift for shift in shifts if shift.name not in aside],
     )
-    adjustment, no_counterpart = comparison.adjust(reference.outcomes)
+    adjustment, counterparts = comparison.adjust(reference.outcomes)
     adjustment = replace(adjustment, set_aside=unimportant, rescored=rescored)
-    return Batch(features, groups, novelty, scores, adjustment, no_counterpart)
+    return Settled(model, aside, adjustment, counterparts).batch(features, groups, scores, external)

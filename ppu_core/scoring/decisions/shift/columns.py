@@ -56,7 +56,7 @@ def compare_columns(
     found = []
     for before, now in zip(old.features.only(names), new.features.only(names), strict=True):
         coding = Coding.fit(before, now)
-        apart = gap(coding(before.values), coding(now.values))
+        apart = gap(coding(before), coding(now))
         outside = usual[now.name].outside(now).mean()
         many_outside = outside >= max(_MIN_GAP, _MIN_OUTSIDE_ROWS / new.size)
         moved = apart >= max(_MIN_GAP, chance_gap(old.size, new.size, len(names))) or many_outside

@@ -8,7 +8,6 @@ from scipy.special import bdtrc
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.groups import effective_size
-from ppu_core.base.progress import chunks
 from ppu_core.scoring.decisions.outcomes import Outcomes
 from ppu_core.scoring.decisions.shift.adjustment import Adjustment, Sign, Stop
 from ppu_core.scoring.decisions.shift.class_mix import ClassMix, changed_class_mix
@@ -17,13 +16,13 @@ from ppu_core.scoring.decisions.shift.density_ratio import DensityRatio
 from ppu_core.scoring.decisions.shift.reweighting import MAX_RATIO, Reweighted
 from ppu_core.scoring.decisions.shift.samples import Coding, Sample
 from ppu_core.scoring.external.predictions import ExternalPredictions
+from ppu_core.scoring.model.scores import Scores
 from ppu_core.tables.parse.columns import Features
 
 MAX_AUROC = 0.95
 
 _MAX_COLUMNS = 24
 _MIN_REFERENCE_ROWS = 10
-_ROWS_PER_CHUNK = 100_000
 _MIN_NOVELTY_GAP, _BEYOND_COLUMNS = 0.08, 1.5
 _MIN_FAR_ROWS, _MANY, _USUAL_FAR_SHARE, _FALSE_ALARM = 3, 0.3, 0.02, 0.001
 _MIN_UNEXPLAINED_GAP = 0.06
@@ -42,21 +41,39 @@ class ScoredRows:
     proba: Floats
     external: ExternalPredictions | None
 
-    def matrix(self, codings: dict[str, Coding], rows: Ints | slice) -> Floats:
+    @classmethod
+    def of(
+        cls, features: Features, scores: Scores, external: ExternalPredictions | None, rows: Ints
+    ) -> "ScoredRows":
+        """For `rows` of a table, from arguments that cover all its rows."""
+        known = scores.novelty[rows], scores.far[rows], scores.risk[rows], scores.proba[rows]
+        return cls(features.take(rows), *known, external and external[rows])
+
+    def matrix(self, codings: dict[str, Coding]) -> Floats:
         """The coded columns, the novelty, and then what the models make of the rows."""
         columns: list[Floats | Ints] = [
-            coding(self.features[name].values[rows]) for name, coding in codings.items()
+            coding(self.features[name]) for name, coding in codings.items()
         ]
-        columns += [self.novelty[rows], np.digitize(self.risk[rows], _RISK_BINS)]
-        columns.append(self.proba[rows].argmax(axis=1))
+        columns += [self.novelty, np.digitize(self.risk, _RISK_BINS), self.proba.argmax(axis=1)]
         if self.external and self.external.proba is not None:
-            columns.append(self.external.proba[rows].max(axis=1).round(2))
+            columns.append(self.external.proba.max(axis=1).round(2))
         return np.column_stack([column.astype(np.float32) for column in columns])
 
 
 @dataclass(frozen=True, eq=False)
+class Counterparts:
+    """Tells which new rows are of a kind that the labelled rows hardly have."""
+
+    codings: dict[str, Coding]
+    ratio: DensityRatio
+
+    def lacking(self, rows: ScoredRows) -> Bools:
+        return self.ratio(rows.matrix(self.codings)) > MAX_RATIO
+
+
+@dataclass(frozen=True, eq=False)
 class Comparison:
-    """`before` has the rows of the `old` sample, and `now` all those that `new` was drawn from.
+    """`before` has the rows of the `old` sample, and `now` those of the `new` one.
 
     `shifts` are those of the columns that count, widest first.
     """
@@ -67,28 +84,24 @@ class Comparison:
     now: ScoredRows
     shifts: list[ColumnShift]
 
-    def adjust(self, evidence: Outcomes) -> tuple[Adjustment, Bools]:
-        """The adjustment, and which new rows have no counterpart among the old."""
+    def adjust(self, evidence: Outcomes) -> tuple[Adjustment, Counterparts | None]:
+        """The adjustment, and a test of single rows if a classifier can tell the samples apart."""
         moved = tuple(shift for shift in self.shifts if shift.moved)
-        found, no_counterpart = Adjustment(self.new.size, moved), np.zeros(len(self.now.risk), bool)
+        found, counterparts = Adjustment(self.new.size, moved), None
         if any(shift.factor for shift in moved):
-            return replace(found, stop=Stop.OTHER_UNIT), no_counterpart
+            return replace(found, stop=Stop.OTHER_UNIT), counterparts
         if self._lie_farther():
-            return replace(found, stop=Stop.FARTHER), no_counterpart
+            return replace(found, stop=Stop.FARTHER), counterparts
         if found.is_too_small or self.old.size < _MIN_REFERENCE_ROWS:
             is_off = moved or self._too_many_far()
             found = replace(found, stop=Stop.TOO_FEW_TO_ADJUST if is_off else None)
         elif (ratio := self._density_ratio()).differs:
             found = self._with_ratio(found, ratio, evidence)
-            parts = (
-                self.now.matrix(self._codings, p)
-                for p in chunks(len(self.now.risk), _ROWS_PER_CHUNK)
-            )
-            no_counterpart = np.concatenate([ratio(X) > MAX_RATIO for X in parts])
+            counterparts = Counterparts(self._codings, ratio)
         sizes = self.old.size, self.new.size
-        if mix := changed_class_mix(self.before.proba, self.now.proba[self.new.rows], *sizes):
+        if mix := changed_class_mix(self.before.proba, self.now.proba, *sizes):
             found = self._with_mix(found, mix, evidence)
-        return found, no_counterpart
+        return found, counterparts
 
     @cached_property
     def _codings(self) -> dict[str, Coding]:
@@ -103,7 +116,7 @@ class Comparison:
         Then all the held-out scores flatter, and no weights can fix that. It counts only if no
         column has moved far enough to explain it.
         """
-        before, now = self.before.novelty, self.now.novelty[self.new.rows]
+        before, now = self.before.novelty, self.now.novelty
         explained = _BEYOND_COLUMNS * max((s.gap for s in self.shifts if s.moved), default=0)
         smallest = max(_MIN_NOVELTY_GAP, chance_gap(self.old.size, self.new.size, 2), explained)
         return bool(now.mean() > before.mean() and gap(before, now) >= smallest)
@@ -120,10 +133,10 @@ class Comparison:
         )
 
     def _density_ratio(self) -> DensityRatio:
-        old_X = self.before.matrix(self._codings, slice(None))
+        old_X = self.before.matrix(self._codings)
         categorical = np.zeros(old_X.shape[1], bool)
-        categorical[: len(self._codings)] = [c.ranks is not None for c in self._codings.values()]
-        new_X = self.now.matrix(self._codings, self.new.rows)
+        categorical[: len(self._codings)] = [c.levels is not None for c in self._codings.values()]
+        new_X = self.now.matrix(self._codings)
         return DensityRatio.fit(self.old, self.new, old_X, new_X, categorical)
 
     def _with_ratio(self, found: Adjustment, ratio: DensityRatio, evidence: Outcomes) -> Adjustment:
@@ -145,8 +158,8 @@ class Comparison:
         )
         gaps = (
             gap(
-                coding(self.old.features[name].values),
-                coding(self.new.features[name].values),
+                coding(self.old.features[name]),
+                coding(self.new.features[name]),
                 weights,
             )
             for name, coding in self._codings.items()

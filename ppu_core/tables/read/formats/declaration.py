@@ -25,7 +25,7 @@ class Grid:
     text_columns : list of int
         The positions of the columns that the file stores as text, if the format has types.
     check_rows : callable, optional
-        Takes the positions of the rows that turned out to be data, and returns notes on them or
+        Takes the positions of the rows that turned out to be no data, and returns notes on them or
         raises `InputError`. An isolated format cannot have one.
     """
 

@@ -3,10 +3,10 @@
 import csv
 import io
 import re
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import compress
+from contextlib import contextmanager
 
 import clevercsv
 import numpy as np
@@ -38,24 +38,84 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 def read_delimited(data: bytes) -> Grid:
     """Split UTF-8 text into cells. The header is left among the rows."""
-    notes: list[str] = []
-    if declared := re.match(rb'"?sep=([,;\t|])"?[\r\n]+', data, re.IGNORECASE):
-        data = data[declared.end() :]
-    data = _without_early_comments(data, notes)
-    lines = _first_lines(data)
-    separator = declared[1].decode() if declared else _sniff_separator(_lines_with_cells(lines))
-    ragged: list[arrow_csv.InvalidRow] = []
+    splitter = Splitter()
+    return splitter.grid(splitter.split(splitter.sniff(data)))
+
+
+class Splitter:
+    """Splits one file's UTF-8 text into cells, at once or block by block."""
+
+    def __init__(self) -> None:
+        self._notes: list[str] = []
+        self._separator, self._width, self._is_padded = ",", 1, False
+        self._n_rows = self._n_lines = 0
+        self._short, self._long = array("q"), array("q")
+
+    def sniff(self, data: bytes) -> bytes:
+        """Find the separator and the usual width from the file's start, and return that tidied."""
+        if declared := re.match(rb'"?sep=([,;\t|])"?[\r\n]+', data, re.IGNORECASE):
+            data = data[declared.end() :]
+        data = _without_early_comments(data, self._notes)
+        lines = _first_lines(data)
+        separator = declared[1].decode() if declared else _sniff_separator(_lines_with_cells(lines))
+        with _clear_refusal():
+            rows = list(csv.reader(lines, delimiter=separator))
+            is_padded = separator == " " or any(re.match(' +"', c) for row in rows for c in row)
+            rows = list(_padded_rows(lines, separator)) if is_padded else rows
+        check_width(max(map(len, rows)))
+        widths = Counter(len(row) for row in rows if len(row) > 1) or Counter([1])
+        width = max(widths, key=lambda width: (widths[width], width))
+        if separator == " " and len(rows[0]) > width and re.search(r"\S  +\S", lines[0]):
+            data = _with_spaced_names(data, lines[0], width)
+        if _lacks_index_name(rows, width):
+            data = (b'""' * is_padded) + separator.encode() + data.lstrip(b"\r\n")
+        self._separator, self._width, self._is_padded = separator, width, is_padded
+        return data
+
+    def whole_rows(self, data: bytes) -> int:
+        """How many of the bytes are complete rows. A line may also end within a quoted cell."""
+        if b'"' not in data:
+            return max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+        opening = re.escape(self._separator + " " * self._is_padded)
+        piece = rf'[^"\r\n]++|(?<=[^{opening}\r\n])"|"[^"]*+(?:""[^"]*+)*+"'
+        rows = re.match(rf"(?:(?:{piece})*+[\r\n])*+".encode(), data)
+        return rows.end() if rows else 0
+
+    def split(self, data: bytes) -> pa.Table:
+        """The cells of the file's next rows."""
+        separator = self._separator
+        ragged: list[arrow_csv.InvalidRow] = []
+        with _clear_refusal():
+            data = _without_padding(data, separator) if self._is_padded else data
+            cells = _parse_ragged(data, separator, self._width, ragged, self._n_rows)
+        is_open = data.count(b'"') % 2 == 1 and self.whole_rows(data + b"\n") <= len(data)
+        check_quotes(cells, data, separator, self._n_lines, is_open)
+        for row in ragged:
+            extra = row.actual_columns - row.expected_columns
+            if extra < 0 or not row.text.endswith(separator * extra):
+                (self._short if extra < 0 else self._long).append(self._n_rows + row.number)
+        self._n_rows += cells.num_rows
+        self._n_lines += data.count(b"\n") or data.count(b"\r")
+        return cells
+
+    def grid(self, cells: pa.Table) -> Grid:
+        """The cells, with what is known of the file."""
+        return Grid(cells, notes=self._notes, separator=self._separator, check_rows=self._check)
+
+    def _check(self, skipped: Ints) -> list[str]:
+        short, long = (np.setdiff1d(n, skipped + 1).tolist() for n in (self._short, self._long))
+        return _check_ragged_rows(short, long, self._separator)
+
+
+@contextmanager
+def _clear_refusal() -> Iterator[None]:
     try:
-        data, width = _normalised(data, lines, separator)
-        cells = _parse_ragged(data, separator, width, ragged)
+        yield
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(
             'The rows cannot be told apart; a quote (") may be never closed. Close or remove it, '
             "or save the file again from a spreadsheet."
         ) from error
-    check_quotes(cells, data, separator)
-    check_rows = partial(_check_ragged_rows, ragged, separator)
-    return Grid(cells, notes=notes, separator=separator, check_rows=check_rows)
 
 
 def _first_lines(data: bytes) -> list[str]:
@@ -69,22 +129,6 @@ def _lines_with_cells(lines: list[str]) -> list[str]:
     """Leave out comments and lines of nothing but separators, unless there are no others."""
     filled = [line for line in lines if line.strip(f"{SEPARATORS} \n")]
     return [line for line in filled if not is_plain_comment(line)] or lines
-
-
-def _normalised(data: bytes, lines: list[str], separator: str) -> tuple[bytes, int]:
-    """Return the text in a form that Arrow can parse, and the usual number of cells in a row."""
-    rows = list(csv.reader(lines, delimiter=separator))
-    if separator == " " or any(re.match(' +"', cell) for row in rows for cell in row):
-        data = _without_padding(data, separator)
-        rows = list(_padded_rows(lines, separator))
-    check_width(max(map(len, rows)))
-    widths = Counter(len(row) for row in rows if len(row) > 1) or Counter([1])
-    width = max(widths, key=lambda width: (widths[width], width))
-    if separator == " " and len(rows[0]) > width and re.search(r"\S  +\S", lines[0]):
-        data = _with_spaced_names(data, lines[0], width)
-    if _lacks_index_name(rows, width):
-        data = separator.encode() + data.lstrip(b"\r\n")
-    return data, width
 
 
 def _without_early_comments(data: bytes, notes: list[str]) -> bytes:
@@ -194,7 +238,7 @@ def _parse_blocks(
 
 
 def _parse_ragged(
-    data: bytes, separator: str, width: int, ragged: list[arrow_csv.InvalidRow]
+    data: bytes, separator: str, width: int, ragged: list[arrow_csv.InvalidRow], rows_above: int
 ) -> pa.Table:
     """Return all rows, padded to the widest. Those not of `width` are also added to `ragged`."""
     regular = _parse(data, separator, width, ragged)
@@ -207,8 +251,8 @@ def _parse_ragged(
     n_rows = regular.num_rows + len(ragged)
     if n_rows * max(by_width) > max(_MAX_CELLS_PER_BYTE * len(data), _ALWAYS_PADDED_CELLS):
         raise InputError(
-            f"Row {by_width[max(by_width)][0].number:,} has {max(by_width):,} cells, far more than "
-            "most rows. Fix or remove it."
+            f"Row {rows_above + by_width[max(by_width)][0].number:,} has {max(by_width):,} cells, "
+            "far more than most rows. Fix or remove it."
         )
     parts, places = [], []
     for row_width, rows in by_width.items():
@@ -223,16 +267,8 @@ def _parse_ragged(
     return grid
 
 
-def _check_ragged_rows(ragged: list[arrow_csv.InvalidRow], separator: str, kept: Ints) -> list[str]:
-    """Return notes on the short and long rows among those that were `kept` as data."""
-    body = list(compress(ragged, np.isin([row.number - 1 for row in ragged], kept)))
-    short = [row.number for row in body if row.actual_columns < row.expected_columns]
-    long = [
-        row.number
-        for row in body
-        if row.actual_columns > row.expected_columns
-        and not row.text.endswith(separator * (row.actual_columns - row.expected_columns))
-    ]
+def _check_ragged_rows(short: list[int], long: list[int], separator: str) -> list[str]:
+    """Return notes on the rows of data, by their numbers, that have too few or too many cells."""
     if separator == " " and (short or long):
         raise InputError(
             f"Spaces separate the cells, and row {min(short + long):,} has too few or too many, so "

@@ -1,5 +1,7 @@
 """Parquet files."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
@@ -24,20 +26,32 @@ def is_parquet(data: bytes) -> bool:
 def read_parquet(data: bytes) -> Grid:
     """Read every column as text, in batches, and stop once the text is over the size limit."""
     file = parquet.ParquetFile(pa.BufferReader(data))
-    fields, n_rows = list(file.schema_arrow), file.metadata.num_rows
-    check_width(len(fields))
-    if not fields or not n_rows:
-        raise InputError("The Parquet file has no rows. Export it again with its data.")
+    fields, n_rows = checked_fields(file), file.metadata.num_rows
     check_size(n_bytes := n_rows * len(fields), _AS_TEXT)  # A separator for each cell.
     parts = []
     for batch in file.iter_batches(max(_MIN_BATCH_ROWS, _CELLS_PER_BATCH // len(fields))):
-        columns = [_as_text(column) for column in batch.columns]
+        parts.append(as_grid(batch))
+        columns = parts[-1].cells.columns
         n_bytes += sum(pc.sum(pc.binary_length(column)).as_py() for column in columns)
         check_size(n_bytes, _AS_TEXT)
-        parts.append(pa.table(columns, names=batch.schema.names))
-    types = (getattr(field.type, "value_type", field.type) for field in fields)
+    return replace(parts[0], cells=pa.concat_tables(part.cells for part in parts))
+
+
+def checked_fields(file: parquet.ParquetFile) -> list[pa.Field]:
+    """The file's columns, unless it has too many or is empty."""
+    fields = list(file.schema_arrow)
+    check_width(len(fields))
+    if not fields or not file.metadata.num_rows:
+        raise InputError("The Parquet file has no rows. Export it again with its data.")
+    return fields
+
+
+def as_grid(batch: pa.RecordBatch) -> Grid:
+    """Some of a file's rows, as text."""
+    cells = pa.table([_as_text(column) for column in batch.columns], names=batch.schema.names)
+    types = (getattr(field.type, "value_type", field.type) for field in batch.schema)
     text_columns = [at for at, kind in enumerate(types) if "string" in str(kind)]
-    return Grid(pa.concat_tables(parts), has_names=True, text_columns=text_columns)
+    return Grid(cells, has_names=True, text_columns=text_columns)
 
 
 def _as_text(column: pa.Array) -> pa.Array:

@@ -17,11 +17,15 @@ _MIN_EVEN_LINES = 5
 _ALWAYS_CATEGORICAL = 3  # Distinct values, however few rows there are.
 
 
-def check_quotes(grid: pa.Table, data: bytes, separator: str) -> None:
-    """Refuse a cell whose lines are rows of the table, or whose quote is never closed."""
+def check_quotes(
+    grid: pa.Table, data: bytes, separator: str, lines_above: int, is_open: bool
+) -> None:
+    """Refuse a cell whose lines are rows of the table, or whose quote is never closed.
+
+    The text `is_open` if it ends within a quoted cell.
+    """
     if b'"' not in data:
         return
-    is_open = data.count(b'"') % 2
     known: list[set[str] | None] = []
     for place, column in enumerate(grid.columns):
         rows = np.flatnonzero(pc.match_substring_regex(column, r"[\r\n]"))
@@ -35,8 +39,9 @@ def check_quotes(grid: pa.Table, data: bytes, separator: str) -> None:
             if never_closed or _are_rows(lines, place, known, separator):
                 ending = "is never closed" if never_closed else "is not closed in that row"
                 count = len(lines) - 1 - (never_closed and not lines[-1])
+                number = lines_above + _row_of(lines[0], data)
                 raise InputError(
-                    f'Row {_row_of(lines[0], data):,} has a quote (") that {ending}, and would '
+                    f'Row {number:,} has a quote (") that {ending}, and would '
                     f"swallow {counted(count, 'row')}. Close or remove the quote, or save the "
                     "file again from a spreadsheet."
                 )

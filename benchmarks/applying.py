@@ -1,0 +1,88 @@
+"""Time and peak memory of scoring a large file, beside a default forest's `predict_proba`.
+
+python -m benchmarks.applying [--rows 250000 1000000 5000000] [--format csv] [--folder DIR]
+
+Each size runs in a fresh process. The forest is given numbers that are in memory already, whereas
+`apply_model` also reads, parses and writes the file.
+"""
+
+import argparse
+import multiprocessing
+import pickle
+import tempfile
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pyarrow as pa
+from pyarrow import csv, parquet
+from scipy.special import expit
+from sklearn.ensemble import RandomForestClassifier
+
+import ppu_core as ppu
+from benchmarks.timing import print_header, print_row, timed
+from ppu_core.base.progress import chunks
+
+N_COLUMNS, N_LABELLED, BLOCK_ROWS = 20, 5000, 100_000
+
+
+def draw(n_rows: int, seed: int) -> pd.DataFrame:
+    X = np.random.default_rng(seed).normal(size=(n_rows, N_COLUMNS)).round(4)
+    return pd.DataFrame(X, columns=[f"x{column}" for column in range(N_COLUMNS)])
+
+
+def write_table(path: Path, n_rows: int, forest: RandomForestClassifier) -> float:
+    """Write the rows to score, and return the seconds that the forest takes for them."""
+    Writer = csv.CSVWriter if path.suffix == ".csv" else parquet.ParquetWriter
+    seconds = 0.0
+    with Writer(path, pa.table(draw(1, 0)).schema) as writer:
+        for part in chunks(n_rows, BLOCK_ROWS):
+            rows = draw(part.stop - part.start, seed=2 + part.start)
+            writer.write_table(pa.table(rows))
+            seconds += timed(lambda rows=rows: forest.predict_proba(rows))[0]
+    return seconds
+
+
+def measure(model: Path, table: Path) -> tuple[float, float, int]:
+    """The seconds, the processor's seconds and the peak bytes of this process."""
+    report, process, sizes = pickle.loads(model.read_bytes()), psutil.Process(), []
+
+    def watch() -> None:
+        while True:
+            sizes.append(process.memory_info().rss)
+            time.sleep(0.02)
+
+    threading.Thread(target=watch, daemon=True).start()
+    start = time.process_time()
+    seconds, _ = timed(lambda: ppu.apply_model(report, table, table.with_stem("scored")))
+    return seconds, time.process_time() - start, max(sizes)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[250_000, 1_000_000, 5_000_000])
+    parser.add_argument("--format", choices=["csv", "parquet"], default="csv")
+    parser.add_argument("--folder", help="for the files, which take 500 bytes per row")
+    options = parser.parse_args()
+
+    X = draw(N_LABELLED, seed=0)
+    y = np.random.default_rng(1).random(N_LABELLED) < expit(4 * (X.x0 + 0.5 * X.x1 * X.x2))
+    forest = RandomForestClassifier(random_state=0).fit(X, y)
+    with tempfile.TemporaryDirectory(dir=options.folder) as name:
+        model, table = Path(name, "report.pickle"), Path(name, f"table.{options.format}")
+        model.write_bytes(pickle.dumps(ppu.score_table(X.assign(y=y), "y")))
+        print_header("rows", "forest, s", "apply, s", "ratio", "busy cores", "peak, MB")
+        for n_rows in options.rows:
+            baseline = write_table(table, n_rows, forest)
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                seconds, busy, peak = pool.submit(measure, model, table).result()
+            figures = (baseline, seconds, seconds / baseline, busy / seconds)
+            print_row([f"{n_rows:,}", *(f"{x:.1f}" for x in figures), f"{peak / 1e6:,.0f}"])
+
+
+if __name__ == "__main__":
+    main()

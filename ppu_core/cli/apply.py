@@ -1,0 +1,51 @@
+"""`ppu apply`: score a table of any size with a saved model."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from ppu_core.cli.arguments import FILE, rate
+from ppu_core.cli.terminal import exiting_on_sigterm, say, terminal_progress
+
+
+def add_parser(commands: Any) -> None:
+    apply = commands.add_parser(
+        "apply",
+        help="score a table of any size with a saved model",
+        description="Add a prediction, its risk and a decision to each row, with no new fit.",
+        argument_default=argparse.SUPPRESS,
+    )
+    apply.set_defaults(run=run)
+    add = apply.add_argument
+    add("model", metavar="MODEL", type=Path, help="a file from ppu score --save-model")
+    add("table", metavar="TABLE", type=Path, help="the rows to score: CSV, a workbook or Parquet")
+    add("--out", **FILE, help=".csv, .parquet or .xlsx (default: NAME_scored.csv, in this folder)")
+    add("--max-error", metavar="RATE", type=rate, help="such as 0.05 or 5%% (default: the model's)")
+    add("--explain", action="store_true", help="add the columns that weigh most in each row")
+    add("--json", action="store_true", help="print the summary as JSON, for a scheduler")
+
+    add = apply.add_argument_group("reading").add_argument
+    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1250")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds a table)")
+
+
+def run(options: argparse.Namespace) -> int:
+    from ppu_core.cli.files import unused
+    from ppu_core.scoring.output.export import check_destination
+    from ppu_core.scoring.saved.loading import load_model
+    from ppu_core.scoring.streaming.applying import ENDINGS, apply_model
+
+    typed = vars(options)
+    model, table, as_json = typed.pop("model"), typed.pop("table"), typed.pop("json", False)
+    out = typed.pop("out", None) or unused(Path(f"{table.stem}_scored.csv"))
+    out = check_destination(out, [model, table], ENDINGS)
+    with exiting_on_sigterm(), terminal_progress() as progress:
+        applied = apply_model(load_model(model), table, out, progress=progress, warn=False, **typed)
+    if as_json:
+        print(json.dumps(applied.to_dict()))
+    else:
+        cautions = (f"Caution: {text}" for text in applied.cautions)
+        lines = [*applied.notes, applied.headline, applied.promise, *applied.findings, *cautions]
+        say(*filter(None, lines), "", f"Wrote {applied.output}")
+    return 0

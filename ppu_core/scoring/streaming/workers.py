@@ -1,0 +1,55 @@
+"""Chunks side by side, through joblib, with few of them in memory at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CHUNKS_PER_WORKER = 2
+_MAX_THREADS = 4  # Each holds chunks in memory, and the one that reads cannot feed many more.
+_LARGE_BYTES = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class _Shared:
+    """Holds the work and its model. joblib sends a large argument to Dask once, not per task."""
+
+    work: Callable[[Any], Any]
+
+    def __sizeof__(self) -> int:
+        return _LARGE_BYTES
+
+
+def _run(shared: _Shared, item: Any) -> Any:
+    return shared.work(item)
+
+
+def map_chunks(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`work` on each item, in order: on threads, unless `joblib.parallel_config` says otherwise.
+
+    joblib would run ahead of a slow consumer without limit, so it gets the items in waves. The
+    next wave is read while one runs.
+    """
+    backend, n_jobs = get_active_backend(prefer="threads")
+    if n_jobs is None:
+        is_local = getattr(backend, "supports_sharedmem", False)
+        n_jobs = min(effective_n_jobs(-1), _MAX_THREADS) if is_local else -1
+    size, items = _CHUNKS_PER_WORKER * effective_n_jobs(n_jobs), iter(items)
+    wave, shared = list(islice(items, size)), _Shared(work)
+    with Parallel(
+        n_jobs, prefer="threads", return_as="generator", pre_dispatch="all", batch_size=1
+    ) as parallel:
+        while wave:
+            running = parallel(delayed(_run)(shared, item) for item in wave)
+            try:
+                wave = list(islice(items, size))
+                for result in running:  # noqa: UP028 - `yield from` would close it with a warning.
+                    yield result
+            except BaseException as stop:
+                running.throw(stop)  # Cancels the rest at once, and raises it again.
