@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,7 @@ def write_table(path: Path, n_rows: int, forest: RandomForestClassifier) -> floa
         for part in chunks(n_rows, BLOCK_ROWS):
             rows = draw(part.stop - part.start, seed=2 + part.start)
             writer.write_table(pa.table(rows))
-            seconds += timed(lambda rows=rows: forest.predict_proba(rows))[0]
+            seconds += timed(partial(forest.predict_proba, rows))[0]
     return seconds
 
 

@@ -165,5 +165,5 @@ def test_a_dask_cluster_takes_the_chunks(report, week, tmp_path):
         joblib.parallel_config(backend="dask"),
     ):
         together = apply_model(report, path, tmp_path / "together.csv", chunk_rows=450)
-        assert c.workers[0].state.executed_count >= 4
+        assert c.workers[0].state.executed_count == 4  # Two chunks, in two passes.
     assert together.output.read_bytes() == alone.output.read_bytes()

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 
 from ppu_core.base.errors import InputError, ScoringWarning
 from ppu_core.base.progress import Progress, silent
@@ -154,7 +155,10 @@ def _settle(model: Model, chunks: ChunkedTable, progress: Progress) -> tuple[Rep
 
     def settled_under(dialect: Dialect) -> tuple[Report, Dialect]:
         rows = survey(chunks, dialect, model.job, progress)
-        with warnings.catch_warnings(action="ignore", category=ScoringWarning):
+        with (
+            warnings.catch_warnings(action="ignore", category=ScoringWarning),
+            parallel_config(backend="threading"),  # The sample is not worth sending to a cluster.
+        ):
             report = model.score(rows)
         return report, Dialect.found(report.fitted, report.table.source)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import get_active_backend
 
 Item = TypeVar("Item")
@@ -27,7 +27,9 @@ class _Shared:
 
 
 def _run(shared: _Shared, item: Any) -> Any:
-    return shared.work(item)
+    # The chunks fill the workers already. Dask would send each member out as a task of its own.
+    with parallel_config(backend="sequential"):
+        return shared.work(item)
 
 
 def map_chunks(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
