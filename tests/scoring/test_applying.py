@@ -110,6 +110,14 @@ def test_groups_and_another_models_probabilities(tmp_path):
 
 
 @pytest.mark.slow
+def test_near_copies_in_different_chunks(tmp_path):
+    table, week = (simulated.customers(900, seed).drop(columns="customer") for seed in (0, 1))
+    model = score_table(table, "y", classifier="logistic")
+    assert model.training.link
+    check_same(model, saved(week.sample(frac=1, random_state=0), tmp_path))
+
+
+@pytest.mark.slow
 def test_a_column_that_is_blank_throughout(table, week, tmp_path):
     model = score_table(table[:300], "y", classifier="logistic")
     applied, _ = check_same(model, saved(week.assign(x3=np.nan), tmp_path))

@@ -11,7 +11,7 @@ from scipy.special import expit
 from scipy.stats import ks_2samp
 
 from ppu_core import InputError, ScoringWarning, score_table
-from ppu_core.scoring.decisions.shift import comparison
+from ppu_core.scoring.decisions.shift import batch
 from ppu_core.scoring.decisions.shift.class_mix import estimate_shares
 from ppu_core.scoring.decisions.shift.columns import gap
 from ppu_core.scoring.decisions.shift.density_ratio import DensityRatio
@@ -122,7 +122,7 @@ def test_another_class_mix_only_tightens_and_still_accepts(subscribers, next_wee
 def test_neither_order_nor_chunks_change_the_rule(subscribers, next_week, monkeypatch):
     new = mistakes.campaign(next_week, np.random.default_rng(0))
     first = blind(subscribers, new)
-    monkeypatch.setattr(comparison, "_ROWS_PER_CHUNK", 100)
+    monkeypatch.setattr(batch, "_ROWS_PER_CHUNK", 100)
     second = blind(subscribers, new[::-1])
     assert first.shift == second.shift
     assert first.rows.ppu_reason.equals(second.rows.ppu_reason[::-1])

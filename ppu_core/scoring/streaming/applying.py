@@ -34,6 +34,7 @@ from ppu_core.scoring.streaming.totals import Applied, Totals
 from ppu_core.scoring.streaming.workers import map_chunks
 from ppu_core.scoring.streaming.writers import CsvWriter, ParquetWriter, SheetWriter, Writer
 from ppu_core.tables.read.chunked import Chunk, ChunkedTable
+from ppu_core.tables.schema.labels import NO_LABEL
 
 ENDINGS = (".csv", ".parquet", ".xlsx")
 
@@ -193,6 +194,8 @@ class _Scorer:
 
     def __call__(self, chunk: Chunk) -> tuple[Any, Totals]:
         new, model = self.dialect.parse(chunk.frame), self.fitted.training.external_model
+        if self.outcomes is not None and new.labels is None:  # So that it gets the same columns.
+            new = replace(new, labels=np.full(len(chunk.frame), NO_LABEL, np.int32))
         external = external_predictions(new.source, self.job, self.dialect.schema.labels, model)
         batch, rows = self.settled.score(new.features, external), np.arange(len(chunk.frame))
         table = ScoredTable(
