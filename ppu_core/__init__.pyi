@@ -26,6 +26,9 @@ from .scoring.auditing.audit import Audit as Audit
 from .scoring.auditing.audit import audit as audit
 from .scoring.job import Job as Job
 from .scoring.report import Report as Report
+from .scoring.saved.loading import SavedModel as SavedModel
+from .scoring.saved.loading import load_model as load_model
+from .scoring.streaming.applying import apply_model as apply_model
 from .scoring.workflow import score_table as score_table
 from .tables.read.reading import read_table as read_table
 

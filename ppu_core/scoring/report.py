@@ -166,7 +166,7 @@ class Report:
         if self.new_performance and self.new_performance.breach:
             # The labelled rows keep their decisions, as the record of what went wrong.
             unchecked = reasons == Reason.ACCEPTED
-            unchecked[self.new_performance.outcomes.rows] = False
+            unchecked[self.table.newly_labelled] = False
             reasons[unchecked] = Reason.BROKEN_RATE
         return reasons
 

@@ -39,6 +39,7 @@ class Cells:
 
     codes: Codes
     text: pa.Array
+    index: pd.Index
 
     @classmethod
     def of(cls, column: pd.Series) -> "Cells":
@@ -49,7 +50,7 @@ class Cells:
             codes, text = np.asarray(encoded.indices), encoded.dictionary.cast(pa.large_string())
         else:
             codes, text = _factorize(column)
-        return cls(codes, _fold(text.fill_null("")))
+        return cls(codes, _fold(text.fill_null("")), column.index)
 
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.codes, minlength=len(self.text))

@@ -18,6 +18,7 @@ from ppu_core.scoring.job import Job
 from ppu_core.tables.limits import MAX_CLASSES
 from ppu_core.tables.names import named_columns, require_name
 from ppu_core.tables.parse.table import ParsedTable
+from ppu_core.tables.parse.unread import row_number
 from ppu_core.tables.schema.labels import NO_LABEL, UNSEEN_LABEL, Labels
 
 _ROUNDING_PER_CLASS = 0.011  # Probabilities are often saved with two decimals.
@@ -69,7 +70,9 @@ def class_codes(values: Any, labels: Labels, source: str) -> Ints:
     codes = labels.match(column)
     if (codes < 0).any():
         row = int(codes.argmin())
-        place = f" in row {row + 1:,}" if len(codes) > len(labels.classes) else ""
+        place = (
+            f" in row {row_number(column.index, row):,}" if len(codes) > len(labels.classes) else ""
+        )
         raise InputError(
             f"{source} has {quoted(column.iloc[row])}{place}, which is not a class of the target. "
             f"The classes are {listed(labels.classes.astype(str).tolist(), 12)}."
@@ -93,7 +96,8 @@ def _probabilities(table: ParsedTable, by_class: Mapping[str, str], labels: Labe
         if unfit.any():
             row = int(unfit.argmax())
             raise InputError(
-                f"{quoted(name)} has {quoted(table.cells[name].iloc[row])} in row {row + 1:,}. "
+                f"{quoted(name)} has {quoted(table.cells[name].iloc[row])} in row "
+                f"{row_number(table.frame.index, row):,}. "
                 "Give every row a probability from 0 to 1, or a percentage with its sign."
             )
         proba[:, code] = values.clip(0, 1)
@@ -103,8 +107,8 @@ def _probabilities(table: ParsedTable, by_class: Mapping[str, str], labels: Labe
     if off.max() > _ROUNDING_PER_CLASS * n_classes / 2:
         row = int(off.argmax())
         raise InputError(
-            f"The probabilities in row {row + 1:,} sum to {proba[row].sum():.3g}, not 1. "
-            "Check which column belongs to which class."
+            f"The probabilities in row {row_number(table.frame.index, row):,} sum to "
+            f"{proba[row].sum():.3g}, not 1. Check which column belongs to which class."
         )
     return proba
 

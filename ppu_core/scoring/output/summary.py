@@ -15,7 +15,7 @@ _LITTLE = 0.5  # Of the rows.
 
 
 def headline(report: "Report") -> str:
-    accepted, total = int(report.accepted.sum()), len(report.table.source.frame)
+    accepted, total = int(report.accepted.sum()), len(report.accepted)
     if report.new_performance and (breach := report.new_performance.breach):
         return f"Your {percent(report.job.max_error)} rate is broken: {breach}."
     return (

@@ -20,12 +20,14 @@ class Style:
     """How values are written, as far as is known.
 
     `minutes_first` is None except for times and durations, where it says how `12:30` is read.
+    If it `is_settled`, it is a whole table's, and a part of that table cannot overrule it.
     """
 
     decimal: str | None = None
     day_first: bool | None = None
     unit: str = ""
     minutes_first: bool | None = None
+    is_settled: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,12 +49,12 @@ class Numerals:
     clash: tuple[str, str] | None
 
     @classmethod
-    def of(cls, text: pa.Array) -> "Numerals":
+    def of(cls, text: pa.Array, settled_unit: str | None = None) -> "Numerals":
         unit, fits, written = "", _fits(text), text
         decorated = ~(fits["."] | fits[","])
         decorated[decorated] = matches(text.filter(decorated), r"\d|∞")
         if decorated.any():
-            stripped, unit = _strip(text.filter(decorated))
+            stripped, unit = _strip(text.filter(decorated), settled_unit)
             text = pc.replace_with_mask(text, pa.array(decorated), stripped)
             for separator, fit in _fits(stripped).items():
                 fits[separator][decorated] = fit
@@ -148,13 +148,14 @@ def _fits(text: pa.Array) -> dict[str, Bools]:
     }
 
 
-def _strip(text: pa.Array) -> tuple[pa.Array, str]:
+def _strip(text: pa.Array, settled_unit: str | None) -> tuple[pa.Array, str]:
     currency = next(iter(_currencies(text)), "")
     text = replace(replace(replace(text, "^'|" + _CURRENCY, ""), "[−–]", "-"), "∞", "inf")
     units = pc.extract_regex(text, _WITH_UNIT).drop_null().field("unit")
     distinct = pc.unique(pc.utf8_trim_whitespace(units)).to_pylist()
     # Values in different units cannot be compared.
     unit = distinct[0] if len(distinct) == 1 else "%" if "%" in distinct else ""
+    unit = unit if settled_unit is None else settled_unit
     if unit:
         text = replace(text, rf" ?\Q{unit}\E$", "")
     text = replace(text, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2")

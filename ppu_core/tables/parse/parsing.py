@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ppu_core.base.arrays import Bools
 from ppu_core.base.errors import InputError
-from ppu_core.base.wording import counted, quoted
+from ppu_core.base.wording import quoted
 from ppu_core.tables.cells import MISSING_WORDS, TRUTH, Cells, as_arrow, is_numeric
 from ppu_core.tables.parse.ambiguity import (
     Settle,
@@ -31,6 +31,7 @@ from ppu_core.tables.parse.columns import Column, Kind, Style
 from ppu_core.tables.parse.dates import Dates, days_from_numbers
 from ppu_core.tables.parse.durations import Durations
 from ppu_core.tables.parse.numbers import Numerals, plain_decimals
+from ppu_core.tables.parse.unread import Unread, row_number
 from ppu_core.tables.parse.written_units import check_units
 
 _Choice = TypeVar("_Choice")
@@ -72,7 +73,7 @@ def parse_columns(
             draft = draft.read(style)
         if draft.kind == "number" and draft.style.decimal is None:
             draft = replace(draft, style=replace(draft.style, decimal=table.decimal))
-        if name in like and (note := check_units(like[name], draft)):
+        if name in like and not known.is_settled and (note := check_units(like[name], draft)):
             notes[name].append(note)
         parsed[name] = draft
     return parsed, notes
@@ -96,6 +97,7 @@ def _parse(
     name: str, series: pd.Series, like: Column | None, notes: list[str]
 ) -> Column | _Undecided:
     kind = like.kind if like else None
+    settled = like.style if like and like.style.is_settled else None
     series = series.infer_objects() if series.dtype == object else series
     if like is None or (kind == "number" and like.style.minutes_first is None):
         if is_numeric(series):
@@ -105,7 +107,7 @@ def _parse(
                 return Column(
                     name, kind or ("empty" if np.isnan(values).all() else "number"), values
                 )
-        is_text = isinstance(series.dtype, pd.StringDtype)
+        is_text = isinstance(series.dtype, pd.StringDtype) and (settled or Style()).decimal != ","
         if is_text and (plain := plain_decimals(as_arrow(series))) is not None:
             return Column(name, "number", plain, style=Style(decimal="."))
     cells = Cells.of(series)
@@ -119,16 +121,23 @@ def _parse(
     if kind is None and (codes := _codes(name, cells, present, notes)):
         return codes
     if kind != "date":
-        numerals = Numerals.of(_truth_as_digits(cells) if kind else cells.text)
+        numerals = Numerals.of(
+            _truth_as_digits(cells) if kind else cells.text, settled.unit if settled else None
+        )
         if kind or _mostly(numerals.readable(), present, cells):
-            _report_unread(name, "number", cells, present, numerals.readable(), notes)
+            _report_unread(name, "number", cells, present, numerals.readable(), notes, like)
+            if settled:
+                values = numerals.values(settled.decimal or ".")[cells.codes]
+                return Column(name, "number", values, style=settled)
             return _numbers(name, cells, numerals, is_numeric(series))
     dates = Dates.of(cells.text)
     if kind:
         days = days_from_numbers(Numerals.of(cells.text).values("."))
         dates = Dates(dates.text, {key: np.fmax(read, days) for key, read in dates.days.items()})
     if kind or _mostly(dates.readable(), present, cells):
-        _report_unread(name, "date", cells, present, dates.readable(), notes)
+        _report_unread(name, "date", cells, present, dates.readable(), notes, like)
+        if settled:
+            return Column(name, "date", dates.values(bool(settled.day_first))[cells.codes])
         return _dates(name, cells, dates)
     durations = Durations.of(cells.text)
     if durations.is_evident() and _mostly(durations.readable(), present, cells):
@@ -162,7 +171,7 @@ def _durations(
     like: Column | None,
     notes: list[str],
 ) -> Column:
-    _report_unread(name, "time", cells, present, durations.readable(), notes)
+    _report_unread(name, "time", cells, present, durations.readable(), notes, like)
     minutes_first = bool(like.style.minutes_first) if like else durations.minutes_first()
     if example := durations.ambiguous():
         meaning = "minutes and seconds" if minutes_first else "hours and minutes"
@@ -186,22 +195,35 @@ def _mostly(readable: Bools, present: Bools, cells: Cells) -> bool:
 
 
 def _report_unread(
-    name: str, kind: str, cells: Cells, present: Bools, readable: Bools, notes: list[str]
+    name: str,
+    kind: str,
+    cells: Cells,
+    present: Bools,
+    readable: Bools,
+    notes: list[str],
+    like: Column | None,
 ) -> None:
     stray = (present & ~readable)[cells.codes]
     if not stray.any():
         return
     row = int(stray.argmax())
-    example = f"such as {quoted(cells.text[cells.codes[row]].as_py())} in row {row + 1:,}"
-    if stray.sum() >= _MIN_TEXT_CELLS and not readable.any():
+    found = Unread(
+        name,
+        kind,
+        int(stray.sum()),
+        cells.text[cells.codes[row]].as_py(),
+        row_number(cells.index, row),
+    )
+    if (
+        stray.sum() >= _MIN_TEXT_CELLS
+        and not readable.any()
+        and not (like and like.style.is_settled)
+    ):
         raise InputError(
             f"The column {quoted(name)} holds {kind}s in the training table, but in the new one "
-            f"it holds text, {example}. Write it the same way in both, or ignore the column."
+            f"it holds text, {found.example}. Write it the same way in both, or ignore the column."
         )
-    notes.append(
-        f"In {quoted(name)}, {counted(stray.sum(), 'cell')} with no {kind} in it, {example}, "
-        "counted as missing."
-    )
+    notes.append(found)
 
 
 def _truth_as_digits(cells: Cells) -> pa.Array:

@@ -1,5 +1,6 @@
 """A table to score, read in the terms of the labelled table."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -58,10 +59,11 @@ class Schema:
     def feature_names(self) -> list[str]:
         return [column.name for column in self.features]
 
-    def parse(self, frame: pd.DataFrame) -> NewTable:
+    def parse(self, frame: pd.DataFrame, settled: Mapping[str, Column] | None = None) -> NewTable:
         """Find the features by name, and give each the type that it had in training."""
         found = self._find_columns(frame)
-        source = parse_table(frame, like={found[column.name]: column for column in self.features})
+        like = {found[column.name]: column for column in self.features}
+        source = parse_table(frame, like={**like, **(settled or {})})
         features = source.features(found[name] for name in self.feature_names)
         renamed = zip(features, self.feature_names, strict=True)
         features = replace(features, columns=tuple(replace(c, name=name) for c, name in renamed))
