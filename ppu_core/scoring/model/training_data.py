@@ -18,6 +18,7 @@ from ppu_core.scoring.external.reading import (
     with_its_classes,
 )
 from ppu_core.scoring.job import Job
+from ppu_core.scoring.model.text_features import fit_text, join_copied_texts, with_texts
 from ppu_core.scoring.model.timeline import Timeline, chosen_timeline, drifting_timeline
 from ppu_core.tables.names import match_names, require_name
 from ppu_core.tables.parse.columns import Features
@@ -92,7 +93,7 @@ def prepare_training_data(source: ParsedTable, job: Job, estimator: Any = None) 
     """Mistakes in the input are refused here. `estimator` is a fitted model to judge."""
     table = _prepare_table(source, job)
     job = replace(job, target=table.target)
-    groups, link = _groups(table, job)
+    groups, link = _groups(source, table, job)
     model = None if estimator is None else ExternalModel.of(estimator, source.names, job)
     table = replace(table, labels=with_its_classes(table.labels, source.frame, job, model))
     external = external_predictions(source, job, table.labels, model)
@@ -101,7 +102,8 @@ def prepare_training_data(source: ParsedTable, job: Job, estimator: Any = None) 
     if external and job.probabilities:
         check_classes(external, table.labels, job.probabilities)
     training = TrainingData(source, job, table, groups, link, model, external)
-    return _with_timeline(_as_its_unlabelled_rows_are(training))
+    training = _with_timeline(_as_its_unlabelled_rows_are(_with_text_features(training)))
+    return _with_texts_in_time(training)
 
 
 def with_classes_of(training: TrainingData, new: pd.DataFrame) -> TrainingData:
@@ -124,7 +126,7 @@ def without_unfilled(
     if not table.features.names:
         raise InputError("Every feature is blank in the new table. Fill in what you know.")
     table = _with_role(table, names, "left out", "not filled in for the rows to score")
-    groups, link = _groups(table, training.job)
+    groups, link = _groups(training.source, table, training.job)
     unfilled = (*training.unfilled, *names)
     training = replace(training, table=table, groups=groups, link=link, unfilled=unfilled)
     if training.external_model is None:
@@ -134,13 +136,44 @@ def without_unfilled(
     return replace(training, external=external)
 
 
+def _with_text_features(training: TrainingData) -> TrainingData:
+    """Text that says nothing is left out, unless it was kept or there is no other feature."""
+    source, table, job = training.source, training.table, training.job
+    names = _text_names(table)
+    texts = [fit_text(source.columns[name], training.y, training.groups) for name in names]
+    kept = match_names(job.keep, source.names).values()
+    idle = [t.model.name for t in texts if not t.is_informative and t.model.name not in kept]
+    if 0 < len(idle) < len(table.features.names):
+        table = replace(table, features=table.features.without(idle))
+        table = _with_role(table, idle, "left out", "free text with no sign of the target in it")
+        groups, link = _groups(source, table, job)
+        return _with_text_features(replace(training, table=table, groups=groups, link=link))
+    return replace(training, table=with_texts(table, texts))
+
+
+def _with_texts_in_time(training: TrainingData) -> TrainingData:
+    """With the latest rows' texts scored from the earlier rows alone, if they may be the evidence."""
+    if (timeline := training.timeline or training.drift) is None:
+        return training
+    texts = [
+        fit_text(training.source.columns[name], training.y, training.groups, timeline.latest)
+        for name in _text_names(training.table)
+    ]
+    return replace(training, table=with_texts(training.table, texts))
+
+
+def _text_names(table: LabelledTable) -> list[str]:
+    texts = {entry.name for entry in table.profile if entry.kind == "text"}
+    return [name for name in table.features.sources if name in texts]
+
+
 def _as_its_unlabelled_rows_are(training: TrainingData) -> TrainingData:
     """Without the features that the table's rows without a label do not have yet."""
     features, rows = training.table.features, training.unlabelled
     # A row with nothing at all in it, such as a note under the table, is no sign of that.
     rows = rows[~np.all([column.missing() for column in features.take(rows)], axis=0)]
     names = unfilled_features(training.table, features.take(rows)) if len(rows) else []
-    if not 0 < len(names) < len(features.names):
+    if not 0 < len(names) < len(features.sources):
         return training
     return without_unfilled(training, names, training.source, rows[0])
 
@@ -184,8 +217,11 @@ def _with_role(table: LabelledTable, names: list[str], role: Role, reason: str) 
     return replace(table, profile=profile)
 
 
-def _groups(table: LabelledTable, job: Job) -> tuple[Ints, Link | None]:
-    groups, link = training_groups(table, near_copies=job.group is not False)
+def _groups(source: ParsedTable, table: LabelledTable, job: Job) -> tuple[Ints, Link | None]:
+    as_parsed = replace(table, features=source.features(table.features.sources))
+    groups, link = training_groups(as_parsed, near_copies=job.group is not False)
+    for name in _text_names(table):
+        groups = join_copied_texts(groups, source.columns[name])
     if len(np.unique(groups[table.labels.labelled])) < _MIN_GROUPS:
         raise InputError(
             f"The labelled rows fall into fewer than {_MIN_GROUPS} groups, so none can be held "

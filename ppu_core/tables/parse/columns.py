@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ppu_core.base.arrays import Bools
 
-Kind = Literal["number", "date", "boolean", "category", "empty"]
+Kind = Literal["number", "date", "boolean", "category", "text", "empty"]
 Rows = slice | NDArray[Any]
 ALL_ROWS = slice(None)
 
@@ -20,12 +20,14 @@ class Style:
     """How values are written, as far as is known.
 
     `minutes_first` is None except for times and durations, where it says how `12:30` is read.
+    Categories are `capitalised` if nearly all their words are, as in names.
     """
 
     decimal: str | None = None
     day_first: bool | None = None
     unit: str = ""
     minutes_first: bool | None = None
+    capitalised: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,9 @@ class Column:
 
     Categories and booleans are codes into `levels`, with -1 for a missing one. `clash` holds
     two cells whose units differ, if the numbers are not all on one scale.
+
+    Free text is parsed as categories. Among the features, it becomes several columns of floats of
+    the kind `text`, which are `derived_from` it.
     """
 
     name: str
@@ -42,6 +47,12 @@ class Column:
     levels: pd.Index = field(default_factory=lambda: pd.Index([], dtype="str"))
     style: Style = Style()
     clash: tuple[str, str] | None = None
+    derived_from: str | None = None
+
+    @property
+    def source(self) -> str:
+        """The table's name for the column, which is the only one to show."""
+        return self.derived_from or self.name
 
     @property
     def is_categorical(self) -> bool:
@@ -76,8 +87,15 @@ class Features:
     def names(self) -> list[str]:
         return [column.name for column in self]
 
+    @property
+    def sources(self) -> list[str]:
+        """The table's columns that these come from, each once."""
+        return list(dict.fromkeys(column.source for column in self))
+
     def without(self, names: Collection[str]) -> "Features":
-        return replace(self, columns=tuple(column for column in self if column.name not in names))
+        """Without these columns, and any that are derived from them."""
+        kept = (c for c in self if c.name not in names and c.source not in names)
+        return replace(self, columns=tuple(kept))
 
     def only(self, names: Collection[str]) -> "Features":
         return replace(self, columns=tuple(column for column in self if column.name in names))

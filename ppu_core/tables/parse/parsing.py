@@ -12,7 +12,7 @@ import pyarrow as pa
 from ppu_core.base.arrays import Bools
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted, quoted
-from ppu_core.tables.cells import MISSING_WORDS, TRUTH, Cells, as_arrow, is_numeric
+from ppu_core.tables.cells import MISSING_WORDS, TRUTH, Cells, as_arrow, as_text, is_numeric
 from ppu_core.tables.parse.ambiguity import (
     Settle,
     read_as,
@@ -38,6 +38,7 @@ _NO_NUMBER = MISSING_WORDS | {"none", "missing"}
 _MANY_VALUES, _MAX_PLACEHOLDERS = 10, 2  # Distinct values.
 _MAX_SLIP_SHARE, _MIN_READ = 0.05, 4  # Cells.
 _MIN_TEXT_CELLS = 5  # Fewer in a column of numbers may just be slips.
+_SAMPLE_CELLS, _CAPITALISED_SHARE = 200, 0.75
 _TRUTH_LEVELS = pd.Index(["false", "true"], dtype="str")
 
 
@@ -133,7 +134,13 @@ def _parse(
     durations = Durations.of(cells.text)
     if durations.is_evident() and _mostly(durations.readable(), present, cells):
         return _durations(name, cells, present, durations, None, notes)
-    return _categories(name, cells, None)
+    return replace(_categories(name, cells, None), style=Style(capitalised=_is_capitalised(series)))
+
+
+def _is_capitalised(series: pd.Series) -> bool:
+    sample = as_text(series.iloc[:: 1 + len(series) // _SAMPLE_CELLS]).to_pylist()
+    initials = [word[0] for text in sample for word in text.split() if word[0].isalpha()]
+    return sum(map(str.isupper, initials)) > _CAPITALISED_SHARE * len(initials)
 
 
 def _codes(name: str, cells: Cells, present: Bools, notes: list[str]) -> Column | _Undecided | None:

@@ -1,4 +1,4 @@
-"""Telling identifiers, row numbers and free text from categories and measurements."""
+"""Telling identifiers, row numbers and names from categories and measurements."""
 
 import re
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ _MIN_LONG_CODES, _MIN_LONG_CODE = 20, 1e8
 # Text that seldom repeats.
 _FEW_VALUES = 20
 _MOSTLY_DISTINCT, _NEARLY_ALL_DISTINCT = 0.5, 0.9
-_SAMPLE_VALUES, _MIN_FREE_TEXT_SPACES = 1000, 1.5
+_SAMPLE_VALUES, _MIN_NAME_SPACES = 1000, 1.5
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,12 @@ class Identifier:
 
 
 def identify(column: Column) -> Identifier | None:
-    """Describe the column if it is an identifier or free text, and otherwise return None."""
+    """Describe the column if it is an identifier, a name or an address, and otherwise return None."""
     if column.kind not in ("number", "category"):
         return None
     codes = column.codes()
     counts = np.bincount(codes[codes >= 0])
-    name = _words(column.name)
+    name = name_words(column.name)
     numbers = column.values[codes >= 0]
     if column.kind == "number" and not (np.isfinite(numbers) & (numbers == numbers.round())).all():
         return None
@@ -98,7 +98,7 @@ def identify(column: Column) -> Identifier | None:
     return _unique_text(column, counts)
 
 
-def _words(name: str) -> str:
+def name_words(name: str) -> str:
     """Split a name into words: `customerID` and `customer_id` both give `customer id`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.sub(r"[\W_]+", " ", spaced).strip().lower()
@@ -157,8 +157,8 @@ def _unique_text(column: Column, counts: NDArray[np.intp]) -> Identifier | None:
     needed = _MOSTLY_DISTINCT if len(counts) > _FEW_VALUES else _NEARLY_ALL_DISTINCT
     if len(counts) < _MIN_DISTINCT or share_distinct <= needed:
         return None
-    if column.levels[:_SAMPLE_VALUES].str.count(" ").to_numpy().mean() >= _MIN_FREE_TEXT_SPACES:
-        return Identifier("free text")
+    if column.levels[:_SAMPLE_VALUES].str.count(" ").to_numpy().mean() >= _MIN_NAME_SPACES:
+        return Identifier("names, addresses or the like")
     if share_distinct < _NEARLY_ALL_DISTINCT and counts.sum() < len(column.values) / 2:
         return None  # A sparse code, such as a cabin, tells something by being there at all.
     return Identifier("an identifier: most values occur once")

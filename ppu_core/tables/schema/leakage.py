@@ -45,7 +45,7 @@ def _predicts_alone(column: Column, classes: Codes, baseline_errors: int) -> str
     name = quoted(column.name)
     for cells, subject in (
         (column.missing(), f"Whether {name} is blank"),
-        (_bins(column), f"The value of {name}"),
+        (_bins(column), f"The {'text' if column.kind == 'text' else 'value'} of {name}"),
     ):
         errors = _lookup_errors(cells, classes)
         if errors <= _MAX_ERROR_RATIO * baseline_errors:
@@ -74,6 +74,8 @@ def _pure_subset(column: Column, classes: Codes, labels: Labels) -> str | None:
 def _subsets(column: Column, classes: Codes) -> dict[str, Bools]:
     blank = column.missing()
     subsets = {"filled in": ~blank, "blank": blank}
+    if column.kind == "text":
+        return subsets
     # Zero or "none" can stand for a blank. A sparse count has a few pure rows by its nature, so
     # the other rows must hold at least half of their class.
     values, counts = np.unique(column.values[~blank], return_counts=True)

@@ -16,6 +16,7 @@ from ppu_core.tables.parse.written_units import magnitudes, refuse_mixed_units
 from ppu_core.tables.schema.labels import NO_LABEL, UNSEEN_LABEL, Labels
 from ppu_core.tables.schema.preparing import LabelledTable, group_column_ids
 from ppu_core.tables.schema.roles import ColumnProfile
+from ppu_core.tables.text.model import TextModel
 
 _MAX_NAMED = 20
 _QUANTILES, _MAX_QUANTILE_ROWS = np.linspace(0, 1, 21), 20_000
@@ -41,30 +42,41 @@ class Schema:
     """A labelled table without its rows: the classes, the features' types and the roles.
 
     In the place of its values, a feature holds a few quantiles of their sizes. Those show whether
-    a new table's bare numbers can be in the same unit.
+    a new table's bare numbers can be in the same unit. `texts` turn free text into its features.
     """
 
     target: str
     labels: Labels
     features: tuple[Column, ...]
     profile: tuple[ColumnProfile, ...]
+    texts: tuple[TextModel, ...] = ()
 
     @classmethod
     def of(cls, table: LabelledTable) -> "Schema":
         features = tuple(map(_without_rows, table.features))
-        return cls(table.target, table.labels.distinct(), features, table.profile)
+        texts = tuple(text for text in table.texts if text.name in table.features.sources)
+        return cls(table.target, table.labels.distinct(), features, table.profile, texts)
 
     @property
     def feature_names(self) -> list[str]:
-        return [column.name for column in self.features]
+        """For each feature, the table's column that it comes from. A text's name repeats."""
+        return [column.source for column in self.features]
 
     def parse(self, frame: pd.DataFrame) -> NewTable:
         """Find the features by name, and give each the type that it had in training."""
         found = self._find_columns(frame)
-        source = parse_table(frame, like={found[column.name]: column for column in self.features})
-        features = source.features(found[name] for name in self.feature_names)
-        renamed = zip(features, self.feature_names, strict=True)
-        features = replace(features, columns=tuple(replace(c, name=name) for c, name in renamed))
+        like = {
+            found[column.source]: replace(column, kind="category")
+            if column.derived_from
+            else column
+            for column in self.features
+        }
+        source = parse_table(frame, like)
+        columns = {name: replace(source.columns[found[name]], name=name) for name in self._sources}
+        for text in self.texts:
+            columns |= {c.name: c for c in text.columns(text.values(columns[text.name]))}
+        ordered = tuple(columns[column.name] for column in self.features)
+        features = replace(source.features(like), columns=ordered)
         refuse_mixed_units(features)
         group = next((found[name] for name in self._group_names if name in found), None)
         groups = None if group is None else group_column_ids(source.cells[group])
@@ -83,12 +95,16 @@ class Schema:
         return None if (labels == NO_LABEL).all() else labels
 
     @property
+    def _sources(self) -> list[str]:
+        return list(dict.fromkeys(self.feature_names))
+
+    @property
     def _group_names(self) -> list[str]:
         return [entry.name for entry in self.profile if entry.role == "group"]
 
     def _find_columns(self, frame: pd.DataFrame) -> dict[str, str]:
         """For each training column that the frame has, its name there."""
-        names, wanted = list(named_columns(frame)), self.feature_names
+        names, wanted = list(named_columns(frame)), self._sources
         # A column that has a training column's exact name stands in for no other.
         exact = {entry.name for entry in self.profile} & set(names)
         spare = [name for name in names if name not in exact]

@@ -22,6 +22,7 @@ from ppu_core.tables.schema.roles import (
     assign_roles,
     likely_target,
 )
+from ppu_core.tables.text.model import TextModel
 
 SIZEABLE_ROWS = 20
 
@@ -36,7 +37,8 @@ _MAX_FILLED = 0.75  # Of the share that is filled in among the labelled rows.
 class LabelledTable:
     """Every array has one entry per row of the frame, with or without a label.
 
-    `column_groups` holds the ids of the group column, if there is one.
+    `column_groups` holds the ids of the group column, if there is one. Free text is among the
+    `features` as categories, until the scores of its model in `texts` take its place.
     """
 
     target: str
@@ -44,6 +46,7 @@ class LabelledTable:
     features: Features
     column_groups: NDArray[np.intp] | None
     profile: tuple[ColumnProfile, ...]
+    texts: tuple[TextModel, ...] = ()
 
 
 def profile_columns(table: ParsedTable, target: str | None = None) -> list[ColumnProfile]:
@@ -84,7 +87,7 @@ def prepare_labelled(
     refuse_mixed_units(columns[name] for name in used)
     groups = None
     for at, entry in enumerate(profile):
-        if entry.role == "feature":
+        if entry.role == "feature" and entry.kind != "text":
             profile[at] = replace(entry, warning=leakage_warning(columns[entry.name], labels))
         elif entry.role == "target":
             profile[at] = replace(entry, n_missing=int((~labels.labelled).sum()))
@@ -100,7 +103,8 @@ def unfilled_features(training: LabelledTable, new: Features) -> list[str]:
     return [
         before.name
         for before, now in zip(training.features, new, strict=True)
-        if _is_unfilled(before.take(labelled), now, before.name in leaking)
+        if before.name == before.source
+        and _is_unfilled(before.take(labelled), now, before.name in leaking)
     ]
 
 

@@ -12,6 +12,7 @@ from ppu_core.base.wording import listed, quoted
 from ppu_core.tables.limits import MAX_CLASSES
 from ppu_core.tables.names import require_name
 from ppu_core.tables.parse.columns import Column, Kind
+from ppu_core.tables.schema.free_text import is_free_text
 from ppu_core.tables.schema.identifiers import Identifier, identify
 
 Role = Literal["target", "feature", "group", "time", "prediction", "left out"]
@@ -55,13 +56,15 @@ def assign_roles(
 ) -> list[ColumnProfile]:
     """`group` is a name, None to look for a repeating identifier, or False for no group."""
     roles = _chosen_roles(list(columns), target, ignore, keep, group)
+    kept = {name for name, (role, _) in roles.items() if role == "feature"}
+    texts = {name for name, column in columns.items() if is_free_text(column, name in kept)}
     repeating: dict[str, Identifier] = {}
     for name, column in columns.items():
         if name in roles:
             continue
         if reason := _useless(column):
             roles[name] = "left out", reason
-        elif identifier := identify(column):
+        elif name not in texts and (identifier := identify(column)):
             roles[name] = "left out", identifier.reason
             if identifier.repeats:
                 repeating[name] = identifier
@@ -74,7 +77,12 @@ def assign_roles(
         if column.kind == "empty" and roles[name][0] == "feature":
             roles[name] = "left out", "empty"
     return [
-        ColumnProfile(name, column.kind, int(column.missing().sum()), *roles[name])
+        ColumnProfile(
+            name,
+            "text" if name in texts else column.kind,
+            int(column.missing().sum()),
+            *roles[name],
+        )
         for name, column in columns.items()
     ]
 

@@ -1,0 +1,1 @@
+"""Free text: finding it, and turning it into a few numeric features."""
