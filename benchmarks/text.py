@@ -16,7 +16,7 @@ from benchmarks.real_tables import add_table_options, halves, real_tables
 MAX_ERROR = 0.1
 
 # scikit-learn's defaults, and the settings that are usual for text.
-_BASELINES = {
+_BASELINES: dict[str, tuple[dict[str, object], int]] = {
     "TF-IDF": ({}, 1),
     "TF-IDF, pairs, C=10": ({"ngram_range": (1, 2), "sublinear_tf": True}, 10),
     "TF-IDF, C=10": ({"sublinear_tf": True}, 10),

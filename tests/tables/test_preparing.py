@@ -31,7 +31,7 @@ def entry(frame, name, **roles):
         ("n", ROW[::-1], "left out"),
         ("OrderID", draws(0, 10**7), "left out"),
         ("ref", [f"K{n}x" for n in ROW], "left out"),
-        ("remark", [f"called them {n} times" for n in ROW], "left out"),
+        ("remark", [f"called them {n} times" for n in ROW], "feature"),
         ("same", "x", "left out"),
         ("nothing", "", "left out"),
         ("ppu_error_risk", draws(0, 9), "left out"),

@@ -12,11 +12,12 @@ from scipy.sparse import csr_array
 from scipy.stats import chi2_contingency
 
 from ppu_core.base.arrays import Bools, Floats, Ints
-from ppu_core.base.groups import first_of_each, join_groups
+from ppu_core.base.groups import first_of_each
 from ppu_core.data.folds import assign_folds
 from ppu_core.tables.parse.columns import Column
 from ppu_core.tables.schema.leakage import leakage_warning
 from ppu_core.tables.schema.preparing import LabelledTable
+from ppu_core.tables.text.copies import groups_sharing
 from ppu_core.tables.text.hashing import MAX_CHARACTERS, N_BUCKETS, HashedTexts
 from ppu_core.tables.text.model import TextModel, TextScorer, unfamiliar_share
 
@@ -24,7 +25,6 @@ from ppu_core.tables.text.model import TextModel, TextScorer, unfamiliar_share
 _N_FOLDS, _N_LARGE_FOLDS, _LARGE_CHARACTERS = 10, 5, 3_000_000
 _MAX_FITTED_CHARACTERS = 30_000_000
 _MIN_FAMILIAR_GROUPS = 3
-_MIN_PHRASE_GROUPS = 5  # A text that so many groups share is a stock phrase, and not a copy.
 _COMMON_SHARE, _MIN_COMMON_GROUPS = 0.02, 20
 _MIN_Z, _BLANK_P_VALUE = 1.65, 0.01
 _SEED = 0  # Fixed, so that a table always gets the same roles.
@@ -39,54 +39,47 @@ class FittedText:
     is_informative: bool
 
 
-def join_copied_texts(groups: Ints, column: Column) -> Ints:
-    """The groups, joined where they share a text that is too rare to be a stock phrase."""
-    is_copy = ~column.missing() & (_n_groups(column.values, groups) < _MIN_PHRASE_GROUPS)
-    ids = np.where(is_copy, column.values, -1 - np.arange(len(groups)))
-    return join_groups(groups, pd.factorize(ids)[0])
-
-
 def fit_text(column: Column, y: Ints, groups: Ints, latest: Ints | None = None) -> FittedText:
     """Cross-fit on the rows whose class in `y` is not negative.
 
-    The labels of the `latest` rows reach no labelled row's scores, since those rows stand for
-    the future.
+    The `latest` rows stand for the future, so they are scored from the earlier rows alone.
     """
     labelled = np.flatnonzero((y >= 0) & ~column.missing())
-    rows, n_characters = _fitted_rows(column, labelled, groups)
+    is_late = np.isin(np.arange(len(y)), [] if latest is None else latest)
+    rows, n_folds = _fitted_rows(column, labelled, groups)
     levels, places = np.unique(column.values[rows], return_inverse=True)
     texts = HashedTexts.of(column.levels[levels].tolist() or [""])
     targets = _targets(y, rows)
+
+    def scorer(fitted: Bools) -> TextScorer:
+        share = (1 + int(fitted.sum())) / (1 + len(rows))
+        return TextScorer.fit(texts, places[fitted], targets[fitted], share)
+
     n_groups = _groups_per_bucket(texts, places, groups[rows])
-    scorer = TextScorer.fit(texts, places, targets)
-    model = TextModel(column.name, scorer, n_groups >= _MIN_FAMILIAR_GROUPS)
-
-    n_folds = _N_FOLDS if n_characters < _LARGE_CHARACTERS else _N_LARGE_FOLDS
-    is_late = np.isin(rows, [] if latest is None else latest)
-    folds, rng = np.full(len(rows), n_folds), np.random.default_rng(_SEED)
-    if len(early := rows[~is_late]):
-        folds[~is_late] = assign_folds(groups[early], y[early], n_folds, rng)
-    held_out = np.empty(targets.shape)
-    for fold in np.unique(folds):
-        held = folds == fold
-        fitted = ~is_late & ~np.isin(groups[rows], groups[rows[held]])
-        without = TextScorer.fit(texts, places[fitted], targets[fitted])
-        held_out[held] = without(texts.take(places[held]))
-    # A row's own group makes no word familiar to it.
-    unfamiliar = unfamiliar_share(texts, n_groups > _MIN_FAMILIAR_GROUPS)[places]
-
-    # A very common text has one value in new rows. Were it to have one in each fold, that would
-    # look like a shift, and a single label hardly moves it.
-    common = max(_MIN_COMMON_GROUPS, _COMMON_SHARE * len(np.unique(groups[rows])))
-    is_rare = _n_groups(places, groups[rows]) < common
+    final = scorer(np.ones(len(rows), bool))
+    model = TextModel(column.name, final, n_groups >= _MIN_FAMILIAR_GROUPS)
     values = np.empty((len(y), targets.shape[1] + 1))
-    values[rows[is_rare]] = np.column_stack([held_out, unfamiliar])[is_rare]
-    others = np.setdiff1d(np.arange(len(y)), rows[is_rare])
-    values[others] = model.values(column.take(others))
+    # A row's own group makes no word familiar to it.
+    values[rows, -1] = unfamiliar_share(texts, n_groups > _MIN_FAMILIAR_GROUPS)[places]
+    folds, is_early = np.full(len(rows), n_folds), ~is_late[rows]
+    if len(early := rows[is_early]):
+        rng = np.random.default_rng(_SEED)
+        folds[is_early] = assign_folds(groups[early], y[early], n_folds, rng)
+    others = np.setdiff1d(np.arange(len(y)), rows)
+    for fold in np.unique(folds):
+        held = rows[folds == fold]
+        without = scorer(is_early & ~np.isin(groups[rows], groups[held]))
+        values[held, :-1] = without(texts.take(places[folds == fold]))
+        if fold == n_folds:
+            late, others = others[is_late[others]], others[~is_late[others]]
+            values[late] = replace(model, scorer=without).values(column.take(late))
+
     independent = first_of_each(groups, np.flatnonzero(y >= 0))
-    is_informative = _agree(held_out, targets, groups[rows]) or _differ_by_class(
+    is_informative = _agree(values[rows, :-1], targets, groups[rows]) or _differ_by_class(
         column.missing()[independent], y[independent]
     )
+    others = np.union1d(others, _with_common_text(column, early, groups))
+    values[others] = model.values(column.take(others))
     return FittedText(model, values, is_informative)
 
 
@@ -121,13 +114,23 @@ def _verdicts(text: FittedText) -> Column:
 
 
 def _fitted_rows(column: Column, labelled: Ints, groups: Ints) -> tuple[Ints, int]:
-    """As many whole groups as time and memory allow, and the length of their texts."""
+    """As many whole groups as time and memory allow, and the number of folds for them."""
     lengths = np.minimum(column.levels.str.len().to_numpy(), MAX_CHARACTERS)
     lengths, ids = lengths[column.values[labelled]], pd.factorize(groups[labelled])[0]
     sizes = np.bincount(ids, lengths)
     order = np.random.default_rng(_SEED).permutation(len(sizes))
     chosen = np.isin(ids, order[np.cumsum(sizes[order]) - sizes[order] < _MAX_FITTED_CHARACTERS])
-    return labelled[chosen], int(lengths[chosen].sum())
+    return labelled[chosen], _N_FOLDS if sizes.sum() < _LARGE_CHARACTERS else _N_LARGE_FOLDS
+
+
+def _with_common_text(column: Column, fitted: Ints, groups: Ints) -> Ints:
+    """The rows whose text is so common among the `fitted` ones that no one label moves its scores.
+
+    It has one value in new rows. Were it to have one in each fold, that would look like a shift.
+    """
+    codes, needed = column.values[fitted], _COMMON_SHARE * len(np.unique(groups[fitted]))
+    common = codes[groups_sharing(codes, groups[fitted]) >= max(_MIN_COMMON_GROUPS, needed)]
+    return np.flatnonzero(np.isin(column.values, common))
 
 
 def _targets(y: Ints, rows: Ints) -> Floats:
@@ -135,11 +138,6 @@ def _targets(y: Ints, rows: Ints) -> Floats:
     indicators = np.eye(y.max() + 1, dtype=np.float32)[y[rows]]
     indicators -= indicators.sum(axis=0) / max(len(rows), 1)
     return indicators[:, 1:] if y.max() == 1 else indicators
-
-
-def _n_groups(codes: Ints, groups: Ints) -> Ints:
-    """For each row, the number of groups in which its code occurs."""
-    return pd.Series(groups).groupby(codes).transform("nunique").to_numpy()
 
 
 def _groups_per_bucket(texts: HashedTexts, places: Ints, groups: Ints) -> Ints:

@@ -18,7 +18,7 @@ from ppu_core.scoring.external.reading import (
     with_its_classes,
 )
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.model.text_features import fit_text, join_copied_texts, with_texts
+from ppu_core.scoring.model.text_features import fit_text, with_texts
 from ppu_core.scoring.model.timeline import Timeline, chosen_timeline, drifting_timeline
 from ppu_core.tables.names import match_names, require_name
 from ppu_core.tables.parse.columns import Features
@@ -27,6 +27,7 @@ from ppu_core.tables.schema.groups import training_groups
 from ppu_core.tables.schema.near_copies import Link
 from ppu_core.tables.schema.preparing import LabelledTable, prepare_labelled, unfilled_features
 from ppu_core.tables.schema.roles import NoFeaturesError, Role
+from ppu_core.tables.text.copies import join_copied_texts
 
 _MIN_GROUPS = 3
 
@@ -152,7 +153,7 @@ def _with_text_features(training: TrainingData) -> TrainingData:
 
 
 def _with_texts_in_time(training: TrainingData) -> TrainingData:
-    """With the latest rows' texts scored from the earlier rows alone, if they may be the evidence."""
+    """Where the latest rows may be the evidence, only earlier rows may score their texts."""
     if (timeline := training.timeline or training.drift) is None:
         return training
     texts = [
@@ -220,8 +221,9 @@ def _with_role(table: LabelledTable, names: list[str], role: Role, reason: str) 
 def _groups(source: ParsedTable, table: LabelledTable, job: Job) -> tuple[Ints, Link | None]:
     as_parsed = replace(table, features=source.features(table.features.sources))
     groups, link = training_groups(as_parsed, near_copies=job.group is not False)
+    near_among = np.flatnonzero(table.labels.labelled & (job.group is not False))
     for name in _text_names(table):
-        groups = join_copied_texts(groups, source.columns[name])
+        groups = join_copied_texts(groups, source.columns[name], near_among)
     if len(np.unique(groups[table.labels.labelled])) < _MIN_GROUPS:
         raise InputError(
             f"The labelled rows fall into fewer than {_MIN_GROUPS} groups, so none can be held "

@@ -42,13 +42,13 @@ def is_free_text(column: Column, or_names: bool = False) -> bool:
     if len(used) < _MIN_VALUES:
         return False
     sample = column.levels[used[:: 1 + len(used) // _SAMPLE_VALUES]].str[:_SAMPLE_CHARACTERS]
-    n_words = np.mean([len(_WORD.findall(text)) for text in sample])
+    n_words = float(np.mean([len(_WORD.findall(text)) for text in sample]))
     name = name_words(column.name)
     is_named = bool(
         _NAMES_A_THING.fullmatch(name)
         or (_NAMES_A_TEXT.search(name) and not _NAMES_THE_TEXT_OF.search(name))
     )
-    rows_each = counts.sum() / len(used)
+    rows_each = int(counts.sum()) / len(used)
     is_varied = len(used) > _MAX_CATEGORIES or (
         len(used) >= _MIN_REPEATED_VALUES and rows_each <= _MAX_ROWS_EACH
     )
@@ -57,7 +57,7 @@ def is_free_text(column: Column, or_names: bool = False) -> bool:
     else:
         has_phrases = is_varied and n_words >= _MIN_REPEATED_WORDS
     if not has_phrases or is_named or n_words > _MAX_ADDRESS_WORDS or (or_names and rows_each < 2):
-        return bool(has_phrases)
+        return has_phrases
     are_addresses = np.mean([bool(re.search(_ADDRESS, text)) for text in sample]) > 0.5
     are_names = column.style.capitalised and n_words <= _MAX_NAME_WORDS
     return not (are_addresses or are_names or _NAMES_A_PARTY.search(name))

@@ -65,7 +65,7 @@ class Identifier:
 
 
 def identify(column: Column) -> Identifier | None:
-    """Describe the column if it is an identifier, a name or an address, and otherwise return None."""
+    """Describe the column if it holds identifiers, names or addresses, or else return None."""
     if column.kind not in ("number", "category"):
         return None
     codes = column.codes()

@@ -11,6 +11,8 @@ from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 
 from ppu_core.base.arrays import Floats, Ints
 
+TEXTS_PER_CHUNK = 5000
+
 # A saved model's weights mean nothing under other values of these.
 N_BUCKETS = 2**18
 MAX_CHARACTERS = 5000
@@ -38,11 +40,10 @@ class HashedTexts:
     def of(cls, texts: Sequence[str]) -> "HashedTexts":
         counter = CountVectorizer(analyzer=_tokens, dtype=np.float32)
         tokens, distinct = counter.fit_transform(texts), counter.get_feature_names_out()
-        words = HashingVectorizer(analyzer=_words_and_pairs, **_HASHING)
         alone = HashingVectorizer(analyzer=lambda token: [token], **_HASHING)
         n_grams = HashingVectorizer(analyzer="char_wb", ngram_range=_N_GRAMS, **_HASHING)
         return cls(
-            _sublinear(words.transform(texts)),
+            _sublinear(hashed_words(texts)),
             _sublinear(tokens),
             _sublinear(n_grams.transform(distinct)),
             alone.transform(distinct).indices,
@@ -51,14 +52,17 @@ class HashedTexts:
     def take(self, rows: Ints) -> "HashedTexts":
         return HashedTexts(self.words[rows], self.tokens[rows], self.n_grams, self.token_buckets)
 
-    def frequencies(self) -> Floats:
-        """How many texts fill each bucket: first those of words, then those of n-grams.
+    def totals(self, values: Floats) -> Floats:
+        """For each bucket, the sum of `values` over the texts that fill it.
 
-        A text counts once for each of its tokens that has the n-gram.
+        The buckets of words come first, and then those of n-grams. A text counts once for each of
+        its tokens that has the n-gram.
         """
-        by_token = np.bincount(self.tokens.indices, minlength=self.tokens.shape[1])
-        n_grams = np.minimum(by_token @ self.n_grams.sign(), self.tokens.shape[0])
-        return np.concatenate([np.bincount(self.words.indices, minlength=N_BUCKETS), n_grams])
+        n_grams = self.n_grams.sign().T @ (self.tokens.sign().T @ values)
+        return np.concatenate([self.words.sign().T @ values, n_grams])
+
+    def frequencies(self) -> Floats:
+        return self.totals(np.ones(self.words.shape[0]))
 
 
 class TfIdf:
@@ -85,6 +89,11 @@ class TfIdf:
     def transposed_times(self, values: Floats) -> Floats:
         """From (texts, outputs) to (buckets, outputs)."""
         return np.vstack([self._words.T @ values, self._n_grams.T @ (self._tokens.T @ values)])
+
+
+def hashed_words(texts: Sequence[str]) -> csr_array:
+    """Counts of words and pairs of words, (texts, buckets). No text is without one."""
+    return HashingVectorizer(analyzer=_words_and_pairs, **_HASHING).transform(texts)
 
 
 def _tokens(text: str) -> list[str]:

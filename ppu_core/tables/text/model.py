@@ -7,14 +7,13 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.tables.parse.columns import Column
-from ppu_core.tables.text.hashing import HashedTexts, TfIdf
+from ppu_core.tables.text.hashing import TEXTS_PER_CHUNK, HashedTexts, TfIdf
 
-_PENALTY = 2.0
+_PENALTY = 6.0
 _TOLERANCE, _MAX_STEPS = 0.01, 50
 # The buckets that one text alone fills would all get its weight, and so spell it out.
 _MIN_TEXTS = 2
 _MAX_WEIGHTS, _MAX_BUCKETS = 1_500_000, 200_000  # About 3 MB.
-_TEXTS_PER_CHUNK = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,19 +25,25 @@ class TextScorer:
     weights: Floats
 
     @classmethod
-    def fit(cls, texts: HashedTexts, rows: Ints, targets: Floats) -> "TextScorer":
-        """`rows` has a place in `texts` for each row of `targets`, and may repeat one."""
+    def fit(cls, texts: HashedTexts, rows: Ints, targets: Floats, share: float = 1) -> "TextScorer":
+        """`rows` has a place in `texts` for each row of `targets`, and may repeat one.
+
+        A fit on a `share` of the rows has that share of the penalty, which keeps its scores on the
+        scale of a fit on all of them.
+        """
         distinct, copies, counts = np.unique(rows, return_inverse=True, return_counts=True)
         texts, n_outputs = texts.take(distinct), targets.shape[1]
         frequencies = texts.frequencies()
         usable = np.flatnonzero(frequencies >= _MIN_TEXTS)
         commonest = np.argsort(-frequencies[usable], kind="stable")
         buckets = np.sort(usable[commonest[: min(_MAX_BUCKETS, _MAX_WEIGHTS // n_outputs)]])
-        idf = (1 + np.log((1 + len(distinct)) / (1 + frequencies[buckets]))).astype(np.float16)
+        frequencies, n_texts = frequencies[buckets], len(distinct)
+        idf = (1 + np.log((1 + n_texts) / (1 + frequencies.clip(max=n_texts)))).astype(np.float16)
         # Copies count as one text with their mean target, since they may be one record.
-        means = np.zeros((len(distinct), n_outputs), np.float32)
+        means = np.zeros((n_texts, n_outputs), np.float32)
         np.add.at(means, copies, targets / counts[copies, None])
-        weights = _ridge(TfIdf(texts, buckets, idf), means)
+        relevance = _relevance(texts, buckets, frequencies / n_texts, means)
+        weights = _ridge(TfIdf(texts, buckets, idf), means, relevance / share)
         return cls(buckets.astype(np.int32), idf, weights.astype(np.float16))
 
     def __call__(self, texts: HashedTexts) -> Floats:
@@ -63,8 +68,8 @@ class TextModel:
         used = np.unique(column.values[~column.missing()])
         # A blank's code is -1, which picks the last row.
         by_level = np.full((len(column.levels) + 1, self.scorer.weights.shape[1] + 1), np.nan)
-        for start in range(0, len(used), _TEXTS_PER_CHUNK):
-            part = used[start : start + _TEXTS_PER_CHUNK]
+        for start in range(0, len(used), TEXTS_PER_CHUNK):
+            part = used[start : start + TEXTS_PER_CHUNK]
             texts = HashedTexts.of(column.levels[part].tolist())
             by_level[part, :-1] = self.scorer(texts)
             by_level[part, -1] = unfamiliar_share(texts, self.familiar)
@@ -86,13 +91,30 @@ def unfamiliar_share(texts: HashedTexts, familiar: Bools) -> Floats:
     return present @ ~familiar[texts.token_buckets] / present.sum(axis=1)
 
 
-def _ridge(X: TfIdf, targets: Floats) -> Floats:
-    """Solve the dual problem for all outputs at once, by conjugate gradients."""
+def _relevance(texts: HashedTexts, buckets: Ints, rates: Floats, targets: Floats) -> Floats:
+    """About 1 for a bucket that has nothing to do with the targets, and growing with its χ².
 
-    def product(flat: Floats) -> Floats:
-        dual = flat.reshape(targets.shape)
-        return (X.times(X.transposed_times(dual)) + _PENALTY * dual).ravel()
+    A few words carry most of a label, and without this the many others would drown them.
+    `rates` are the buckets' frequencies per text.
+    """
+    by_chance = rates + rates**2  # An n-gram may count several times in a text.
+    squares = (targets**2).sum(axis=0)
+    chi2 = (texts.totals(targets)[buckets] ** 2 / np.where(squares, squares, 1)).mean(axis=1)
+    return np.sqrt((1 + chi2 / by_chance) / 2).astype(np.float32)
+
+
+def _ridge(X: TfIdf, targets: Floats, relevance: Floats) -> Floats:
+    """The weights, with each one's penalty divided by its `relevance`.
+
+    The dual problem is solved for all outputs at once, by conjugate gradients.
+    """
+
+    def weights(dual: Floats) -> Floats:
+        return relevance[:, None] * X.transposed_times(dual.reshape(targets.shape))
+
+    def product(dual: Floats) -> Floats:
+        return X.times(weights(dual)).ravel() + _PENALTY * dual
 
     system = LinearOperator((targets.size, targets.size), product, dtype=np.float32)
     dual, _ = cg(system, targets.ravel(), rtol=_TOLERANCE, maxiter=_MAX_STEPS)
-    return X.transposed_times(dual.reshape(targets.shape))
+    return weights(dual)
