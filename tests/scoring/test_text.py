@@ -58,9 +58,9 @@ def test_the_scorer_is_ridge_regression():
     texts, targets = HashedTexts.of(table.review.tolist()), table[["y"]].to_numpy() - 0.5
     scorer = TextScorer.fit(texts, np.arange(60), targets)
     X = TfIdf(texts, scorer.buckets, scorer.idf).transposed_times(np.eye(60)).T
-    relevance = np.random.default_rng(0).uniform(0.5, 3, len(scorer.buckets))
+    relevance = np.random.default_rng(0).uniform(0.5, 3, (len(scorer.buckets), 1))
     found = X @ _ridge(TfIdf(texts, scorer.buckets, scorer.idf), targets, relevance)
-    X *= np.sqrt(relevance)
+    X *= np.sqrt(relevance.T)
     expected = Ridge(_PENALTY, fit_intercept=False).fit(X, targets[:, 0]).predict(X)
     np.testing.assert_allclose(found[:, 0], expected, atol=0.003)
 

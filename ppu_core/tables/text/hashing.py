@@ -52,29 +52,32 @@ class HashedTexts:
     def take(self, rows: Ints) -> "HashedTexts":
         return HashedTexts(self.words[rows], self.tokens[rows], self.n_grams, self.token_buckets)
 
-    def totals(self, values: Floats) -> Floats:
-        """For each bucket, the sum of `values` over the texts that fill it.
+    def totals(self, values: Floats, buckets: Ints) -> Floats:
+        """For each of the sorted `buckets`, the sum of `values` over the texts that fill it.
 
         The buckets of words come first, and then those of n-grams. A text counts once for each of
         its tokens that has the n-gram.
         """
-        n_grams = self.n_grams.sign().T @ (self.tokens.sign().T @ values)
-        return np.concatenate([self.words.sign().T @ values, n_grams])
+        words, n_grams = self.only(buckets)
+        by_token = self.tokens.sign().T @ values
+        return np.concatenate([words.sign().T @ values, n_grams.sign().T @ by_token])
 
     def frequencies(self) -> Floats:
-        return self.totals(np.ones(self.words.shape[0]))
+        return self.totals(np.ones(self.words.shape[0]), np.arange(2 * N_BUCKETS))
+
+    def only(self, buckets: Ints) -> tuple[csr_array, csr_array]:
+        """Copies of `words` and `n_grams` with just these sorted buckets."""
+        split = np.searchsorted(buckets, N_BUCKETS)
+        return self.words[:, buckets[:split]], self.n_grams[:, buckets[split:] - N_BUCKETS]
 
 
 class TfIdf:
     """The matrix (texts, chosen buckets), in which words and n-grams each have about unit norm."""
 
     def __init__(self, texts: HashedTexts, buckets: Ints, idf: Floats) -> None:
-        self._split = split = int(np.searchsorted(buckets, N_BUCKETS))
+        words, n_grams = texts.only(buckets)
+        self._split = split = words.shape[1]
         idf = idf.astype(np.float32)
-        words, n_grams = (
-            texts.words[:, buckets[:split]],
-            texts.n_grams[:, buckets[split:] - N_BUCKETS],
-        )
         words.data *= idf[words.indices]
         n_grams.data *= idf[split + n_grams.indices]
         self._n_grams = n_grams

@@ -9,7 +9,7 @@ from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.tables.parse.columns import Column
 from ppu_core.tables.text.hashing import TEXTS_PER_CHUNK, HashedTexts, TfIdf
 
-_PENALTY = 6.0
+_PENALTY = 10.0
 _TOLERANCE, _MAX_STEPS = 0.01, 50
 # The buckets that one text alone fills would all get its weight, and so spell it out.
 _MIN_TEXTS = 2
@@ -92,15 +92,15 @@ def unfamiliar_share(texts: HashedTexts, familiar: Bools) -> Floats:
 
 
 def _relevance(texts: HashedTexts, buckets: Ints, rates: Floats, targets: Floats) -> Floats:
-    """About 1 for a bucket that has nothing to do with the targets, and growing with its χ².
+    """(buckets, outputs): about 1 where the two are unrelated, and growing with their χ².
 
     A few words carry most of a label, and without this the many others would drown them.
     `rates` are the buckets' frequencies per text.
     """
     by_chance = rates + rates**2  # An n-gram may count several times in a text.
     squares = (targets**2).sum(axis=0)
-    chi2 = (texts.totals(targets)[buckets] ** 2 / np.where(squares, squares, 1)).mean(axis=1)
-    return np.sqrt((1 + chi2 / by_chance) / 2).astype(np.float32)
+    chi2 = texts.totals(targets, buckets) ** 2 / np.where(squares, squares, 1)
+    return np.sqrt((1 + chi2 / by_chance[:, None]) / 2).astype(np.float32)
 
 
 def _ridge(X: TfIdf, targets: Floats, relevance: Floats) -> Floats:
@@ -110,7 +110,7 @@ def _ridge(X: TfIdf, targets: Floats, relevance: Floats) -> Floats:
     """
 
     def weights(dual: Floats) -> Floats:
-        return relevance[:, None] * X.transposed_times(dual.reshape(targets.shape))
+        return relevance * X.transposed_times(dual.reshape(targets.shape))
 
     def product(dual: Floats) -> Floats:
         return X.times(weights(dual)).ravel() + _PENALTY * dual
