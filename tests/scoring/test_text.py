@@ -13,7 +13,7 @@ from ppu_core.scoring.model import text_features
 from ppu_core.scoring.model.training_data import prepare_training_data
 from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.schema.new_tables import Schema
-from ppu_core.tables.schema.preparing import profile_columns
+from ppu_core.tables.schema.preparing import prepare_labelled, profile_columns
 from ppu_core.tables.text.hashing import HashedTexts, TfIdf
 from ppu_core.tables.text.model import _PENALTY, TextScorer, _ridge
 
@@ -167,6 +167,11 @@ def test_names_and_addresses_are_no_text(name, pattern, is_text):
     assert (column.kind, column.role) == (
         ("text", "feature") if is_text else ("category", "left out")
     )
+
+
+def test_a_caller_without_a_text_model_gets_no_text():
+    table = parse_table(reviews(100, 15).assign(x=np.arange(100) % 7))
+    assert prepare_labelled(table, "y", use_text=False).features.names == ["x"]
 
 
 def test_a_few_long_answers_are_categories():

@@ -68,11 +68,18 @@ def prepare_labelled(
     ignore: Names = (),
     keep: Names = (),
     group: Hashable = None,
+    use_text: bool = True,
 ) -> LabelledTable:
-    """Give each column its role. `group` is a name, None to look for one, or False for none."""
+    """Give each column its role. `group` is a name, None to look for one, or False for none.
+
+    A caller that fits no text model turns off `use_text`.
+    """
     target = require_name(target, table.names, "to use as the target")
     labels, columns = parse_labels(table.cells[target], target), table.columns
     profile = assign_roles(columns, target, ignore, keep, group)
+    for at, entry in enumerate(profile):
+        if entry.kind == "text" and entry.role == "feature" and not use_text:
+            profile[at] = replace(entry, role="left out", reason="free text")
     used = [entry.name for entry in profile if entry.role == "feature"]
     if not used:
         reasons = "; ".join(
