@@ -15,7 +15,6 @@ from ppu_core.scoring.explanations.occlusion import (
     Replacements,
     StackedMembers,
     even_quantiles,
-    source_column,
 )
 from ppu_core.tables.parse.columns import Features
 
@@ -99,7 +98,7 @@ def _associations(sample: Features, proba: Floats) -> Floats:
             bins = np.unique(feature.values, return_inverse=True)[1]
         sums = np.array([np.bincount(bins, output) for output in outputs.T])
         between = (sums**2 / np.bincount(bins)).sum() - bins.max() * outputs.var(axis=0).sum()
-        name = source_column(feature)
+        name = feature.source
         found[name] = max(found.get(name, -np.inf), between)
     return np.array(list(found.values()))
 

@@ -15,11 +15,6 @@ _NUMBERS_PER_CHUNK = 2**23
 _MIN_PROBA = 1e-30
 
 
-def source_column(feature: Column) -> str:
-    """The table's column that a feature was made from."""
-    return feature.name
-
-
 @dataclass(frozen=True, eq=False)
 class Replacements:
     """A table column's `features` in a sample of labelled rows, in the order of their values."""
@@ -31,7 +26,7 @@ class Replacements:
     def of_each_column(cls, sample: Features) -> list["Replacements"]:
         by_source: dict[str, list[Column]] = {}
         for feature in sample:
-            by_source.setdefault(source_column(feature), []).append(feature)
+            by_source.setdefault(feature.source, []).append(feature)
         return [
             cls(name, Features(tuple(made), sample.n_rows).take(np.argsort(made[0].values)))
             for name, made in by_source.items()

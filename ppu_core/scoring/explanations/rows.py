@@ -13,7 +13,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, silent
 from ppu_core.base.wording import joined, quoted
 from ppu_core.scoring.explanations.explainer import SAMPLE_ROWS, Explainer
-from ppu_core.scoring.explanations.occlusion import StackedMembers, source_column
+from ppu_core.scoring.explanations.occlusion import StackedMembers
 from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.table_model import TableModel
@@ -115,7 +115,7 @@ def explain_row(report: "Report", row: int) -> Explanation:
             "push": named.pushes[0].astype(float),
         }
     )
-    used = {source_column(feature) for feature in report.fitted.model.schema.features}
+    used = {feature.source for feature in report.fitted.model.schema.features}
     return Explanation(
         classes[named.predicted[0]],
         classes[named.rival[0]],

@@ -10,7 +10,6 @@ from ppu_core.base.progress import Progress, silent
 from ppu_core.scoring.decisions.reasons import Reason, in_words
 from ppu_core.scoring.decisions.sets import spell_sets
 from ppu_core.scoring.diagnostics.suspects import given_labels, label_doubt
-from ppu_core.scoring.explanations.occlusion import source_column
 from ppu_core.scoring.explanations.rows import N_NAMED, explanation_columns
 from ppu_core.scoring.model.training_data import TrainingData
 
@@ -37,7 +36,7 @@ def with_results(
     added["novelty"] = scores.novelty[places]
     added |= {name: values[places] for name, values in scores.methods.items()}
     added["decision"] = _text(["review", "accept"], (reasons == Reason.ACCEPTED).astype(int))
-    columns, unusual = list(map(source_column, schema.features)), scores.unusual_column[places]
+    columns, unusual = schema.feature_names, scores.unusual_column[places]
     added["reason"] = _text(*in_words(reasons, unusual, columns, report.withheld))
     added["set"] = _text(*spell_sets(report.sets.listed[places], report.class_names))
     if (given := given_labels(report)) is not None:

@@ -158,7 +158,7 @@ def load_source(name: str) -> Source:
 
 
 def table_source(parsed: ParsedTable, target: str, ignore: Sequence[str] = ()) -> Source:
-    table = prepare_labelled(parsed, target, ignore=ignore)
+    table = prepare_labelled(parsed, target, ignore=ignore, use_text=False)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(table.labels.labelled))
     sampled_from = len(rows) if len(rows) > _MAX_TABLE_ROWS else None
     rows = rows[:_MAX_TABLE_ROWS]

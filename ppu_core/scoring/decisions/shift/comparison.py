@@ -86,7 +86,7 @@ class Comparison:
 
     def adjust(self, evidence: Outcomes) -> tuple[Adjustment, Counterparts | None]:
         """The adjustment, and a test of single rows if a classifier can tell the samples apart."""
-        moved = tuple(shift for shift in self.shifts if shift.moved)
+        moved = self._moved_columns()
         found, counterparts = Adjustment(self.new.size, moved), None
         if any(shift.factor for shift in moved):
             return replace(found, stop=Stop.OTHER_UNIT), counterparts
@@ -102,6 +102,15 @@ class Comparison:
         if mix := changed_class_mix(self.before.proba, self.now.proba, *sizes):
             found = self._with_mix(found, mix, evidence)
         return found, counterparts
+
+    def _moved_columns(self) -> tuple[ColumnShift, ...]:
+        """Under the table's names. A text has several features, of which the widest is kept."""
+        widest: dict[str, ColumnShift] = {}
+        for shift in self.shifts:
+            if shift.moved:
+                name = self.new.features[shift.name].source
+                widest.setdefault(name, replace(shift, name=name))
+        return tuple(widest.values())
 
     @cached_property
     def _codings(self) -> dict[str, Coding]:

@@ -124,6 +124,8 @@ def _irrelevant_columns(
         if shift.factor
         or (shift.moved and (shift.gap >= _MIN_GAP or shift.outside >= _MIN_OUTSIDE))
     ]
+    # A text's features tell only together whether it matters.
+    names = [name for name in names if new.features[name].kind != "text"]
     names = [name for name in names[:_MAX_CANDIDATES] if not ablation.errors_follow(name)]
     if not names:
         return []
