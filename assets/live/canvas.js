@@ -1,4 +1,4 @@
-// Paints one map's layers.
+// Paints the layers of one map or plot.
 
 import { bytesOf, floatsOf } from "./dom.js";
 
@@ -9,22 +9,25 @@ export function contextOf(canvas) {
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 }
 
-/** @param {HTMLCanvasElement} canvas @param {number} side @param {Cell} cell @param {Picture} picture */
-export function paintLayers(canvas, side, cell, picture) {
-  const size = Math.round(side * devicePixelRatio);
-  if (canvas.width !== size || canvas.height !== size) canvas.width = canvas.height = size;
+/** @param {HTMLCanvasElement} canvas @param {number} width @param {Cell} cell @param {Picture} picture */
+export function paintLayers(canvas, width, cell, picture) {
+  /** @type {Pair} */
+  const size = [width, width / cell.aspect];
+  const [across, down] = size.map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down)
+    Object.assign(canvas, { width: across, height: down });
   const pen = contextOf(canvas);
-  pen.setTransform(size / side, 0, 0, size / side, 0, 0);
+  pen.setTransform(across / size[0], 0, 0, down / size[1], 0, 0);
   pen.fillStyle = picture.paper;
-  pen.fillRect(0, 0, side, side);
+  pen.fillRect(0, 0, ...size);
   for (const layer of cell.layers) {
     pen.save();
     pen.beginPath();
-    if (layer.kind === "image") image(pen, side, layer, cell.resolution, picture.palettes);
-    else if (layer.kind === "dots") dots(pen, side, layer);
-    else if (layer.kind === "lines") lines(pen, side, layer);
+    if (layer.kind === "image") image(pen, size, layer, cell.resolution, picture.palettes);
+    else if (layer.kind === "dots") dots(pen, size, layer);
+    else if (layer.kind === "lines") lines(pen, size, layer);
     else {
-      pen.translate(layer.place[0] * side, layer.place[1] * side);
+      pen.translate(layer.place[0] * size[0], layer.place[1] * size[1]);
       if (layer.kind === "marker") cross(pen, picture.ink);
       else label(pen, layer.text, picture.ink);
     }
@@ -33,10 +36,10 @@ export function paintLayers(canvas, side, cell, picture) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen @param {number} side @param {Layer & {kind: "image"}} layer
+ * @param {CanvasRenderingContext2D} pen @param {Pair} size @param {Layer & {kind: "image"}} layer
  * @param {number} resolution @param {string[]} palettes
  */
-function image(pen, side, layer, resolution, palettes) {
+function image(pen, size, layer, resolution, palettes) {
   const palette = new Uint32Array(bytesOf(palettes[layer.palette]).buffer);
   const colours = Uint32Array.from(bytesOf(layer.levels), (level) => palette[level]);
   pixels.width = pixels.height = resolution;
@@ -47,27 +50,27 @@ function image(pen, side, layer, resolution, palettes) {
   );
   pen.imageSmoothingEnabled = layer.smooth;
   // The outermost pixels are centred on the map's edges.
-  pen.drawImage(pixels, 0.5, 0.5, resolution - 1, resolution - 1, 0, 0, side, side);
+  pen.drawImage(pixels, 0.5, 0.5, resolution - 1, resolution - 1, 0, 0, ...size);
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {number} side @param {Layer & {kind: "dots"}} layer */
-function dots(pen, side, layer) {
+/** @param {CanvasRenderingContext2D} pen @param {Pair} size @param {Layer & {kind: "dots"}} layer */
+function dots(pen, [width, height], layer) {
   const places = floatsOf(layer.places);
   pen.fillStyle = layer.colour;
   for (let at = 0; at < places.length; at += 2) {
     pen.beginPath();
-    pen.arc(places[at] * side, places[at + 1] * side, layer.radius * side, 0, 2 * Math.PI);
+    pen.arc(places[at] * width, places[at + 1] * height, layer.radius * height, 0, 2 * Math.PI);
     pen.fill();
   }
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {number} side @param {Layer & {kind: "lines"}} layer */
-function lines(pen, side, layer) {
+/** @param {CanvasRenderingContext2D} pen @param {Pair} size @param {Layer & {kind: "lines"}} layer */
+function lines(pen, [width, height], layer) {
   const places = floatsOf(layer.places);
   for (let at = 0; at < places.length; at += 2) {
     const starts = at === 0 || Number.isNaN(places[at - 2]);
     // A canvas ignores the NaN that ends a line.
-    pen[starts ? "moveTo" : "lineTo"](places[at] * side, places[at + 1] * side);
+    pen[starts ? "moveTo" : "lineTo"](places[at] * width, places[at + 1] * height);
   }
   if (layer.fill) {
     pen.fillStyle = layer.fill;
@@ -75,7 +78,7 @@ function lines(pen, side, layer) {
   }
   pen.setLineDash(layer.dotted ? [3, 3] : []);
   Object.assign(pen, { strokeStyle: layer.colour, lineWidth: layer.width, lineJoin: "round" });
-  pen.stroke();
+  if (layer.width) pen.stroke();
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {string} ink */

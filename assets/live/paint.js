@@ -3,7 +3,7 @@
 import { paintLayers } from "./canvas.js";
 import { element, setText } from "./dom.js";
 
-/** One map. Its elements outlive a picture, so that focus, a drag and scrolling do too. */
+/** One map or plot. Its elements outlive a picture, so that focus, a drag and scrolling do too. */
 export class Panel {
   /** @type {Cell | undefined} */
   cell;
@@ -35,6 +35,7 @@ export class Panel {
     this.cell = cell;
     for (const part of /** @type {const} */ (["heading", "subheading", "message", "footer"]))
       setText(this[part], cell[part]);
+    this.root.style.setProperty("--aspect", String(cell.aspect));
     this.strip.hidden = !cell.strip.length;
     colour(this.strip, cell.strip);
     const name = [cell.heading, cell.subheading, cell.readouts[0]?.label, cell.footer];
@@ -83,8 +84,13 @@ export class Painter {
     cells.forEach((cell, at) => this.panels[at].describe(cell));
     showKeys(this.bars, this.legend, picture?.keys);
     this.root.classList.toggle("ppu-large", Boolean(cells[0]?.axes));
+    this.root.classList.toggle("ppu-plots", Boolean(picture?.plots));
     this.root.style.setProperty("--columns", String(picture?.columns));
     this.root.style.setProperty("--side", String(picture?.side));
+    // What the first row holds, from which the style sheet gives all its cells one height.
+    const row = cells.slice(0, picture?.columns);
+    this.root.style.setProperty("--aspects", String(row.reduce((sum, one) => sum + one.aspect, 0)));
+    this.root.style.setProperty("--barred", String(row.filter((one) => one.keys?.bars[0]).length));
     this.#paintPanels(true);
   }
 

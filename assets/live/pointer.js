@@ -25,6 +25,7 @@ function pointAt(cell, [across, down]) {
 
 /** The values at the nearest point of the grid. @param {Cell} cell @param {Pair} place */
 function reading(cell, place) {
+  if (!cell.readouts.length) return `(${pointAt(cell, place).join(", ")})`;
   const last = cell.resolution - 1;
   const [column, row] = place.map((share) => Math.round(share * last));
   const values = cell.readouts.map((readout) => {
@@ -90,8 +91,9 @@ export function listen(panel, mode, report) {
     report(x, y, dab);
   }
 
-  /** @param {Pair} from */
-  const distance = (from) => Math.hypot(place[0] - from[0], place[1] - from[1]);
+  /** As a share of the width. @param {Pair} from */
+  const distance = (from) =>
+    Math.hypot(place[0] - from[0], (place[1] - from[1]) / (panel.cell?.aspect ?? 1));
 
   canvas.onpointerdown = (event) => {
     if (event.button) return;

@@ -23,6 +23,7 @@ interface Cell {
   message: string;
   ranges: [Pair, Pair];
   precision: Pair;
+  aspect: number;
   resolution: number;
   layers: Layer[];
   readouts: { label: string; names: string[]; values: string }[];
@@ -34,6 +35,7 @@ interface Picture {
   cells: Cell[];
   columns: number;
   side: number;
+  plots: boolean;
   paper: string;
   ink: string;
   palettes: string[];

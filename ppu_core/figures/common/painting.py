@@ -14,6 +14,7 @@ from ppu_core.base.arrays import Floats
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.figures.common.layers import rgba
 from ppu_core.figures.common.scenes import (
+    Axis,
     Cell,
     Dots,
     Image,
@@ -52,6 +53,7 @@ def painting(scene: Scene, readouts: bool = True) -> Json:
             "message": cell.message,
             "ranges": [cell.grid.x_range, cell.grid.y_range],
             "precision": cell.grid.precision,
+            "aspect": cell.aspect,
             "resolution": cell.grid.resolution,
             "layers": [_layer(layer, cell.grid, palettes) for layer in cell.layers],
             "readouts": [
@@ -63,20 +65,19 @@ def painting(scene: Scene, readouts: bool = True) -> Json:
                 for one in (cell.readouts if readouts else ())
             ],
         }
-        if scene.axis_names is None:
+        if not scene.has_axes:
             return found
-        ranges = zip(scene.axis_names, (cell.grid.x_range, cell.grid.y_range), strict=True)
-        axes = [{"title": name, "ticks": _ticks(span, _MAX_AXIS_TICKS)} for name, span in ranges]
-        return found | {"axes": axes, "keys": _keys([cell])}
+        return found | {"axes": list(map(_axis, scene.axes_of(cell))), "keys": _keys([cell])}
 
     return {
         "cells": list(map(painted, scene.cells)),
         "columns": min(scene.columns, len(scene.cells)),
         "side": scene.side,
+        "plots": scene.has_plots,
         "paper": PAPER,
         "ink": INK,
         "palettes": list(map(_palette, palettes)),
-        "keys": _keys(scene.cells) if scene.axis_names is None else None,
+        "keys": None if scene.has_axes else _keys(scene.cells),
     }
 
 
@@ -111,6 +112,12 @@ def _layer(layer: Layer, grid: Grid, palettes: list[tuple[Rgba, ...]]) -> Json:
             return {"kind": "marker", "place": _places(grid, np.array(point)).tolist()}
         case Label(point, text):
             return {"kind": "label", "place": _places(grid, np.array(point)).tolist(), "text": text}
+
+
+def _axis(axis: Axis) -> Json:
+    low, high = axis.limits
+    named = [((value - low) / (high - low), label) for value, label in axis.ticks]
+    return {"title": axis.title, "ticks": named or _ticks(axis.limits, _MAX_AXIS_TICKS)}
 
 
 def _keys(cells: Sequence[Cell]) -> Json:

@@ -12,6 +12,7 @@ from ppu_core.base.arrays import Floats
 from ppu_core.figures.common.layers import NOWHERE, rgba
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.scenes import (
+    Axis,
     Cell,
     Dots,
     Image,
@@ -52,33 +53,46 @@ _LABEL = {
 
 
 def scene_figures(scene: Scene) -> list[go.Figure]:
-    """A figure for each map that has axes, or else one for all of them."""
-    if scene.axis_names is None:
+    """A figure for each cell that has axes, or else one for all of them."""
+    if not scene.has_axes:
         return [_small_maps(scene)]
-    return [_large_map(cell, scene.axis_names, scene.side) for cell in scene.cells]
+    return [_large_map(cell, scene.axes_of(cell), scene.side) for cell in scene.cells]
 
 
-def _large_map(cell: Cell, axis_names: tuple[str, str], side: int) -> go.Figure:
+def _large_map(cell: Cell, axes: tuple[Axis, Axis], side: int) -> go.Figure:
     """Its margins are fixed, so that neighbours match."""
     xaxis, yaxis = (
         one
         | {
             "automargin": False,
             "ticklabelstandoff": 3,
-            "title": {"text": plain(name), "standoff": 4},
+            "title": {"text": plain(named.title), "standoff": 4},
         }
-        for one, name in zip(_axes(cell), axis_names, strict=True)
+        | _named_ticks(named)
+        for one, named in zip(_axes(cell), axes, strict=True)
     )
+    lines = [plain(cell.heading)]
+    lines += [
+        f'<span style="font-size:13px">{plain(x)}</span>' for x in cell.subheading.splitlines()
+    ]
+    margin = _LARGE_MARGIN | {"t": _LARGE_MARGIN["t"] + _LINE_HEIGHT * (len(lines) - 1)}
+    if cell.axes and not colour_bars([cell]):
+        margin["r"] = 2 * _GAP
     return figure(
         [*_traces(cell, side), *_keys([cell])],
-        side + _LARGE_MARGIN["t"] + _LARGE_MARGIN["b"],
-        title=title(plain(cell.heading)),
+        side + margin["t"] + margin["b"],
+        title=title("<br>".join(lines)),
         xaxis=xaxis | {"constraintoward": "right"},
         yaxis=yaxis,
-        margin=_LARGE_MARGIN | {"autoexpand": False},
+        margin=margin | {"autoexpand": False},
         legend=LEGEND | {"xref": "container", "itemwidth": 30, "font": {"size": 12}},
         plot_bgcolor=PAPER,
     )
+
+
+def _named_ticks(named: Axis) -> dict[str, Any]:
+    values, labels = [at for at, _ in named.ticks], [plain(text) for _, text in named.ticks]
+    return {"tickvals": values, "ticktext": labels} if values else {}
 
 
 def _small_maps(scene: Scene) -> go.Figure:
@@ -131,9 +145,9 @@ def _wrapped(text: str, width: int, tag: str) -> list[str]:
 
 
 def _axes(cell: Cell) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Fixed axes that make the map square."""
+    """Fixed axes that give the cell its shape, which for a map is square."""
     grid, fixed = cell.grid, {"fixedrange": True, "showgrid": False, "constrain": "domain"}
-    ratio = np.ptp(grid.x_range) / np.ptp(grid.y_range)
+    ratio = np.ptp(grid.x_range) / np.ptp(grid.y_range) / cell.aspect
     square = {"scaleanchor": "x", "scaleratio": ratio, "constraintoward": "top"}
     return axis(range=grid.x_range, **fixed), axis(range=grid.y_range, **fixed | square)
 
@@ -189,8 +203,8 @@ def _keys(cells: Sequence[Cell]) -> list[Trace]:
     traces = [_colour_bar(scale, at, len(bars)) for at, scale in enumerate(bars)]
     for entry in legend(cells):
         look: dict[str, Any]
-        if entry.shape in ("dot", "square"):
-            symbol = "square" if entry.shape == "square" else "circle"
+        if entry.shape in ("dot", "square", "area"):
+            symbol = "circle" if entry.shape == "dot" else "square"
             look = {
                 "mode": "markers",
                 "marker": {"color": entry.colour, "symbol": symbol, "size": 10},

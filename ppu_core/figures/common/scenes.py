@@ -1,4 +1,4 @@
-"""What a set of maps shows, apart from how it is drawn.
+"""What a set of maps and plots shows, apart from how it is drawn.
 
 `painting.py` prepares a scene for the app's canvas, and `plotly_maps.py` makes a figure of it.
 """
@@ -75,7 +75,7 @@ class Image:
 
 @dataclass(frozen=True, eq=False)
 class Dots:
-    """`radius` is a share of the map's width. A `label` puts them in the legend."""
+    """`radius` is a share of the cell's height. A `label` puts them in the legend."""
 
     points: Floats
     colour: str
@@ -85,7 +85,7 @@ class Dots:
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """`vertices` has a row of NaN between lines. `width` is in pixels."""
+    """`vertices` has a row of NaN between lines. `width` is in pixels, and 0 for a `fill` alone."""
 
     vertices: Floats
     colour: str
@@ -122,11 +122,21 @@ class Readout:
     names: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Axis:
+    """`ticks` are values with their labels. Without any, round numbers are chosen."""
+
+    title: str
+    limits: Limits
+    ticks: tuple[tuple[float, str], ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Cell:
     """One square map. All text is plain, and a heading may have several lines.
 
-    A cell with a `message` shows that in the place of a map.
+    A cell with a `message` shows that in the place of a map. One with `axes` of its own is a plot,
+    which `plots.plot` makes, and is `aspect` times as wide as it is high.
     """
 
     heading: str
@@ -135,6 +145,8 @@ class Cell:
     readouts: Sequence[Readout] = ()
     subheading: str = ""
     message: str = ""
+    axes: tuple[Axis, Axis] | None = None
+    aspect: float = 1
 
     @property
     def images(self) -> list[Image]:
@@ -155,7 +167,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class LegendEntry:
-    """`shape` is "dot", "square", "line" or "dotted"."""
+    """`shape` is "dot", "square", "area", "line" or "dotted"."""
 
     label: str
     colour: str
@@ -164,15 +176,28 @@ class LegendEntry:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Cells in rows of `columns`, each up to `side` pixels wide in a window 768 pixels high.
+    """Cells in rows of `columns`, each up to `side` pixels high in a window 768 pixels high.
 
-    With `axis_names`, each map has axes, colour bars and a legend. Small maps share those two.
+    With `axis_names` or a plot, each cell has axes, colour bars and a legend. Small maps share
+    those two.
     """
 
     cells: Sequence[Cell]
     columns: int
     side: int
     axis_names: tuple[str, str] | None = None
+
+    @property
+    def has_plots(self) -> bool:
+        return any(cell.axes for cell in self.cells)
+
+    @property
+    def has_axes(self) -> bool:
+        return self.axis_names is not None or self.has_plots
+
+    def axes_of(self, cell: Cell) -> tuple[Axis, Axis]:
+        across, up = self.axis_names or ("", "")
+        return cell.axes or (Axis(across, cell.grid.x_range), Axis(up, cell.grid.y_range))
 
     @property
     def fitted_limits(self) -> dict[str, Limits]:
@@ -214,6 +239,8 @@ def legend(cells: Sequence[Cell]) -> list[LegendEntry]:
             entries += [LegendEntry(name, css(colour), "square") for name, colour in bands]
         elif isinstance(layer, Dots):
             entries.append(LegendEntry(layer.label, layer.colour, "dot"))
+        elif isinstance(layer, Lines) and not layer.width:
+            entries.append(LegendEntry(layer.label, layer.fill, "area"))
         elif isinstance(layer, Lines):
             entries.append(
                 LegendEntry(layer.label, layer.colour, "dotted" if layer.dotted else "line")
