@@ -15,9 +15,10 @@ def main() -> None:
         ],
         "Learn": [
             st.Page("pages/lessons.py", title="Lessons"),
+            st.Page("pages/regression.py", title="Regression"),
             st.Page("pages/decomposition.py", title="Decomposition"),
-            st.Page("pages/tracin.py", title="TracIn"),
             st.Page("pages/second_order.py", title="Second order", url_path="second-order"),
+            st.Page("pages/tracin.py", title="TracIn"),
             st.Page("pages/evidential.py", title="Evidential networks"),
         ],
         "Real data": [

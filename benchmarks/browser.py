@@ -16,6 +16,7 @@ PAGES = {
     "Explore": {"Compare": "Variance", "Sensitivity": "Variance"},
     "Learn": {
         "Lessons": "Sample size",
+        "Regression": "Gap",
         "Decomposition": "Variance",
         "TracIn": "Variance",
         "Second order": "Variance",

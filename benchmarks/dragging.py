@@ -1,6 +1,6 @@
 """How closely the maps follow a hand, counted from what is on screen in Chromium.
 
-python -m benchmarks.dragging [sliders] [release] [figure] [CLASSIFIER or METHOD ...]
+python -m benchmarks.dragging [sliders] [release] [figure] [regression] [CLASSIFIER or METHOD ...]
 
 Every drag has its own seed, so that the server has seen none of its pictures before.
 """
@@ -30,6 +30,7 @@ from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.experiments.studies.lessons import thesis_figures
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
+from ppu_core.models.regression.regressors import REGRESSORS
 from tests.support.driving import APP, chromium, server
 
 APPROACH_SECONDS, DRAG_SECONDS = 0.5, 1.5
@@ -94,11 +95,18 @@ def time_figure(browser: Browser, app: str, bare: Page) -> None:
 
 
 def main() -> None:
-    wanted = set(sys.argv[1:]) or {"sliders", "release", "figure", *CLASSIFIERS, *METHODS}
+    wanted = set(sys.argv[1:]) or {
+        "sliders",
+        "release",
+        "figure",
+        "regression",
+        *CLASSIFIERS,
+        *METHODS,
+    }
     with chromium() as browser, server(APP) as (app, _), bare_page(browser) as (bare, _):
 
-        def visit(query: str) -> Page:
-            return opened(browser, f"{app}/?seed={next(_SEEDS)}&{query}")[0]
+        def visit(query: str, path: str = "") -> Page:
+            return opened(browser, f"{app}/{path}?seed={next(_SEEDS)}&{query}")[0]
 
         print_header("drag", "values passed", "pictures", "a second")
         for label in MAIN_SLIDERS if "sliders" in wanted else ():
@@ -107,6 +115,9 @@ def main() -> None:
             for name in filter(wanted.__contains__, declared):
                 if name != PARAMETERS[key].default:
                     count_pictures(visit, declared[name].label, f"{key}={name}", "Variance")
+        for name, model in REGRESSORS.items() if "regression" in wanted else ():
+            on_page = partial(visit, path="regression")
+            count_pictures(on_page, f"Regression: {model.label}", f"model={name}", "Noise level")
 
         print_header("what", "time", "the bare page", "ratio")
         if "release" in wanted:

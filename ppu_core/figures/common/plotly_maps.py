@@ -81,7 +81,8 @@ def _large_map(cell: Cell, axes: tuple[Axis, Axis], side: int) -> go.Figure:
     return figure(
         [*_traces(cell, side), *_keys([cell])],
         side + margin["t"] + margin["b"],
-        title=title("<br>".join(lines)),
+        # Plotly hangs a title of several lines from its first baseline, not from its top.
+        title=title("<br>".join(lines)) | ({"pad": {"t": _LINE_HEIGHT}} if lines[1:] else {}),
         xaxis=xaxis | {"constraintoward": "right"},
         yaxis=yaxis,
         margin=margin | {"autoexpand": False},

@@ -24,7 +24,7 @@ from ppu_core.models.neural.optimizers import BETAS, Adam
 from ppu_core.models.resamples import Resamples
 
 LossGradient = Callable[[Tensor, Tensor], Tensor]
-"""From outputs and one-hot labels, (networks, units, rows), the gradient of each row's loss."""
+"""From outputs and targets, (networks, units, rows), the gradient of each row's loss."""
 
 _MIN_BATCHES_PER_EPOCH, _USUAL_BATCHES_PER_EPOCH = 8, 32
 _MIN_BATCH_ROWS, _MAX_BATCH_ROWS = 64, 256
@@ -165,6 +165,7 @@ def fit_networks(
     training: str = TRAINING.default,
     loss_gradient: LossGradient = cross_entropy_gradient,
     n_outputs: int | None = None,
+    targets: Floats | None = None,
     betas: tuple[float, float] = BETAS,
     dropout_rate: float = 0.0,
     scaling: Scaling | None = None,
@@ -174,11 +175,14 @@ def fit_networks(
 
     Unless `scaling` is given, inputs are standardised on the first sample. The thesis's `training`
     has its own optimiser, length and loss, so it ignores the arguments that set those.
+    With `targets`, (rows, columns), the loss gets those in the place of the one-hot labels.
     """
     scaling = scaling or Scaling.of(resamples.X[: resamples.n_rows])
     where = find_device(device)
     n_features = resamples.X.shape[1]
     labels = torch.eye(resamples.n_classes)[torch.tensor(resamples.y)]
+    if targets is not None:
+        labels = torch.tensor(targets, dtype=torch.float32)
     # A column per row, with its inputs above its label, so that one gather fetches a batch.
     table = torch.hstack([network_inputs(scaling, resamples.X), labels]).T.contiguous().to(where)
     architecture = Architecture((n_features, *hidden, n_outputs or resamples.n_classes))

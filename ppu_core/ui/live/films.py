@@ -34,17 +34,30 @@ Request = TypeVar("Request", bound=HasSettings)
 Result = TypeVar("Result")
 
 
+def small_request(request: Request, keep_members: bool = False) -> Request:
+    return request.with_settings(preview_settings(request.settings, keep_members))
+
+
+def preview_note(small: HasSettings, where: str = "") -> str:
+    settings = small.settings
+    members = f", {settings['n_members']} members" * ("proba" in settings.method.needs)
+    return f"Preview{where}{members}"
+
+
 @dataclass(frozen=True)
 class Maps(Generic[Request, Result]):
     """A page's maps: `run` computes a result from a request, and `scene` says what it looks like.
 
-    `work` lists the jobs behind a request, from which it is judged slow or not.
+    `work` lists the jobs behind a request, from which it is judged slow or not. `small` gives a
+    preview's request, and `note` its badge.
     """
 
     name: str
     run: Callable[[Request, StageCache, Progress], Result]
     scene: Callable[[Result], Scene]
     work: Callable[[Request], Iterable[Work]] = lambda request: [toy_work(request.settings)]
+    small: Callable[[Request, bool], Request] = small_request
+    note: Callable[[Request, str], str] = preview_note
 
     def exact(self, request: Request, cache: StageCache, progress: Progress) -> Result:
         result = self.run(request, cache, progress)
@@ -61,7 +74,7 @@ class Maps(Generic[Request, Result]):
             return False
         if seconds <= _WORTH_A_PREVIEW_SECONDS:
             return False
-        return check_budget(self.work(small_request(request))) <= _MAX_PREVIEW_SHARE * seconds
+        return check_budget(self.work(self.small(request, False))) <= _MAX_PREVIEW_SHARE * seconds
 
     def preview(
         self, small: Request, cache: StageCache, stages: StageCache, progress: Progress
@@ -76,16 +89,6 @@ class Maps(Generic[Request, Result]):
     def _key(self, kind: str, request: Any) -> Hashable:
         """With a copy, which lacks the rows and the grid that a used request has cached."""
         return kind, self.name, replace(request)
-
-
-def small_request(request: Request, keep_members: bool = False) -> Request:
-    return request.with_settings(preview_settings(request.settings, keep_members))
-
-
-def preview_note(small: HasSettings, where: str = "") -> str:
-    settings = small.settings
-    members = f", {settings['n_members']} members" * ("proba" in settings.method.needs)
-    return f"Preview{where}{members}"
 
 
 def fingerprint(*parts: object) -> str:
@@ -128,7 +131,7 @@ class Film:
             try:
                 request = self._at(self.slider.values[at])
                 check_budget(self.maps.work(request))  # No preview promises what would be refused.
-                small = small_request(request, keep_members=self.slider.key == "n_members")
+                small = self.maps.small(request, self.slider.key == "n_members")
                 if ready := self.maps.cached_preview(small, self.cache):
                     found[at] = self._frame(at, small, ready)
                     continue
@@ -145,7 +148,7 @@ class Film:
     def _frame(self, at: int, small: Any, scene: Scene) -> Json:
         value = self.slider.parameter.show(self.slider.values[at])
         picture = painting(scene.with_limits(self.limits), readouts=False)
-        return {"picture": picture, "note": preview_note(small, f" at {value}")}
+        return {"picture": picture, "note": self.maps.note(small, f" at {value}")}
 
     def _at(self, value: Any) -> Any:
         key, request = self.slider.key, self.request

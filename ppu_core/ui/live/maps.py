@@ -25,8 +25,6 @@ from ppu_core.ui.live.films import (
     Result,
     fingerprint,
     has_film,
-    preview_note,
-    small_request,
 )
 from ppu_core.ui.live.views import Gesture, are_numbers, view_of
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
@@ -71,10 +69,10 @@ def live_maps(
     try:
         with progress_bar(f"ppu-progress-{maps.name}") as progress:
             if maps.is_worth_a_preview(request, cache):
-                small = small_request(request)
+                small = maps.small(request, False)
                 # With the exact picture's stages, whose ensemble then starts from these members.
                 rough = maps.preview(small, cache, cache, portion(progress, 0, _PREVIEW_SHARE))
-                screen.show_preview(rough, preview_note(small))
+                screen.show_preview(rough, maps.note(small, ""))
                 progress = portion(progress, _PREVIEW_SHARE, 1)
             result = maps.exact(request, cache, progress)
     except InputError:

@@ -20,6 +20,7 @@ from ppu_core.ui.pages import (
     decomposition,
     evidential,
     explore,
+    regression,
     second_order,
     titanic,
     tracin,
@@ -40,6 +41,7 @@ def _read_tracin(controls: Controls) -> object:
 _READERS: dict[str, dict[str, Callable[[Controls], object]]] = {
     "explore": {"": lambda controls: explore.read_request(controls, Sidebar(controls))},
     "compare": {"": compare.read_request},
+    "regression": {"": regression.read_request},
     "decomposition": {"maps": decomposition.read_request},
     "evidential": {
         "coin": evidential.read_coin_request,

@@ -19,6 +19,7 @@ from ppu_core.experiments.engine.landscapes import ScoreMap, true_proba
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.studies import compare, decomposition, evidential, titanic, tracin
+from ppu_core.experiments.studies.claims.regression import regression_quantities
 from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_details, run_maps
 from ppu_core.experiments.studies.map_tables import UNCERTAINTY
 from ppu_core.experiments.studies.second_order.families import MEASURE_FAMILIES
@@ -49,6 +50,9 @@ def look_up_in(request: object, stages: StageCache, progress: Progress) -> Calla
 def quantities(request: object, stages: StageCache, progress: Progress) -> Quantities:
     """What a claim may name, for the type of request that a page makes."""
     return {}
+
+
+quantities.register(regression_quantities)
 
 
 def _truth(request: MapRequest, stages: StageCache) -> Any:

@@ -1,0 +1,5 @@
+"""Aleatoric and epistemic bands around a curve, beside the true ones."""
+
+from ppu_core.ui.pages.regression import PAGE
+
+PAGE.open()
