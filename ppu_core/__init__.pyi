@@ -24,6 +24,7 @@ from .models.neural.evidential import EvidentialNet as EvidentialNet
 from .models.neural.neural_net import NeuralNet as NeuralNet
 from .scoring.auditing.audit import Audit as Audit
 from .scoring.auditing.audit import audit as audit
+from .models.regression.regressors import regression_bands as regression_bands
 from .scoring.job import Job as Job
 from .scoring.report import Report as Report
 from .scoring.saved.loading import SavedModel as SavedModel

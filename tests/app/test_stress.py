@@ -15,6 +15,7 @@ PAGES = [
     "explore",
     "compare",
     "sensitivity",
+    "regression",
     "decomposition",
     "tracin",
     "second_order",
