@@ -1,0 +1,1 @@
+"""One network on rows that it never saw: its confidence, and its conformal sets."""

@@ -1,0 +1,48 @@
+"""The named quantities of the calibration page's two views."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ppu_core.base.progress import Progress
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.studies.calibration.sets import SetsRequest, run_sets
+from ppu_core.experiments.studies.calibration.temperature import TemperatureRequest, run_reliability
+
+Quantities = Mapping[str, Callable[[], Any]]
+
+
+def _named(values: dict[str, Any]) -> Quantities:
+    return {name: partial(np.asarray, value) for name, value in values.items()}
+
+
+def temperature_quantities(request: TemperatureRequest, stages: StageCache, progress: Progress) -> Quantities:
+    found = run_reliability(request, stages, progress)
+    best = {f"best_{name}": value for name, value in asdict(found.best).items()}
+    maps = {
+        "overconfidence": found.overconfidence,
+        "confidence": found.on_map.proba.max(axis=1),
+        "truth": found.on_map.truth.max(axis=1),
+    }
+    return _named(asdict(found.scores) | best | {"fitted_temperature": found.fitted} | maps)
+
+
+def set_quantities(request: SetsRequest, stages: StageCache, progress: Progress) -> Quantities:
+    """`coverage` has a value for each split, and `class_coverage` a mean for each class."""
+    found = run_sets(request, stages, progress)
+    return _named(
+        {
+            "coverage": found.overall,
+            "coverage_spread": found.overall.std(),
+            "class_coverage": found.by_class.mean(axis=0),
+            "mean_size": found.mean_size,
+            "share_below": found.share_below,
+            "worst_tenth": found.worst_tenth,
+            "exact_coverage": found.exact_coverage(found.on_map),
+            "set_size": found.listed(found.on_map).sum(axis=1),
+            "truth": found.on_map.truth.max(axis=1),
+        }
+    )
