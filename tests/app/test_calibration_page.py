@@ -9,7 +9,6 @@ from ppu_core.experiments.studies.lessons import load_lessons
 from ppu_core.ui.pages.claims import run_claims
 
 
-
 def _step(preset, only):
     import streamlit as st
 

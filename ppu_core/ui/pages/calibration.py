@@ -40,7 +40,9 @@ def _badge(request: ShiftRequest, where: str) -> str:
     return f"Preview{where}"
 
 
-RELIABILITY = Maps("reliability", run_reliability, reliability_scene, ShiftRequest.work, note=_badge)
+RELIABILITY = Maps(
+    "reliability", run_reliability, reliability_scene, ShiftRequest.work, note=_badge
+)
 SETS = Maps("conformal sets", run_sets, sets_scene, ShiftRequest.work, note=_badge)
 
 

@@ -19,7 +19,9 @@ def _named(values: dict[str, Any]) -> Quantities:
     return {name: partial(np.asarray, value) for name, value in values.items()}
 
 
-def temperature_quantities(request: TemperatureRequest, stages: StageCache, progress: Progress) -> Quantities:
+def temperature_quantities(
+    request: TemperatureRequest, stages: StageCache, progress: Progress
+) -> Quantities:
     found = run_reliability(request, stages, progress)
     best = {f"best_{name}": value for name, value in asdict(found.best).items()}
     maps = {
