@@ -28,7 +28,7 @@ def ran(code):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_network_is_overconfident_until_cooled_and_a_shift_breaks_that(seed):
+def test_the_network_is_overconfident_until_fitted_and_a_shift_breaks_that(seed):
     request = TemperatureRequest(SETTINGS | {"seed": seed})
     raw = run_reliability(request, CACHE)
     fitted = run_reliability(replace(request, temperature=raw.fitted), CACHE)
@@ -101,7 +101,7 @@ def test_the_downloaded_code_gives_the_pages_numbers():
 def test_a_drag_never_retrains_and_its_axes_hold_still(maps, kind, parameter, monkeypatch):
     request, cache = kind(SETTINGS), StageCache()
     maps.exact(request, cache, silent)
-    monkeypatch.delattr(ppu.NeuralNet, "fit")
+    monkeypatch.setattr(ppu.NeuralNet, "fit", lambda *_, **__: pytest.fail("It retrained."))
     values = (parameter.low, parameter.high)
     film = Film(maps, request, Slider(parameter.name, parameter, "", values, 0), cache, {})
     frames = [film.frames(at, [1 - at])[at] for at in (0, 1)]
