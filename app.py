@@ -18,6 +18,7 @@ def main() -> None:
             st.Page("pages/regression.py", title="Regression"),
             st.Page("pages/decomposition.py", title="Decomposition"),
             st.Page("pages/second_order.py", title="Second order", url_path="second-order"),
+            st.Page("pages/calibration.py", title="Calibration"),
             st.Page("pages/tracin.py", title="TracIn"),
             st.Page("pages/evidential.py", title="Evidential networks"),
         ],

@@ -9,7 +9,8 @@ from support.driving import ANY_CHART, WINDOW, chromium, server
 
 from ppu_core.base.paths import ASSETS
 
-PAGES = "compare sensitivity lessons decomposition tracin second-order evidential titanic score"
+PAGES = """compare sensitivity lessons regression decomposition second-order calibration tracin
+evidential titanic score"""
 
 command, *wheels = sys.argv[1:]
 for wheel in wheels:

@@ -19,6 +19,7 @@ PAGES = [
     "decomposition",
     "tracin",
     "second_order",
+    "calibration",
     "titanic",
     "scoreboard",
 ]

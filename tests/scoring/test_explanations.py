@@ -112,8 +112,9 @@ def test_a_wide_table_is_screened_and_a_columns_features_count_together(monkeypa
     report = score_table(table, "y", classifier="logistic", explain=True)
     assert np.mean(deciding.named_first(report.rows) == truth) > 0.9
 
-    monkeypatch.setattr(occlusion, "source_column", lambda feature: feature.name[:2])
-    columns = occlusion.Replacements.of_each_column(report.training.features.only(["x1", "x10"]))
+    pair = report.training.features.only(["x1", "x10"])
+    pair = replace(pair, columns=tuple(replace(column, derived_from="both") for column in pair))
+    columns = occlusion.Replacements.of_each_column(pair)
     [drawn] = [column.at(np.array([0.5])) for column in columns]
     assert ((table.x1 == drawn["x1"].values[0]) & (table.x10 == drawn["x10"].values[0])).any()
 

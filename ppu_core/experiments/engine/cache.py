@@ -27,7 +27,8 @@ class StageCache:
     Streamlit's caches will not do: their functions cannot report progress or be abandoned.
     """
 
-    def __init__(self, megabytes: int = 400) -> None:
+    def __init__(self, megabytes: int = 400, behind: "StageCache | None" = None) -> None:
+        self._behind = behind  # Its results are read, but never added to.
         self._done: LRUCache[Hashable, tuple[Any, int]] = LRUCache(
             megabytes * 2**20, getsizeof=lambda entry: entry[1]
         )
@@ -41,7 +42,7 @@ class StageCache:
     @cached_property
     def scratch(self) -> "StageCache":
         """A small cache beside this one, for passing work that should not push its results out."""
-        return StageCache(math.ceil(_SCRATCH_SHARE * self._done.maxsize / 2**20))
+        return StageCache(math.ceil(_SCRATCH_SHARE * self._done.maxsize / 2**20), behind=self)
 
     def peek(self, key: Hashable) -> Any:
         """The stored result, or None."""
@@ -52,6 +53,8 @@ class StageCache:
         self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent
     ) -> Result:
         """The stored result, or a new one. If one caller gives up, a waiting one takes over."""
+        if self._behind and (found := self._behind.peek(key)) is not None:
+            return found
         while True:
             with self._lock:
                 if key in self._done:

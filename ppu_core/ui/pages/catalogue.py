@@ -1,6 +1,7 @@
 """The pages that a lesson can show, by the name that their links give."""
 
 from ppu_core.ui.pages import (
+    calibration,
     compare,
     decomposition,
     evidential,
@@ -23,6 +24,7 @@ PAGES = {
         decomposition.PAGE,
         tracin.PAGE,
         second_order.PAGE,
+        calibration.PAGE,
         evidential.PAGE,
         titanic.PAGE,
         scoreboard.PAGE,

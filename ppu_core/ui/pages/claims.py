@@ -16,6 +16,7 @@ from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.preset import FixedControls
 from ppu_core.ui.controls.sidebar import Sidebar
 from ppu_core.ui.pages import (
+    calibration,
     compare,
     decomposition,
     evidential,
@@ -41,6 +42,10 @@ def _read_tracin(controls: Controls) -> object:
 _READERS: dict[str, dict[str, Callable[[Controls], object]]] = {
     "explore": {"": lambda controls: explore.read_request(controls, Sidebar(controls))},
     "compare": {"": compare.read_request},
+    "calibration": {
+        "temperature": calibration.read_temperature_request,
+        "sets": calibration.read_sets_request,
+    },
     "regression": {"": regression.read_request},
     "decomposition": {"maps": decomposition.read_request},
     "evidential": {
