@@ -32,6 +32,7 @@ def add_parser(commands: Any) -> None:
     add("--target", **COLUMN, help="the column to predict")
     add("--new", metavar="TABLE", type=Path, help="score this table's rows instead")
     add("--out", **FILE, help=".csv or .xlsx (default: NAME_scored.csv, in this folder)")
+    add("--save-model", **FILE, help="also save the fitted model, for ppu apply, as .ppu")
     add("--report", dest="report_out", **FILE, help="also write a report for a reviewer, as .html")
 
     add = score.add_argument_group("the promise").add_argument

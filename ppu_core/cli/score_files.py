@@ -12,6 +12,7 @@ from ppu_core.base.progress import portion
 from ppu_core.base.wording import percent, quoted
 from ppu_core.cli.files import read_settings, read_table_file, unused
 from ppu_core.cli.terminal import say, table_lines, terminal_progress
+from ppu_core.scoring.diagnostics.costs import prediction_cost_text, total_cost_text
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.training_data import TrainingData, prepare_training_data
 from ppu_core.scoring.output import summary
@@ -19,6 +20,7 @@ from ppu_core.scoring.output.export import check_destination, guard_note, write_
 from ppu_core.scoring.output.results import n_result_columns
 from ppu_core.scoring.output.sheet import unfit_for_a_sheet
 from ppu_core.scoring.report import Report, make_report
+from ppu_core.scoring.saved.saving import check_can_save, privacy_notice
 from ppu_core.tables.names import require_name
 from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.read.reading import reading_choices
@@ -36,6 +38,7 @@ def score_files(
     by: list[str],
     queue_out: Path | None = None,
     report_out: Path | None = None,
+    save_model: Path | None = None,
     encoding: str | None = None,
     new_encoding: str | None = None,
     sheet: str | None = None,
@@ -55,6 +58,8 @@ def score_files(
         save_settings = check_destination(save_settings, inputs, (".json",))
     if report_out:
         report_out = check_destination(report_out, inputs, (".html", ".htm"))
+    if save_model:
+        save_model = check_destination(save_model, inputs, (".ppu", ".zip"))
     labelled = read_table_file(table, encoding, sheet)
     fresh = None
     if new:
@@ -66,6 +71,8 @@ def score_files(
         progress(0, "Reading the columns")
         training = prepare_training_data(parse_table(labelled), job)
         _check_requests(training, fresh, by, out)
+        if save_model:
+            check_can_save(training)
         report = make_report(training, fresh, portion(progress, 0, 0.9))
         scored = report.table.source
         queue = report.queue() if job.focus else None
@@ -76,6 +83,8 @@ def score_files(
             write(queue.rows, queue_out)
         if report_out:
             write_file(report_out, lambda file: file.write(report.to_html(by).encode()))
+        if save_model:
+            report.save(save_model, warn=False)
     if save_settings:
         write_file(save_settings, lambda file: file.write(report.job.to_json().encode()))
 
@@ -84,6 +93,8 @@ def score_files(
         say(note)
     if report_out:
         say(f"Wrote {report_out}")
+    if save_model:
+        say(f"Wrote {save_model}", privacy_notice(report.fitted))
     for name, groups in slices.items():
         shown = groups[["group", "rows", "error", "accepted", "accepted_error", "breaks"]]
         say("", f"{summary.breakdown_rows(report)} by {quoted(name)}:", *table_lines(shown))
@@ -119,8 +130,12 @@ def _preview(report: Report) -> Iterator[str]:
 
 def _results(report: Report) -> Iterator[str]:
     yield summary.headline(report)
-    yield from filter(None, [summary.promise(report)])
+    yield from filter(None, [summary.promise(report), summary.advice(report)])
     yield from summary.findings(report)
     rates = (f"{share:.0%} at {percent(r)}" for r, share in report.other_rates().items())
     yield f"Accepted at other values of --max-error: {', '.join(rates)}."
+    yield from filter(None, [prediction_cost_text(report), total_cost_text(report)])
+    yield report.sets.summary()
+    if (suspects := report.suspect_labels()).n_found:
+        yield suspects.summary()
     yield from (f"Caution: {text}" for text in (*report.cautions, *summary.weak_spots(report)))

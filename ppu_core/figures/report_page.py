@@ -18,7 +18,7 @@ from ppu_core.figures.score import calibration_chart, coverage_chart, score_hist
 from ppu_core.scoring.diagnostics.performance import Performance
 from ppu_core.scoring.limits import NO_LIMIT
 from ppu_core.scoring.output import summary
-from ppu_core.scoring.output.provenance import table_digest, versions
+from ppu_core.scoring.output.provenance import TableFacts, versions
 from ppu_core.scoring.report import Report
 from ppu_core.tables.schema.roles import Names, as_names
 
@@ -69,16 +69,13 @@ def _environment() -> jinja2.Environment:
 
 
 def _tables(report: Report) -> dict[str, tuple[str, str]]:
-    """Each table's size and digest. Nothing else on the page reads the labelled frame."""
-    frames = {"Labelled table": report.training.source.frame}
+    """Each table's size and digest."""
+    tables = {"Labelled table": report.training.facts}
     if report.table.new:
-        frames["Scored table"] = report.table.source.frame
+        tables["Scored table"] = TableFacts.of(report.table.source.frame)
     return {
-        name: (
-            f"{counted(len(frame), 'row')} of {counted(frame.shape[1], 'column')}",
-            table_digest(frame),
-        )
-        for name, frame in frames.items()
+        name: (f"{counted(t.n_rows, 'row')} of {counted(t.n_columns, 'column')}", t.digest)
+        for name, t in tables.items()
     }
 
 
@@ -113,6 +110,8 @@ def _confusions(performance: Performance, class_names: list[str]) -> dict[str, p
 
 def _groups(report: Report, by: Names) -> Iterator[tuple[str, go.Figure | None, int]]:
     """Each column's chart, and how many of its groups are too small to show."""
+    if not (report.can_break_down or as_names(by)):
+        return
     described = report.table.source if report.new_performance else None
     features = [
         column

@@ -60,13 +60,13 @@ class Classifier(Declaration):
             X = training.X.dense(_MAX_TABLE_ROWS).astype(np.float64)
             seeds = member_seeds(training.seed, 1)
             whole = resample(X, training.y[:_MAX_TABLE_ROWS], np.arange(n_classes), seeds)
-            return _OnDenseRows(self.fit(whole, silent, **self.options()), whole.has_class())
+            return OnDenseRows(self.fit(whole, silent, **self.options()), whole.has_class())
 
         return map_members(fit, sets, progress)
 
 
 @dataclass(frozen=True)
-class _OnDenseRows:
+class OnDenseRows:
     members: Members
     has_class: Bools
 

@@ -1,6 +1,7 @@
 """From training data to a model, its evidence and a decision rule, and from those to scores."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +20,7 @@ from ppu_core.scoring.model.table_model import TableModel
 from ppu_core.scoring.model.training_data import (
     TrainingData,
     timed_for,
+    unfilled_in,
     with_classes_of,
     without_unfilled,
 )
@@ -27,26 +29,35 @@ from ppu_core.tables.parse.columns import Features
 from ppu_core.tables.schema.groups import group_ids
 from ppu_core.tables.schema.near_copies import Link
 from ppu_core.tables.schema.new_tables import NewTable, Schema
-from ppu_core.tables.schema.preparing import unfilled_features
 
 _FIT_COST = 5  # Fitting on a row takes about as long as scoring this many.
 
 
 @dataclass(frozen=True, eq=False)
 class FittedJob:
-    """A model, the data that it was fitted on, the evidence about it and the rule that follows."""
+    """A model, the data that it was fitted on, the evidence about it and the rule that follows.
+
+    A saved model cannot refit. So if its rows drift, it has both `timings`: the fit that follows
+    the drift under True, and the one that does not under False.
+    """
 
     training: TrainingData
     model: TableModel
     evidence: Evidence
     rule: DecisionRule
+    timings: Mapping[bool, "FittedJob"] = field(default_factory=dict)
 
     @classmethod
     def fit(
         cls, training: TrainingData, progress: Progress = silent, like: "FittedJob | None" = None
     ) -> "FittedJob":
         """`like` lends its members, if its training data differs only in the timeline."""
-        model = TableModel.fit(training, progress, like.model if like else None)
+        if like and like.timings:
+            return like.timings[bool(training.timeline)]
+        return cls.of(training, TableModel.fit(training, progress, like.model if like else None))
+
+    @classmethod
+    def of(cls, training: TrainingData, model: TableModel) -> "FittedJob":
         evidence = Evidence.of(model, training)
         return cls(training, model, evidence, DecisionRule(evidence))
 
@@ -115,11 +126,12 @@ def score_new_table(
 ) -> tuple[FittedJob, ScoredTable]:
     """An earlier fit of `training` is kept, unless the rows need other classes or columns."""
     adapted = with_classes_of(training, frame)
-    new = Schema.of(adapted.table).parse(frame)
+    schema = fitted.model.schema if fitted and adapted is training else Schema.of(adapted.table)
+    new = schema.parse(frame)
     labels, model = adapted.table.labels, adapted.external_model
     external = external_predictions(new.source, adapted.job, labels, model)
     keys = table_keys(frame, new.features, training.job.random_state)
-    if unfilled := unfilled_features(adapted.table, new.features):
+    if unfilled := unfilled_in(adapted, new.features):
         adapted = without_unfilled(adapted, unfilled, new.source, 0)
         new = replace(new, features=new.features.without(unfilled))
     fitted = fitted if adapted is training else None

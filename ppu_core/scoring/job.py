@@ -181,8 +181,10 @@ class Job:
         defaults = Job(self.target)
         return replace(self, **{name: getattr(defaults, name) for name in AFTER_THE_FIT})
 
-    def deciding(self, **settings: Any) -> "Job":
+    def deciding(self, max_error: float | None = None, **settings: Any) -> "Job":
         """With some of those settings changed. Any other is refused."""
+        if max_error is not None:
+            settings["max_error"] = max_error
         changed = Job.of(self, **settings)
         for name in settings.keys() - AFTER_THE_FIT:
             raise InputError(f"Another {name} needs a new fit. Give it to score_table.")

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -29,7 +30,9 @@ from ppu_core.scoring.fitted_job import FittedJob, score_labelled_table, score_n
 from ppu_core.scoring.job import BUDGET, Job
 from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.scoring.output import summary
+from ppu_core.scoring.output.export import FilePath, write_file
 from ppu_core.scoring.output.results import with_results
+from ppu_core.scoring.saved.saving import model_file, privacy_notice
 from ppu_core.scoring.scored_table import ScoredTable
 from ppu_core.tables.read.frames import as_frame
 from ppu_core.tables.schema.roles import ColumnProfile
@@ -113,9 +116,7 @@ class Report:
         Report
             A new one. This report is unchanged.
         """
-        if max_error is not None:
-            settings["max_error"] = max_error
-        return replace(self, job=self.job.deciding(**settings))
+        return replace(self, job=self.job.deciding(max_error, **settings))
 
     @cached_property
     def promise(self) -> Promise:
@@ -340,6 +341,29 @@ class Report:
         """
         return self._breakdown.by_column(name)
 
+    def save(self, path: FilePath, *, warn: bool = True) -> None:
+        """Write the fitted model and its settings to one file, which `load_model` reads.
+
+        The file holds the feature values of up to 20,000 labelled rows, for the shift checks, so
+        guard it as you do the table. It holds no ignored column's values and no free text.
+
+        Parameters
+        ----------
+        path : str or path-like
+            Such as "churn.ppu". The file is written whole or not at all.
+        warn : bool, default=True
+            Whether a `ScoringWarning` says what the file holds.
+
+        Raises
+        ------
+        InputError
+            If the fit judges a `model=` or uses a plug-in, which a file without code cannot hold.
+        """
+        content = model_file(self.fitted, self.job)
+        write_file(Path(path).expanduser(), lambda file: file.write(content))
+        if warn:
+            warnings.warn(privacy_notice(self.fitted), ScoringWarning, stacklevel=2)
+
     def to_html(self, by: Hashable | Iterable[Hashable] = ()) -> str:
         """Write this report as one HTML page for a reviewer. It needs no network.
 
@@ -360,7 +384,14 @@ class Report:
     @cached_property
     def weak_groups(self) -> pd.DataFrame:
         """The rows of `by_column` that break the rate, for every `column` but the target."""
+        if not self.can_break_down:
+            return pd.DataFrame(columns=["column", "group", "accepted_error"])
         return self._breakdown.weak_groups([self.training.table.target, *self.training.unfilled])
+
+    @property
+    def can_break_down(self) -> bool:
+        """Whether `by_column` has labelled rows. With a saved model, they must be new ones."""
+        return bool(self.new_performance) or not self.training.is_saved
 
     @cached_property
     def _breakdown(self) -> Breakdown:

@@ -25,7 +25,7 @@ _CYCLES_IN_DAYS = (365.25, 7.0, 1.0)
 
 
 @dataclass(frozen=True)
-class _NumberCoder:
+class NumberCoder:
     fill: float
     centre: float
     scale: float
@@ -35,7 +35,7 @@ class _NumberCoder:
     max_deviations: float = MAX_DEVIATIONS
 
     @classmethod
-    def fit(cls, values: Floats, is_date: bool) -> "_NumberCoder":
+    def fit(cls, values: Floats, is_date: bool) -> "NumberCoder":
         finite = np.clip(values[np.isfinite(values)], -_LARGEST, _LARGEST)
         if not len(finite):
             return cls(0, 0, 1, flags_missing=False, is_empty=True, cycles=())
@@ -78,7 +78,7 @@ class _NumberCoder:
 
 
 @dataclass(frozen=True)
-class _CategoryCoder:
+class CategoryCoder:
     """`ranks` ends with an entry for levels that only a new table has."""
 
     ranks: NDArray[np.intp]
@@ -88,7 +88,7 @@ class _CategoryCoder:
     flags_missing: bool
 
     @classmethod
-    def fit(cls, codes: NDArray[np.int32], n_levels: int, max_dense: int) -> "_CategoryCoder":
+    def fit(cls, codes: NDArray[np.int32], n_levels: int, max_dense: int) -> "CategoryCoder":
         counts = np.bincount(codes[codes >= 0], minlength=n_levels + 1)
         common = int((counts >= np.clip(len(codes) // _ROWS_PER_RARE_ROW, *_COMMON_ROWS)).sum())
         n_kept = min(common, MAX_TREE_LEVELS)
@@ -115,7 +115,7 @@ class _CategoryCoder:
             out[:, -1] = codes < 0
 
 
-_Coder = _NumberCoder | _CategoryCoder
+_Coder = NumberCoder | CategoryCoder
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +133,7 @@ class Encoder:
     @property
     def categorical(self) -> Bools:
         """Which columns of `trees` hold category codes."""
-        return np.array([isinstance(coder, _CategoryCoder) for coder in self.coders.values()])
+        return np.array([isinstance(coder, CategoryCoder) for coder in self.coders.values()])
 
     @property
     def dense_sources(self) -> list[str]:
@@ -162,5 +162,5 @@ class Encoder:
 
 def _fit_column(column: Column, rows: Rows, max_dense: int) -> _Coder:
     if column.is_categorical:
-        return _CategoryCoder.fit(column.values[rows], len(column.levels), max_dense)
-    return _NumberCoder.fit(column.values[rows], column.kind == "date")
+        return CategoryCoder.fit(column.values[rows], len(column.levels), max_dense)
+    return NumberCoder.fit(column.values[rows], column.kind == "date")

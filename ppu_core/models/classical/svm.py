@@ -48,13 +48,13 @@ def fit_svms(
     gamma = _default_gamma(samples[0].X) if gamma == AUTO else float(gamma)
     binary = resamples.n_classes == 2
     fit = _fit_binary if binary else partial(_fit_pairwise, n_classes=resamples.n_classes)
-    machines = _BinaryMachines if binary else _PairwiseMachines
+    machines = BinaryMachines if binary else PairwiseMachines
     members = [(sample, index) for sample in samples for index in range(len(sample.seeds))]
     fitted = map_members(partial(_fit_member, fit, C, gamma), members, progress)
     by_sample = (np.split(np.array(field), len(samples)) for field in zip(*fitted, strict=True))
     groups: list[Members] = []
     for sample, dual_weights, calibration in zip(samples, *by_sample, strict=True):
-        support = _Support.of(sample.X, sample.y, gamma, dual_weights)
+        support = Support.of(sample.X, sample.y, gamma, dual_weights)
         groups.append(machines(support, calibration))
     return Concatenated(groups)
 
@@ -64,7 +64,7 @@ def _default_gamma(X: Floats) -> float:
 
 
 @dataclass(frozen=True)
-class _Support:
+class Support:
     """Support vectors. `dual_weights` is (members, 1 or classes, support vectors)."""
 
     X: Floats
@@ -73,7 +73,7 @@ class _Support:
     dual_weights: Floats
 
     @classmethod
-    def of(cls, X: Floats, y: Ints, gamma: float, dual_weights: Floats) -> "_Support":
+    def of(cls, X: Floats, y: Ints, gamma: float, dual_weights: Floats) -> "Support":
         used = dual_weights.any(axis=(0, 1))
         return cls(X[used], y[used], gamma, dual_weights[:, :, used])
 
@@ -100,16 +100,16 @@ class _Support:
             totals[..., part] = sums.sum(axis=2), np.tanh(sums / _VOTE_SCALE).sum(axis=2)
         return totals
 
-    def _of_class(self, label: int) -> "_Support":
+    def _of_class(self, label: int) -> "Support":
         rows = self.y == label
-        return _Support(self.X[rows], self.y[rows], self.gamma, self.dual_weights[:, :, rows])
+        return Support(self.X[rows], self.y[rows], self.gamma, self.dual_weights[:, :, rows])
 
 
 @dataclass(frozen=True)
-class _BinaryMachines:
+class BinaryMachines:
     """The log odds are the kernel sum plus the member's intercept, (members, 1)."""
 
-    support: _Support
+    support: Support
     intercepts: Floats
 
     def proba(self, points: Floats) -> Floats:
@@ -117,10 +117,10 @@ class _BinaryMachines:
 
 
 @dataclass(frozen=True)
-class _PairwiseMachines:
+class PairwiseMachines:
     """`calibration` has each member's two coefficients, and then its intercept for each class."""
 
-    support: _Support
+    support: Support
     calibration: Floats
 
     def proba(self, points: Floats) -> Floats:
@@ -155,8 +155,8 @@ class _Training:
             machine = SVC(C=self.C, gamma=self.gamma, random_state=0)
             return machine.fit(self.X, self.y, sample_weight=self.sample_weight)
 
-    def support(self, dual_weights: Floats) -> _Support:
-        return _Support.of(self.X, self.y, self.gamma, dual_weights[None])
+    def support(self, dual_weights: Floats) -> Support:
+        return Support.of(self.X, self.y, self.gamma, dual_weights[None])
 
 
 def _fit_member(

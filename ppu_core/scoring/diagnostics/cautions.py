@@ -218,7 +218,8 @@ def _on_labelled_rows(report: "Report") -> Iterator[Caution]:
 
 
 def _on_files(report: "Report") -> Iterator[Caution]:
-    if text := report.training.source.frame.attrs.get("assumed_encoding"):
+    labelled = {} if report.training.is_saved else report.training.source.frame.attrs
+    if text := labelled.get("assumed_encoding"):
         yield Caution(text)
     if report.table.new and (text := report.table.source.frame.attrs.get("assumed_encoding")):
         yield Caution(f"New table: {text}")

@@ -161,7 +161,7 @@ def _explainer(fitted: FittedJob) -> Explainer:
     """Fitted when it is first needed, and kept for as long as its model is."""
     if (model := fitted.model) not in _EXPLAINERS:
         reference = fitted.evidence.reference
-        sample = fitted.training.features.take(reference.outcomes.rows[:SAMPLE_ROWS])
+        sample = fitted.training.sampled(reference.outcomes.rows[:SAMPLE_ROWS])
         members = StackedMembers(model.ensembles.main, model.calibration.stacker)
         _EXPLAINERS[model] = Explainer.fit(members, sample, reference.proba[:SAMPLE_ROWS])
     return _EXPLAINERS[model]

@@ -16,7 +16,7 @@ from ppu_core.scoring.model.ensembles import Ensembles
 from ppu_core.scoring.model.scores import Scores
 from ppu_core.scoring.model.training_data import TrainingData
 
-_MAX_CALIBRATION_ROWS, _MAX_CALIBRATION_CHUNKS = 20_000, 4
+_MAX_CALIBRATION_CHUNKS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +75,8 @@ def _folds_and_sample(training: TrainingData, rows_per_chunk: int) -> tuple[Ints
     rng = np.random.default_rng([training.job.random_state, Stream.CALIBRATION_FOLDS])
     folds = np.full(len(training.y), -1)
     folds[rows] = assign_folds(training.groups[rows], training.y[rows], N_CALIBRATION_FOLDS, rng)
-    size = min(_MAX_CALIBRATION_ROWS, _MAX_CALIBRATION_CHUNKS * rows_per_chunk)
-    return folds, np.sort(rng.permutation(rows)[:size])
+    sampled = np.intersect1d(rows, training.sample, assume_unique=True)
+    return folds, np.sort(rng.permutation(sampled)[: _MAX_CALIBRATION_CHUNKS * rows_per_chunk])
 
 
 def _record(

@@ -1,14 +1,15 @@
 """How unlike the labelled rows a row is, and in which column."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.progress import Progress, chunks
-from ppu_core.measures.data_gap import MAX_ROWS, N_NEIGHBORS, TrainingRows
+from ppu_core.measures.data_gap import N_NEIGHBORS, TrainingRows
 from ppu_core.measures.evaluation.ranks import percentile
 from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.scoring.model.usual_values import UsualValues
@@ -34,51 +35,83 @@ class NoveltyScores:
     column: Ints
 
 
+@dataclass(frozen=True, eq=False)
 class Novelty:
     """The data gap as a percentile of labelled rows' gaps, each measured outside its group.
 
-    Dates and the time column add no distance, since new rows are expected to differ in them.
-    Nor do the columns named in `without`.
+    Gaps are measured to the `features` of a `sample` of the labelled rows, which have these `gaps`
+    themselves, widest in these `columns`. `groups` has an id per labelled row, if any share one
+    without being equal. Dates and the time column add no distance, since new rows are expected to
+    differ in them.
     """
 
-    def __init__(
-        self, training: TrainingData, progress: Progress, without: Collection[str] = ()
-    ) -> None:
-        everything, labelled = training.table.features, training.labelled
+    encoder: Encoder
+    sample: Ints
+    features: Features
+    groups: Ints | None
+    usual: Mapping[str, UsualValues]
+    gaps: Floats
+    columns: Ints
+
+    @classmethod
+    def fit(
+        cls,
+        training: TrainingData,
+        progress: Progress,
+        like: "Novelty | None" = None,
+        without: Collection[str] = (),
+    ) -> "Novelty":
+        """`like` lends what it found usual. The columns named in `without` play no part."""
+        everything = like.features if like else training.sampled()
         times = [c.name for c in everything if c.kind == "date" or c.name == training.time]
-        features = everything.without([*times, *without])
-        features = features if features.names else everything
-        self._groups, self._encoder = training.groups, Encoder.fit(features, labelled)
-        self._starts = np.flatnonzero(~pd.Index(self._encoder.dense_sources).duplicated())
-        self._sources = pd.Index(training.table.features.names).get_indexer(
-            self._encoder.dense_sources
-        )
-        rng = np.random.default_rng(training.job.random_state)
-        self._sample = np.sort(rng.permutation(labelled)[:MAX_ROWS])
-        self._X = self._encoder.dense(features, self._sample)
+        counted = everything.without([*times, *without])
+        encoder = Encoder.fit(counted if counted.names else everything)
         # Copies of a row are at distance zero, which never counts, so only the rest need care.
-        self._grouped = training.table.column_groups is not None or training.link is not None
-        self._search = TrainingRows(self._X, groups=self._groups[self._sample])
-        self._sample_gaps, self._sample_columns = self._gaps(features, self._sample, True, progress)
-        self.usual = {
-            column.name: UsualValues.of(column, labelled, self._groups, column.name in times)
-            for column in everything.without(without)
-        }
-        # A small table has no 99th percentile, but a row can still be beyond all of it.
-        count = len(self._sample)
-        self._far_above = min(FAR_PERCENTILE, 100 * (count - 0.5) / (count + 1))
+        is_grouped = training.column_with("group") or training.link
+        if like:
+            usual = {name: each for name, each in like.usual.items() if name not in without}
+        else:
+            usual = {
+                c.name: UsualValues.of(c, training.labelled, training.groups, c.name in times)
+                for c in training.features
+            }
+        groups, unknown = training.groups if is_grouped else None, np.empty(0)
+        found = cls(
+            encoder, training.sample, everything, groups, usual, unknown, unknown.astype(int)
+        )
+        own = np.arange(len(training.sample))
+        gaps, columns = found._gaps(everything, own, found._groups_of(found.sample), progress)
+        return replace(found, gaps=gaps, columns=columns)
+
+    def percentiles(self, rows: Ints) -> Floats:
+        """Of these labelled rows, which are in the sample."""
+        return percentile(self.gaps[np.searchsorted(self.sample, rows)], self.gaps)
+
+    @cached_property
+    def _X(self) -> Floats:
+        return self.encoder.dense(self.features)
+
+    @cached_property
+    def _search(self) -> TrainingRows:
+        return TrainingRows(self._X, groups=self._groups_of(self.sample))
+
+    def _groups_of(self, rows: Ints, held_out: bool = True) -> Ints | None:
+        return self.groups[rows] if held_out and self.groups is not None else None
 
     def measure(
         self, features: Features, rows: Ints, held_out: bool, progress: Progress
     ) -> NoveltyScores:
         """With `held_out`, the rows are labelled ones, and are not compared with their group."""
         gaps, columns = np.empty(len(rows)), np.empty(len(rows), np.int32)
-        known = np.isin(rows, self._sample) & held_out
-        places = np.searchsorted(self._sample, rows[known])
-        gaps[known], columns[known] = self._sample_gaps[places], self._sample_columns[places]
-        gaps[~known], columns[~known] = self._gaps(features, rows[~known], held_out, progress)
-        ranks = percentile(gaps, self._sample_gaps)
-        far = ranks > self._far_above
+        known = np.isin(rows, self.sample) & held_out
+        places = np.searchsorted(self.sample, rows[known])
+        gaps[known], columns[known] = self.gaps[places], self.columns[places]
+        others, groups = rows[~known], self._groups_of(rows[~known], held_out)
+        gaps[~known], columns[~known] = self._gaps(features, others, groups, progress)
+        ranks = percentile(gaps, self.gaps)
+        # A small table has no 99th percentile, but a row can still be beyond all of it.
+        count = len(self.sample)
+        far = ranks > min(FAR_PERCENTILE, 100 * (count - 0.5) / (count + 1))
         named = np.full(len(rows), NO_COLUMN, np.int32)
         outside_any = np.zeros(len(rows), bool)
         for place, column in enumerate(features):
@@ -92,22 +125,23 @@ class Novelty:
     def neighbours(self, features: Features, row: int, held_out: bool) -> tuple[Floats, Ints]:
         """Distances to the nearest labelled rows, and their places in the labelled table."""
         rows = np.array([row])
-        distances, found = self._nearest(self._encoder.dense(features, rows), rows, held_out)
-        return distances[0], self._sample[found[0]]
-
-    def _nearest(self, X: Floats, rows: Ints, held_out: bool) -> tuple[Floats, Ints]:
-        groups = self._groups[rows] if held_out and self._grouped else None
-        return self._search.nearest(X, N_NEIGHBORS.default, groups=groups)
+        X, groups = self.encoder.dense(features, rows), self._groups_of(rows, held_out)
+        distances, found = self._search.nearest(X, N_NEIGHBORS.default, groups=groups)
+        return distances[0], self.sample[found[0]]
 
     def _gaps(
-        self, features: Features, rows: Ints, held_out: bool, progress: Progress
+        self, features: Features, rows: Ints, groups: Ints | None, progress: Progress
     ) -> tuple[Floats, Ints]:
+        names = self.encoder.dense_sources
+        starts = np.flatnonzero(~pd.Index(names).duplicated())
+        sources = pd.Index(self.features.names).get_indexer(names)[starts]
         gaps, columns = np.empty(len(rows)), np.empty(len(rows), np.int32)
         size = int(np.clip(_NUMBERS_PER_CHUNK // self._X.shape[1], *_ROWS_PER_CHUNK))
         for part in chunks(len(rows), size, progress, "Finding each row's neighbours"):
-            X = self._encoder.dense(features, rows[part])
-            distances, found = self._nearest(X, rows[part], held_out)
+            X = self.encoder.dense(features, rows[part])
+            theirs = None if groups is None else groups[part]
+            distances, found = self._search.nearest(X, N_NEIGHBORS.default, groups=theirs)
             apart = sum((self._X[neighbour] - X) ** 2 for neighbour in found.T)
-            widest = np.add.reduceat(apart, self._starts, axis=1).argmax(axis=1)
-            gaps[part], columns[part] = distances.mean(axis=1), self._sources[self._starts[widest]]
+            widest = np.add.reduceat(apart, starts, axis=1).argmax(axis=1)
+            gaps[part], columns[part] = distances.mean(axis=1), sources[widest]
         return gaps, columns

@@ -36,18 +36,18 @@ class Scores:
     @classmethod
     def empty(cls, n_rows: int, n_classes: int, methods: Iterable[str]) -> "Scores":
         return cls(
-            proba=np.empty((n_rows, n_classes), order="F"),
-            predicted=np.empty(n_rows, np.int32),
-            risk=np.empty(n_rows),
-            flip=np.empty(n_rows),
-            spread=np.empty(n_rows, np.float32),
-            disagree=np.empty(n_rows, bool),
+            proba=np.zeros((n_rows, n_classes), order="F"),
+            predicted=np.zeros(n_rows, np.int32),
+            risk=np.zeros(n_rows),
+            flip=np.zeros(n_rows),
+            spread=np.zeros(n_rows, np.float32),
+            disagree=np.zeros(n_rows, bool),
             misfit=np.zeros(n_rows, bool),
-            novelty=np.empty(n_rows),
-            far=np.empty(n_rows, bool),
-            unusual_column=np.empty(n_rows, np.int32),
-            may_be_small_class=np.empty(n_rows, bool),
-            methods={name: np.empty(n_rows) for name in methods},
+            novelty=np.zeros(n_rows),
+            far=np.zeros(n_rows, bool),
+            unusual_column=np.zeros(n_rows, np.int32),
+            may_be_small_class=np.zeros(n_rows, bool),
+            methods={name: np.zeros(n_rows) for name in methods},
         )
 
     def record(

@@ -60,7 +60,7 @@ class TableModel:
         """`like` lends its members, if its training data differs only in the timeline."""
         lent = like.ensembles.main if like else None
         ensembles = Ensembles.fit(training, portion(progress, 0, 0.6), lent)
-        novelty = like.novelty if like else Novelty(training, portion(progress, 0.6, 0.7))
+        novelty = like.novelty if like else Novelty.fit(training, portion(progress, 0.6, 0.7))
         reference = like.reference if like else None
         if not (reference or training.external) and training.job.classifier != AUTO:
             reference = TableReference.fit(training, portion(progress, 0.7, 0.7))

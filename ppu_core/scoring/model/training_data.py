@@ -1,6 +1,7 @@
 """A labelled table under a job: its features, its labels, and which of its rows are related."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from ppu_core.base.arrays import Ints
 from ppu_core.base.digests import digest
 from ppu_core.base.errors import InputError
+from ppu_core.base.wording import listed
+from ppu_core.measures.data_gap import MAX_ROWS
 from ppu_core.scoring.external.model import ExternalModel
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.external.reading import (
@@ -20,6 +23,7 @@ from ppu_core.scoring.external.reading import (
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.text_features import fit_text, with_texts
 from ppu_core.scoring.model.timeline import Timeline, chosen_timeline, drifting_timeline
+from ppu_core.scoring.output.provenance import TableFacts
 from ppu_core.tables.names import match_names, require_name
 from ppu_core.tables.parse.columns import Features
 from ppu_core.tables.parse.table import ParsedTable
@@ -40,9 +44,11 @@ class TrainingData:
     near copies, if any are. `external` holds another model's predictions, if the job judges one.
     `unfilled` names the features that were dropped because the rows to score do not have them yet.
     `drift` is a timeline that was found rather than named, and `timeline` is the one in use.
+
+    A saved model has only `TableFacts` for its `origin`, and features for the `sample` alone.
     """
 
-    source: ParsedTable
+    origin: ParsedTable | TableFacts
     job: Job
     table: LabelledTable
     groups: Ints
@@ -52,10 +58,49 @@ class TrainingData:
     timeline: Timeline | None = None
     drift: Timeline | None = None
     unfilled: tuple[str, ...] = ()
+    saved_sample: Ints | None = None
+
+    @property
+    def is_saved(self) -> bool:
+        return isinstance(self.origin, TableFacts)
+
+    @property
+    def source(self) -> ParsedTable:
+        if isinstance(self.origin, TableFacts):
+            raise InputError(
+                "That needs the labelled table, which a saved model does not hold. Fit again."
+            )
+        return self.origin
+
+    @property
+    def facts(self) -> TableFacts:
+        origin = self.origin
+        return origin if isinstance(origin, TableFacts) else TableFacts.of(origin.frame)
 
     @property
     def features(self) -> Features:
+        """Of every row, which a saved model does not have."""
+        assert not self.is_saved
         return self.table.features
+
+    @cached_property
+    def sample(self) -> Ints:
+        """The labelled rows that new ones are compared with, in order."""
+        if self.saved_sample is not None:
+            return self.saved_sample
+        rng = np.random.default_rng(self.job.random_state)
+        return np.sort(rng.permutation(self.labelled)[:MAX_ROWS])
+
+    def sampled(self, rows: Ints | None = None) -> Features:
+        """The features of the `sample`, or of these rows of it."""
+        rows = self.sample if rows is None else rows
+        places = np.searchsorted(self.sample, rows) if self.is_saved else rows
+        return self.table.features.take(places)
+
+    def to_save(self, sampled: Features) -> "TrainingData":
+        """Without the table's cells, and with the `sampled` features in the place of all."""
+        table = replace(self.table, features=sampled, column_groups=None)
+        return replace(self, origin=self.facts, table=table, saved_sample=self.sample)
 
     @property
     def y(self) -> Ints:
@@ -112,8 +157,18 @@ def with_classes_of(training: TrainingData, new: pd.DataFrame) -> TrainingData:
     labels = with_its_classes(training.table.labels, new, training.job, None)
     if labels is training.table.labels:
         return training
+    if training.is_saved:
+        raise InputError(
+            f"Your model predicts {listed(labels.classes[training.n_classes :].tolist())} here, "
+            "which the saved model does not know. Fit again, with this as the new table."
+        )
     external = external_predictions(training.source, training.job, labels, None)
     return replace(training, table=replace(training.table, labels=labels), external=external)
+
+
+def unfilled_in(training: TrainingData, batch: Features) -> list[str]:
+    """The features that these rows to score do not have yet."""
+    return unfilled_features(training.sampled(), batch, training.table.profile)
 
 
 def without_unfilled(
@@ -123,6 +178,11 @@ def without_unfilled(
 
     The job stays as it was given. Another model is asked again, with these as in that row.
     """
+    if training.is_saved:
+        raise InputError(
+            f"The saved model needs {listed(names, 20)}, which this table has not filled in. "
+            "Fill in what is blank, or fit again with that ignored."
+        )
     table = replace(training.table, features=training.table.features.without(names))
     if not table.features.names:
         raise InputError("Every feature is blank in the new table. Fill in what you know.")
@@ -173,7 +233,7 @@ def _as_its_unlabelled_rows_are(training: TrainingData) -> TrainingData:
     features, rows = training.table.features, training.unlabelled
     # A row with nothing at all in it, such as a note under the table, is no sign of that.
     rows = rows[~np.all([column.missing() for column in features.take(rows)], axis=0)]
-    names = unfilled_features(training.table, features.take(rows)) if len(rows) else []
+    names = unfilled_in(training, features.take(rows)) if len(rows) else []
     if not 0 < len(names) < len(features.sources):
         return training
     return without_unfilled(training, names, training.source, rows[0])
@@ -187,13 +247,17 @@ def timed_for(training: TrainingData, batch: Features) -> TrainingData:
     drift = training.drift
     if drift is None or drift.name not in batch.names:
         return training
-    if drift.is_earlier(batch[drift.name].values):
-        if training.timeline is None:
-            return training
+    return with_timing(training, not drift.is_earlier(batch[drift.name].values))
+
+
+def with_timing(training: TrainingData, follows_drift: bool) -> TrainingData:
+    """With its drift as the timeline, or with none."""
+    drift = training.drift
+    if drift is None or follows_drift == bool(training.timeline):
+        return training
+    if not follows_drift:
         table = _with_role(training.table, [drift.name], "feature", "")
         return replace(training, table=table, timeline=None)
-    if training.timeline:
-        return training
     reason = "the labelled rows drift along it, so the latest are the evidence"
     return replace(
         training, table=_with_role(training.table, [drift.name], "time", reason), timeline=drift

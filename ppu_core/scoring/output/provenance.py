@@ -1,6 +1,7 @@
 """What a result was made from: the tables' digests, and the versions of the code."""
 
 import platform
+from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 
 import numpy as np
@@ -13,6 +14,19 @@ from ppu_core.base.digests import digest
 from ppu_core.tables.cells import as_text
 
 _PACKAGES = ("numpy", "pandas", "scikit-learn", "scipy", "torch", "xgboost", "xgboost-cpu")
+
+
+@dataclass(frozen=True)
+class TableFacts:
+    """What identifies a table without giving away a cell of it."""
+
+    n_rows: int
+    n_columns: int
+    digest: str
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "TableFacts":
+        return cls(len(frame), frame.shape[1], table_digest(frame))
 
 
 def table_digest(frame: pd.DataFrame) -> str:

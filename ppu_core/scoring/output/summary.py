@@ -17,7 +17,7 @@ _LITTLE = 0.5  # Of the rows.
 def headline(report: "Report") -> str:
     accepted, total = int(report.accepted.sum()), len(report.accepted)
     if report.new_performance and (breach := report.new_performance.breach):
-        return f"Your {percent(report.job.max_error)} rate is broken: {breach}."
+        return f"Your {percent(breach.limit)} rate is broken: {breach}."
     return (
         f"At {percent(report.job.max_error)} error, accept {accepted:,} of {counted(total, 'row')} "
         f"({share_text(accepted / total, 0)}) and review {total - accepted:,}."
@@ -158,8 +158,9 @@ def weak_spots(report: "Report", most: int = 3) -> list[str]:
 def notes(report: "Report") -> list[str]:
     """What was skipped or assumed while reading."""
     training = report.training
-    found = [*training.source.frame.attrs.get("notes", ()), *training.table.features.notes]
-    if unlabelled := len(training.unlabelled):
+    found = [] if training.is_saved else [*training.source.frame.attrs.get("notes", ())]
+    found += training.table.features.notes
+    if not training.is_saved and (unlabelled := len(training.unlabelled)):
         use = "not trained on" if report.table.new else "scored, but not trained on"
         found.append(f"{counted(unlabelled, 'row')} without a label: {use}.")
     if training.link:
@@ -190,6 +191,7 @@ def statements(report: "Report") -> list[tuple[str, str]]:
         "Promise": [promise(report)],
         "Advice": [advice(report)],
         "Evidence": findings(report),
+        "Sets": [report.sets.summary()],
         "Cost": [prediction_cost_text(report), total_cost_text(report)],
         "Caution": [*report.cautions, *weak_spots(report)],
         "Note": other_notes(report),

@@ -29,8 +29,8 @@ class StoredType:
         )
 
 
-def encode(root: Any, types: Mapping[str, StoredType], arrays: ArrayWriter) -> list[Any]:
-    """A list of objects, which refer to earlier ones by number, and the last of which is `root`.
+def encode(root: Any, types: Mapping[str, StoredType], arrays: ArrayWriter) -> dict[str, Any]:
+    """A list of `objects`, which refer to earlier ones by number, and the `root` among them.
 
     An array is an object too. One that is used twice is stored once.
     """
@@ -63,12 +63,13 @@ def encode(root: Any, types: Mapping[str, StoredType], arrays: ArrayWriter) -> l
             seen[id(value)] = len(objects) - 1, value
         return {"object": seen[id(value)][0]}
 
-    plain(root)
-    return objects
+    return {"root": plain(root), "objects": objects}
 
 
-def decode(entries: list[Any], types: Mapping[str, StoredType], arrays: ArrayReader) -> Any:
-    """The last of the objects that `encode` listed."""
+def decode(
+    document: Mapping[str, Any], types: Mapping[str, StoredType], arrays: ArrayReader
+) -> Any:
+    """The root of what `encode` gave."""
     objects: list[Any] = []
     readers: dict[str, Callable[[Any], Any]] = {
         "float": float,
@@ -83,10 +84,10 @@ def decode(entries: list[Any], types: Mapping[str, StoredType], arrays: ArrayRea
             return readers[kind](content)
         return list(map(value_of, plain)) if isinstance(plain, list) else plain
 
-    for entry in entries:
+    for entry in document["objects"]:
         if entry["type"] == "array":
             objects.append(arrays.take(entry)[()])
         else:
             parts = {name: value_of(part) for name, part in entry["parts"].items()}
             objects.append(types[entry["type"]].build(**parts))
-    return objects[-1]
+    return value_of(document["root"])

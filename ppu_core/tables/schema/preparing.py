@@ -1,6 +1,6 @@
 """A parsed table with a target, as features, labels and groups."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -103,15 +103,15 @@ def prepare_labelled(
     return LabelledTable(target, labels, table.features(used), groups, tuple(profile))
 
 
-def unfilled_features(training: LabelledTable, new: Features) -> list[str]:
+def unfilled_features(
+    labelled: Features, new: Features, profile: Iterable[ColumnProfile]
+) -> list[str]:
     """Features that the rows to score do not have yet: blank, or at a placeholder such as zero."""
-    leaking = {entry.name for entry in training.profile if entry.warning}
-    labelled = np.flatnonzero(training.labels.labelled)
+    leaking = {entry.name for entry in profile if entry.warning}
     return [
         before.name
-        for before, now in zip(training.features, new, strict=True)
-        if before.name == before.source
-        and _is_unfilled(before.take(labelled), now, before.name in leaking)
+        for before, now in zip(labelled, new, strict=True)
+        if before.name == before.source and _is_unfilled(before, now, before.name in leaking)
     ]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ppu_core.base.arrays import Bools, Ints
-from ppu_core.base.progress import Progress, chunks, portion, silent
+from ppu_core.base.progress import Progress, chunks, portion
 from ppu_core.models.parallel import single_threaded_blas
 from ppu_core.scoring.decisions.evidence import Reference
 from ppu_core.scoring.decisions.shift.adjustment import Adjustment
@@ -93,7 +93,7 @@ def score_batch(
     progress(0, _CHECKING)
     rows, novelty, held_out = reference.outcomes.rows, model.novelty, model.held_out.scores
     theirs = training.external_at(rows)
-    old = Sample(rows, training.table.features.take(rows), training.groups[rows])
+    old = Sample(rows, training.sampled(rows), training.groups[rows])
     if keys is None:
         keys = sampling_keys(row_hashes(features, training.job.random_state))
     new = draw_sample(features, groups, keys)
@@ -108,8 +108,8 @@ def score_batch(
 
     old_novelty = held_out.novelty[rows]
     if unimportant:  # Dates never count toward novelty anyway.
-        novelty = Novelty(training, portion(progress, 0, 0.1), without=aside)
-        old_novelty = novelty.measure(training.table.features, rows, True, silent).percentile
+        novelty = Novelty.fit(training, portion(progress, 0, 0.1), novelty, without=aside)
+        old_novelty = novelty.percentiles(rows)
     model = replace(model, novelty=novelty)
     scores = model.predict(features, external, portion(progress, 0.1, 0.95))
 
