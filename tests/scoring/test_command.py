@@ -107,7 +107,8 @@ def test_an_earlier_queue_is_replaced_only_if_it_is_named(tmp_path):
 
 def test_being_terminated_leaves_no_partial_file(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "ppu_core.scoring.output.export._csv_cells", lambda *_: signal.raise_signal(signal.SIGTERM)
+        "ppu_core.scoring.output.export.CsvStyle.cells",
+        lambda *_: signal.raise_signal(signal.SIGTERM),
     )
     with pytest.raises(SystemExit, match="143"):
         main(["score", "train.csv", "--target", "y", "--classifier", "logistic"])

@@ -51,8 +51,10 @@ def test_the_cutoff_misses_at_most_the_rate_on_average_even_if_rows_come_in_grou
     for _ in range(600):
         own = rng.random(14).repeat(copies)  # Uniform, so a cut-off is its own miscoverage.
         zeros, places = np.zeros(len(own), int), np.arange(len(own))
-        held_out = Outcomes(places, zeros, zeros, own, zeros > 0, places // copies)
-        rule = SetRule.fit(np.c_[own, 1 - own], held_out, Promise(0.1, 0.9, (None, None)))
+        held_out = Outcomes(
+            places, zeros, zeros, np.c_[own, 1 - own], own, zeros > 0, places // copies
+        )
+        rule = SetRule.fit(held_out.proba, held_out, Promise(0.1, 0.9, (None, None)))
         misses.append(rule.cutoffs[0])
         assert rule.cutoffs[1] == 0
     assert 0.05 < np.mean(misses) < 0.1

@@ -37,7 +37,9 @@ def labelled_rows(n_rows, seed):
 def test_the_correction_is_a_ridge_regression_of_the_errors():
     log_odds, y = labelled_rows(500, 0)
     base_proba = both(expit(log_odds + np.sin(5 * log_odds)))[None]
-    proba, predicted, risk = Calibration.fit(base_proba, y, None).predict(base_proba, None)
+    proba, predicted, risk = Calibration.fit(base_proba, y, None, np.ones(2)).predict(
+        base_proba, None
+    )
     stated, wrong = logit(proba.min(axis=1)), predicted != y
 
     def corrected(w):
@@ -53,7 +55,9 @@ def test_an_external_models_risk_uses_what_only_that_model_knows():
     log_odds, y = labelled_rows(20_000, 1)
     ignorant, overconfident = both(np.full(len(y), 0.5))[None], both(expit(1.3 * log_odds))
     external = ExternalPredictions(overconfident.argmax(axis=1), overconfident)
-    _, predicted, risk = Calibration.fit(ignorant, y, external).predict(ignorant, external)
+    _, predicted, risk = Calibration.fit(ignorant, y, external, np.ones(2)).predict(
+        ignorant, external
+    )
     assert np.array_equal(predicted, external.predicted)
     assert risk == pytest.approx(expit(-np.abs(log_odds)), abs=0.02)
 
@@ -62,7 +66,7 @@ def test_a_folds_calibration_does_not_depend_on_its_labels():
     log_odds, y = labelled_rows(300, 2)
     rows, base_proba = np.arange(300), both(expit(log_odds))[None]
     first, second = (
-        CrossFittedCalibration.fit(base_proba, labels, None, rows, rows % 5, silent)
+        CrossFittedCalibration.fit(base_proba, labels, None, np.ones(2), rows, rows % 5, silent)
         for labels in (y, np.where(rows % 5 == 3, 1 - y, y))
     )
     same = [

@@ -142,7 +142,9 @@ def test_a_missing_feature_is_named():
 def test_features_that_the_rows_to_score_do_not_have_yet(cells, now, n_rows, unfilled):
     training = labelled_table(table(boat=cells), "y")
     new = Schema.of(training).parse(table(boat=now)[:n_rows])
-    assert unfilled_features(training, new.features) == ["boat"] * unfilled
+    assert (
+        unfilled_features(training.features, new.features, training.profile) == ["boat"] * unfilled
+    )
 
 
 @pytest.mark.parametrize(
