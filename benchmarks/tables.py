@@ -7,8 +7,6 @@ Without files, it uses Titanic and the tables that ship with scikit-learn.
 
 import argparse
 import warnings
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,13 +21,11 @@ from sklearn.ensemble import (
 from sklearn.linear_model import LogisticRegression
 
 import ppu_core as ppu
+from benchmarks.real_tables import add_table_options, halves, real_tables
 from benchmarks.timing import print_header, print_row, timed
-from ppu_core.base.paths import ASSETS
 from ppu_core.measures.evaluation.risk_coverage import risk_coverage_area
 from ppu_core.scoring.report import Report
 from ppu_core.tables.encoding import Encoder
-from ppu_core.tables.parse.table import parse_table
-from ppu_core.tables.schema.preparing import prepare_labelled
 
 NOISE_LEVEL = 0.05
 MIN_AREA = 1e-3  # Added to both sides of a ratio, since a perfect ranking has an area of zero.
@@ -40,13 +36,17 @@ def beyond_noise(events: int, trials: int, rate: float) -> bool:
     return bool(binom.sf(events - 1, trials, rate) < NOISE_LEVEL)
 
 
-def real_tables(named: list[str]) -> Iterator[tuple[str, pd.DataFrame, str]]:
-    for path, _, target in (name.rpartition(":") for name in named):
-        yield Path(path).stem, ppu.read_table(path), target
-    if not named:
-        yield "titanic", ppu.read_table(ASSETS / "titanic.csv"), "survived"
-        for name in ("breast_cancer", "digits", "wine"):
-            yield name, getattr(datasets, f"load_{name}")(as_frame=True).frame, "target"
+def timed_report(
+    train: pd.DataFrame, test: pd.DataFrame, target: str, seed: int
+) -> tuple[float, Report]:
+    """The seconds for the whole job, up to the table of results."""
+
+    def whole_job() -> Report:
+        report = ppu.score_table(train, target, new=test, random_state=seed)
+        assert len(report.rows) == len(test)
+        return report
+
+    return timed(whole_job)
 
 
 def matrices(report: Report) -> tuple[Any, Any, Any, Any]:
@@ -63,15 +63,7 @@ def matrices(report: Report) -> tuple[Any, Any, Any, Any]:
 
 
 def one_split(frame: pd.DataFrame, target: str, seed: int, timing: bool) -> dict[str, float]:
-    shuffled = frame.sample(frac=1, random_state=seed)
-    train, test = shuffled.iloc[::2], shuffled.iloc[1::2]
-
-    def whole_job() -> Report:
-        report = ppu.score_table(train, target, new=test, random_state=seed)
-        assert len(report.rows) == len(test)
-        return report
-
-    seconds, report = timed(whole_job)
+    seconds, report = timed_report(*halves(frame, seed), target, seed)
     X, y, X_test, y_test = matrices(report)
     assert report.new_performance is not None
     outcomes, accepted = report.new_performance.outcomes, report.new_performance.accepted
@@ -103,8 +95,7 @@ def one_split(frame: pd.DataFrame, target: str, seed: int, timing: bool) -> dict
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", metavar="FILE:TARGET")
-    parser.add_argument("--splits", type=int, default=5)
+    add_table_options(parser, splits=5)
     parser.add_argument("--no-timing", action="store_true")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -114,10 +105,9 @@ def main() -> None:
     )
     ratios = []
     for name, frame, target in real_tables(options.tables):
-        frame = frame[prepare_labelled(parse_table(frame), target).labels.labelled]
         timing = [not options.no_timing, *[False] * (options.splits - 1)]
         splits = pd.DataFrame(
-            [one_split(frame, target, 100 + s, on) for s, on in enumerate(timing)]
+            [one_split(frame, target, options.first_seed + s, on) for s, on in enumerate(timing)]
         )
         mean = splits.mean()
         areas = mean[["ours", "forest", "boosting", "logistic"]] + MIN_AREA
