@@ -22,7 +22,7 @@ MAX_ROWS = 20_000
 _NUMBERS_PER_CHUNK = 2**22
 _MIN_POINTS_PER_CHUNK = 1024
 _MAX_TREE_FEATURES = 6  # With more, a k-d tree is slower than brute force.
-_MIN_BLOCK_SEARCH_ROWS = 12_000  # With fewer, ours gains too little on scikit-learn's search.
+_MIN_BLOCK_SEARCH_ROWS = 2000  # With fewer, ours gains too little on scikit-learn's search.
 _MAX_SKIPPED = 200  # Rows of a point's group that a search looks past.
 
 

@@ -1,4 +1,4 @@
-"""Nearest rows by brute force, for long float32 tables too wide for a tree.
+"""Nearest rows by brute force, for float32 tables too wide for a tree.
 
 scikit-learn's own brute force widens float32 to float64 and offers every distance to a heap,
 which makes it most of the time that a large table takes.
@@ -10,8 +10,9 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import chunks
 from ppu_core.models.parallel import map_members
 
-_BLOCK = 32
+_BLOCK = 16
 _POINTS_PER_CHUNK = 128
+_MAX_PICKED = 8  # For more, one partition beats a pass for each.
 
 
 class BruteSearch:
@@ -31,9 +32,10 @@ class BruteSearch:
         return np.vstack(map_members(lambda part: self._nearest(points[part], count), parts))
 
     def _nearest(self, points: Floats, count: int) -> Ints:
-        asked = np.ones((len(points), self._rows.shape[1]), self._rows.dtype)
-        asked[:, :-1] = -2 * (points - self._centre)
-        ranks, n_blocks = asked @ self._rows.T, len(self._rows) // _BLOCK
+        # Always a whole chunk, since rounding breaks ties, and depends on a product's shape.
+        asked = np.ones((_POINTS_PER_CHUNK, self._rows.shape[1]), self._rows.dtype)
+        asked[: len(points), :-1] = -2 * (points - self._centre)
+        ranks, n_blocks = (asked @ self._rows.T)[: len(points)], len(self._rows) // _BLOCK
         best = ranks.reshape(len(points), _BLOCK, n_blocks).min(axis=1)
         blocks = _lowest(best, min(count, n_blocks))
         near = (blocks[:, :, None] + n_blocks * np.arange(_BLOCK)).reshape(len(points), -1)
@@ -41,4 +43,10 @@ class BruteSearch:
 
 
 def _lowest(values: Floats, count: int) -> Ints:
-    return values.argpartition(count - 1, axis=1)[:, :count]
+    """The places of each row's lowest values, which may be overwritten."""
+    if count > _MAX_PICKED:
+        return values.argpartition(count - 1, axis=1)[:, :count]
+    rows, places = np.arange(len(values)), np.empty((count, len(values)), np.intp)
+    for place in places:
+        values[rows, values.argmin(axis=1, out=place)] = np.inf
+    return places.T

@@ -8,12 +8,13 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import Progress, portion
 from ppu_core.models.resamples import Resamples
 from ppu_core.models.stacked.base_models import fit_base_models
-from ppu_core.models.stacked.cross_validation import N_FOLDS, CrossValidatedEnsemble
+from ppu_core.models.stacked.cross_validation import CrossValidatedEnsemble, Folding
 from ppu_core.models.stacked.encoded import EncodedEnsemble, TrainingSet
 from ppu_core.models.stacked.stacking import Stacker
 from ppu_core.tables.parse.columns import Column, Features
 
 _MAX_STACKING_ROWS = 20_000
+_STACKING_FOLDS = Folding(n_folds=3, n_repeats=1)
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,14 @@ class StackedMembers:
     def proba(self, points: Floats) -> Floats:
         # In a fixed order, since float32 products round by where a row lies.
         rows = np.lexsort(points.T)
-        proba = self.stacker.proba(self.members.base_proba(_as_features(points), rows))
-        return proba[:, rows.argsort()]
+        base_proba = self.members.base_proba(_as_features(points), rows, self.stacker.used)
+        return self.stacker.proba(base_proba)[:, rows.argsort()]
 
 
 def fit_stacked(resamples: Resamples, progress: Progress) -> StackedMembers:
     """Base models per member, under one set of weights cross-validated on the first sample."""
     features, y = _as_features(resamples.X), resamples.y
-    midway = N_FOLDS / (N_FOLDS + resamples.n_members)
+    midway = _STACKING_FOLDS.n_members / (_STACKING_FOLDS.n_members + resamples.n_members)
     stacker = _fit_stacker(resamples, features, portion(progress, 0, midway))
     sets = [
         TrainingSet.of(features, y, np.random.default_rng(seed).permutation(rows), int(seed))
@@ -77,7 +78,7 @@ def cross_validated_stack(
         rows=rows,
         groups=groups,
         seed=seed,
-        n_repeats=1,
+        folding=_STACKING_FOLDS,
         progress=progress,
     )
     if len(rows) > _MAX_STACKING_ROWS:

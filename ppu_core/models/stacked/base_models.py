@@ -1,4 +1,4 @@
-"""The base models of `auto`: boosted trees, a forest, a linear model and a network."""
+"""The base models of `auto`: boosted trees, a forest, a linear model, a network and a kernel."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
-from ppu_core.base.arrays import UNSCALED, Floats, Ints
+from ppu_core.base.arrays import UNSCALED, Bools, Floats, Ints
 from ppu_core.base.progress import Progress, portion
 from ppu_core.models.classical.linear import softmax_regression
 from ppu_core.models.classical.trees import Tree, grow_tree, proba_from_margins, train_booster
@@ -18,9 +18,10 @@ from ppu_core.models.neural.networks import Networks, batches_per_epoch, fit_net
 from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import Resamples
 from ppu_core.models.stacked.encoded import EncodedRows, TrainingSet
+from ppu_core.models.stacked.kernel_ridge import KernelRidge
 
 # The short booster and the long one are the same trees; the weights choose where to stop.
-BASE_MODELS = ("short boosting", "boosting", "forest", "linear model", "network")
+BASE_MODELS = ("short boosting", "boosting", "forest", "linear model", "network", "kernel")
 
 _ROUNDS = (20, 60)
 _BOOSTING = {
@@ -42,6 +43,10 @@ _RIDGE, _TOLERANCE = 0.5, 1e-3
 _LEARNING_RATE = 0.01
 _MANY_CLASSES = 8  # Telling more apart takes a larger network, and longer.
 
+# A few features need few centres. So does a long table, which the other base models fit well.
+_CENTRES_PER_FEATURE, _FEW_CENTRES, _MAX_CENTRES = 48, 128, 512
+_LONG_TABLE_ROWS = 18_000
+
 # Rows per member, beyond which a base model gains little and costs much.
 _MAX_BOOSTED_ROWS, _MAX_BOOSTED_NUMBERS = 100_000, 1_000_000
 _MAX_DENSE_ROWS = 20_000
@@ -55,12 +60,12 @@ class TableNetwork:
     network: Networks
 
     def proba(self, X: EncodedRows) -> Floats:
-        return self.by_class(X.dense()).T[None]
+        return self.by_class(_drawn_in(X.dense())).T[None]
 
-    def by_class(self, dense: Floats) -> Floats:
+    def by_class(self, inputs: Floats) -> Floats:
         """(classes, rows)."""
-        inputs = _network_inputs(dense, self.network.architecture.widths[0])
-        return self.network.logits(inputs)[0].softmax(dim=0).numpy()
+        padded = _padded(inputs, self.network.architecture.widths[0])
+        return self.network.logits(padded)[0].softmax(dim=0).numpy()
 
 
 @dataclass(frozen=True)
@@ -71,18 +76,39 @@ class BaseModels:
     forest: list[Tree]
     linear: Floats
     network: TableNetwork
+    kernel: KernelRidge
 
-    def proba(self, X: EncodedRows) -> Floats:
-        dense, trees = X.dense(), X.trees()
-        margins, boosted = None, []
-        for stage in pairwise((0, *_ROUNDS)):
-            margins = self.booster.inplace_predict(
-                trees, iteration_range=stage, predict_type="margin", base_margin=margins
-            )
-            boosted.append(proba_from_margins(margins))
-        forest = sum(tree.proba(dense) for tree in self.forest) / np.float32(len(self.forest))
-        linear = softmax(self.linear[:, 1:] @ dense.T + self.linear[:, :1], axis=0)
-        return np.array([*boosted, np.transpose(forest), linear, self.network.by_class(dense)]).mT
+    def proba(self, X: EncodedRows, used: Bools | None = None) -> Floats:
+        """A base model that is not `used` is not run, and gives every class the same chance."""
+        used = np.ones(len(BASE_MODELS), bool) if used is None else used
+        n_classes, n_stages = len(self.linear), len(_ROUNDS)
+        proba = np.full((len(BASE_MODELS), n_classes, len(X.rows)), 1 / n_classes, np.float32)
+        if used[:n_stages].any():
+            trees, margins = X.trees(), None
+            for at, stage in enumerate(pairwise((0, *_ROUNDS))):
+                if used[at:n_stages].any():
+                    margins = self.booster.inplace_predict(
+                        trees, iteration_range=stage, predict_type="margin", base_margin=margins
+                    )
+                    proba[at] = proba_from_margins(margins)
+        dense = X.dense()
+        inputs = _drawn_in(dense)
+        others = [
+            (self._forest_by_class, dense),
+            (self._linear_by_class, inputs),
+            (self.network.by_class, inputs),
+            (self.kernel.by_class, inputs),
+        ]
+        for at, (by_class, seen) in enumerate(others, n_stages):
+            if used[at]:
+                proba[at] = by_class(seen)
+        return proba.mT
+
+    def _forest_by_class(self, dense: Floats) -> Floats:
+        return np.transpose(sum(tree.proba(dense) for tree in self.forest)) / len(self.forest)
+
+    def _linear_by_class(self, inputs: Floats) -> Floats:
+        return softmax(self.linear[:, 1:] @ inputs.T + self.linear[:, :1], axis=0)
 
 
 def fit_base_models(
@@ -94,11 +120,16 @@ def fit_base_models(
     def fit(member: int) -> BaseModels:
         training = sets[member]
         X, y = training.X.dense(_MAX_DENSE_ROWS), training.y[:_MAX_DENSE_ROWS]
+        inputs = _drawn_in(X)
+        linear = softmax_regression(inputs, y, n_classes, _RIDGE, tolerance=_TOLERANCE)
+        centres = min(_CENTRES_PER_FEATURE * X.shape[1], _MAX_CENTRES)
+        centres = min(centres, _FEW_CENTRES) if len(y) > _LONG_TABLE_ROWS else centres
         return BaseModels(
             _fit_booster(training, n_classes),
             _fit_forest(X, y, n_classes, training.seed),
-            softmax_regression(X, y, n_classes, _RIDGE, tolerance=_TOLERANCE).astype(np.float32),
+            linear.astype(np.float32),
             networks[member],
+            KernelRidge.fit(inputs, y, n_classes, centres),
         )
 
     return map_members(fit, range(len(sets)), portion(progress, 0.3, 1))
@@ -130,15 +161,20 @@ def _end_to_end(sets: Sequence[TrainingSet], n_classes: int) -> Resamples:
     X, y = np.empty((count, n_rows, width), np.float32), np.empty((count, n_rows), np.intp)
     for member, training in enumerate(sets):
         rows = np.arange(n_rows) % len(training.y)
-        X[member] = _network_inputs(training.X.dense(n_rows), width)[rows]
+        X[member] = _padded(_drawn_in(training.X.dense(n_rows)), width)[rows]
         y[member] = training.y[rows]
     seeds, places = np.array([t.seed for t in sets]), np.arange(y.size).reshape(y.shape)
     return Resamples(X.reshape(-1, width), y.ravel(), np.arange(n_classes), places, seeds)
 
 
-def _network_inputs(dense: Floats, width: int) -> Floats:
-    """Long tails are drawn in, and all members' encodings padded to one width."""
-    return np.pad(np.arcsinh(dense), [(0, 0), (0, width - dense.shape[1])])
+def _drawn_in(dense: Floats) -> Floats:
+    """Long tails would dominate the models that add their inputs up."""
+    return np.arcsinh(dense)
+
+
+def _padded(inputs: Floats, width: int) -> Floats:
+    """All members' encodings must have one width."""
+    return np.pad(inputs, [(0, 0), (0, width - inputs.shape[1])])
 
 
 def _fit_booster(training: TrainingSet, n_classes: int) -> Any:

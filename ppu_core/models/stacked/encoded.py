@@ -54,7 +54,8 @@ class TrainingSet:
 FitBaseModels = Callable[[Sequence[TrainingSet], int, Progress], Sequence[Members]]
 """From training sets and the number of classes, each set's base models.
 
-They take `EncodedRows`, and give (base models, rows, classes) as any `Members` do.
+They take `EncodedRows`, and give (base models, rows, classes) as any `Members` do. Where
+there are several, `proba` also takes `used`, which marks those that must be run.
 """
 
 
@@ -71,17 +72,21 @@ class EncodedEnsemble:
     ) -> "EncodedEnsemble":
         return cls([training.X.encoder for training in sets], fit(sets, n_classes, progress))
 
-    def base_proba(self, features: Features, rows: Ints) -> Floats:
-        """(base models, members, rows, classes)."""
-        each = self.base_proba_by_member(features, [rows] * len(self.encoders))
+    def base_proba(self, features: Features, rows: Ints, used: Bools | None = None) -> Floats:
+        """(base models, members, rows, classes). Those not `used` may hold any probabilities."""
+        each = self.base_proba_by_member(features, [rows] * len(self.encoders), used)
         # The rows stay contiguous in memory, so that sums over a few classes vectorise.
         return np.stack([proba.mT for proba in each], axis=1, dtype=np.float32).mT
 
-    def base_proba_by_member(self, features: Features, rows: Sequence[Ints]) -> list[Floats]:
+    def base_proba_by_member(
+        self, features: Features, rows: Sequence[Ints], used: Bools | None = None
+    ) -> list[Floats]:
         """For each member, (base models, rows, classes) on its entry of `rows`."""
+        # A lone base model has nothing to skip, and takes no such option.
+        options = {} if used is None or len(used) == 1 else {"used": used}
 
         def predict(member: int) -> Floats:
             encoded = EncodedRows(self.encoders[member], features, rows[member])
-            return self.base_models[member].proba(encoded)
+            return self.base_models[member].proba(encoded, **options)
 
         return map_members(predict, range(len(self.encoders)))

@@ -6,10 +6,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.arrays import Bools, Floats, Ints
 
 SMOOTHING = 0.01  # Spread over the classes, so that one base model's zero cannot veto the rest.
 RIDGE = 10.0  # Pulls the weights toward being equal.
+_NEGLIGIBLE = 0.3  # Of the mean weight. A base model with less is not worth running.
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,20 @@ class Stacker:
             value = RIDGE * away @ away / 2 - log_proba[one_hot].sum(dtype=np.float64)
             return value, lifts @ (np.exp(log_proba) - one_hot).ravel() + RIDGE * away
 
-        weights = minimize(loss, equal, jac=True, bounds=[(0, None)] * n_models, tol=1e-6).x
+        def best(start: Floats, allowed: Bools) -> Floats:
+            bounds = [(0, None if is_allowed else 0) for is_allowed in allowed]
+            return minimize(loss, start * allowed, jac=True, bounds=bounds, tol=1e-6).x
+
+        weights = best(equal, np.ones(n_models, bool))
+        counts = weights >= _NEGLIGIBLE * weights.mean()
+        if weights[~counts].any():
+            weights = best(weights, counts)
         return cls(weights, (1 - weights.sum()) * log_shares)
+
+    @property
+    def used(self) -> Bools:
+        """The base models that have any weight. The others need not be run."""
+        return self.weights > 0
 
     def proba(self, base_proba: Floats) -> Floats:
         """From (base models, ..., rows, classes) to (..., rows, classes)."""

@@ -9,6 +9,7 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import Progress, portion
 from ppu_core.base.streams import Stream
 from ppu_core.data.folds import assign_folds
+from ppu_core.models.stacked.cross_validation import Folding
 from ppu_core.scoring.external.plausibility import Implausible, implausible
 from ppu_core.scoring.model.calibration import N_CALIBRATION_FOLDS, CrossFittedCalibration
 from ppu_core.scoring.model.ensembles import Ensembles
@@ -37,7 +38,7 @@ class HeldOut:
 
 def cross_fit(training: TrainingData, ensembles: Ensembles, progress: Progress) -> HeldOut:
     """Fit the calibration, and score every evaluation row without it."""
-    y, external = training.y, training.external
+    y, external, folding = training.y, training.external, ensembles.main.folding
     folds, sample = _folds_and_sample(training, ensembles.rows_per_chunk)
     predict, fitting = (
         partial(ensembles.for_evaluation, training.features),
@@ -45,7 +46,7 @@ def cross_fit(training: TrainingData, ensembles: Ensembles, progress: Progress) 
     )
     base_proba = main_proba = ensembles.in_chunks(predict, sample, fitting)
     calibration = CrossFittedCalibration.fit(
-        base_proba.mean(axis=1), y, external, sample, folds, fitting
+        folding.pool(base_proba), y, external, sample, folds, fitting
     )
     if ensembles.backtest:  # Unlike the members that score new rows, those had to extrapolate.
         by_main = partial(ensembles.main.held_out_base_proba, training.features)
@@ -56,15 +57,15 @@ def cross_fit(training: TrainingData, ensembles: Ensembles, progress: Progress) 
         too_good = implausible(external[sample], members, y[sample], training.groups[sample])
     calibration = calibration.uncorrected() if too_good else calibration
     proba, _, risk = calibration.final.predict(
-        main_proba.mean(axis=1), training.external_at(sample)
+        folding.pool(main_proba), training.external_at(sample)
     )
 
     scores = Scores.empty(len(y), training.n_classes, training.job.methods)
-    _record(scores, sample, base_proba, calibration, training)
+    _record(scores, sample, base_proba, calibration, training, folding)
     del base_proba, main_proba
     rest = np.setdiff1d(training.evaluation_rows, sample)
     for part in ensembles.chunks(rest, portion(progress, 0.4, 1)):
-        _record(scores, part, predict(part), calibration, training)
+        _record(scores, part, predict(part), calibration, training, folding)
     return HeldOut(scores, calibration, sample, proba, risk, too_good)
 
 
@@ -83,9 +84,12 @@ def _record(
     base_proba: Floats,
     calibration: CrossFittedCalibration,
     training: TrainingData,
+    folding: Folding,
 ) -> None:
     folds = calibration.folds[rows]
     for fold in np.unique(folds):
         in_fold = base_proba.mT.compress(folds == fold, axis=-1).mT
         without = calibration.without_fold[fold]
-        scores.record(rows[folds == fold], in_fold, without, training.external, training.job)
+        scores.record(
+            rows[folds == fold], in_fold, folding, without, training.external, training.job
+        )

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.declarations import AUTO
 from ppu_core.base.progress import Progress, chunks, portion, silent
 from ppu_core.models.classifiers import CLASSIFIERS
 from ppu_core.models.stacked.base_models import BASE_MODELS
-from ppu_core.models.stacked.cross_validation import N_MEMBERS, CrossValidatedEnsemble
+from ppu_core.models.stacked.cross_validation import SIX_FOLDS, THREE_FOLDS, CrossValidatedEnsemble
 from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.tables.parse.columns import Features
 
 _NUMBERS_PER_CHUNK = 2**23
+_MAX_SIX_FOLD_ROWS = 20_000  # With more, larger members gain little and cost much.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Ensembles:
         cls, training: TrainingData, progress: Progress, main: CrossValidatedEnsemble | None = None
     ) -> "Ensembles":
         """A `main` that is given was fitted on the same rows and features."""
+        is_short = len(training.labelled) <= _MAX_SIX_FOLD_ROWS
+        folding = SIX_FOLDS if is_short and training.job.classifier == AUTO else THREE_FOLDS
 
         def fit(rows: Ints, progress: Progress) -> CrossValidatedEnsemble:
             return CrossValidatedEnsemble.fit(
@@ -43,6 +47,7 @@ class Ensembles:
                 rows=rows,
                 groups=training.groups,
                 seed=training.job.random_state,
+                folding=folding,
                 progress=progress,
             )
 
@@ -50,7 +55,8 @@ class Ensembles:
         midway = len(training.labelled) / (len(training.labelled) + len(earlier))
         main = main or fit(training.labelled, portion(progress, 0, midway))
         backtest = fit(earlier, portion(progress, midway, 1)) if training.timeline else None
-        per_row = len(BASE_MODELS) * N_MEMBERS * training.n_classes + len(training.features.names)
+        per_class = len(BASE_MODELS) * folding.n_members
+        per_row = per_class * training.n_classes + len(training.features.names)
         return cls(main, backtest, _NUMBERS_PER_CHUNK // per_row)
 
     def for_evaluation(self, features: Features, rows: Ints) -> Floats:
