@@ -9,8 +9,8 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import Progress, portion
 from ppu_core.base.streams import Stream
 from ppu_core.data.folds import assign_folds
-from ppu_core.scoring.decisions.promise import class_costs
 from ppu_core.models.stacked.cross_validation import Folding
+from ppu_core.scoring.decisions.promise import class_costs
 from ppu_core.scoring.external.plausibility import Implausible, implausible
 from ppu_core.scoring.model.calibration import N_CALIBRATION_FOLDS, CrossFittedCalibration
 from ppu_core.scoring.model.ensembles import Ensembles

@@ -36,7 +36,9 @@ class Ensembles:
     ) -> "Ensembles":
         """A `main` that is given was fitted on the same rows and features."""
         is_short = len(training.labelled) <= _MAX_SIX_FOLD_ROWS
-        folding = SIX_FOLDS if is_short and training.job.classifier == AUTO else THREE_FOLDS
+        # Another model is judged by how much the members vary, which takes more than two.
+        is_ours = training.job.classifier == AUTO and training.external is None
+        folding = SIX_FOLDS if is_short and is_ours else THREE_FOLDS
 
         def fit(rows: Ints, progress: Progress) -> CrossValidatedEnsemble:
             return CrossValidatedEnsemble.fit(

@@ -10,7 +10,7 @@ from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.measures.methods import uncertainty
 from ppu_core.measures.trust import disagreement, member_spread, misfit, shortfall
 from ppu_core.measures.variance import flip
-from ppu_core.models.stacked.cross_validation import N_FOLDS, N_MEMBERS
+from ppu_core.models.stacked.cross_validation import Folding
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.calibration import Calibration
@@ -54,12 +54,13 @@ class Scores:
         self,
         rows: Ints,
         base_proba: Floats,
+        folding: Folding,
         calibration: Calibration,
         external: ExternalPredictions | None,
         job: Job,
     ) -> None:
         """Fill in what follows for these rows from (base models, members, rows, classes)."""
-        result = calibration.predict(base_proba.mean(axis=1), external and external[rows])
+        result = calibration.predict(folding.pool(base_proba), external and external[rows])
         self.proba[rows], self.predicted[rows], self.risk[rows] = result
         members = calibration.stacker.proba(base_proba)
         self.flip[rows] = flip(_weighted(members, calibration.costs))
@@ -72,8 +73,8 @@ class Scores:
             if theirs is None:
                 theirs = self.predicted[rows, None] == np.arange(self.proba.shape[1])
             self.compare(rows, theirs, reference=self.proba[rows])
-        if job.percentiles and len(members) == N_MEMBERS:
-            members = members[::N_FOLDS]  # As many as scored the rows that it is ranked among.
+        if job.percentiles:  # As many as scored the rows that it is ranked among.
+            members = folding.one_per_repeat(members)
         for name, options in job.methods.items():
             self.methods[name][rows] = uncertainty(name, members, **options)
 

@@ -98,9 +98,10 @@ class TableModel:
         """Score rows that no member trained on, by all the members."""
         rows = np.arange(features.n_rows)
         scores = Scores.empty(len(rows), len(self.schema.labels.classes), self.job.methods)
+        main = self.ensembles.main
         for part in self.ensembles.chunks(rows, portion(progress, 0, 0.7)):
-            base_proba = self.ensembles.main.base_proba(features, part)
-            scores.record(part, base_proba, self.calibration, external, self.job)
+            base_proba = main.base_proba(features, part, self.calibration.stacker.used)
+            scores.record(part, base_proba, main.folding, self.calibration, external, self.job)
         found = self.novelty.measure(features, rows, False, portion(progress, 0.7, 1))
         self._complete(scores, rows, found)
         self._compare_with_reference(scores, features, rows, labelled=False)
@@ -139,7 +140,8 @@ class TableModel:
         assert self.ensembles.backtest is not None
         predict = partial(self.ensembles.backtest.base_proba, altered)
         rows = np.arange(altered.n_rows)
-        base_proba = self.ensembles.in_chunks(lambda part: predict(part).mean(axis=1), rows)
+        pool = self.ensembles.backtest.folding.pool
+        base_proba = self.ensembles.in_chunks(lambda part: pool(predict(part)), rows)
         return self.calibration.predict(base_proba, external)
 
     def _compare_with_reference(

@@ -15,8 +15,9 @@ from ppu_core.models.members import Concatenated
 from ppu_core.models.neural.batched import Architecture
 from ppu_core.models.neural.networks import Networks
 from ppu_core.models.stacked.base_models import BaseModels, TableNetwork
-from ppu_core.models.stacked.cross_validation import CrossValidatedEnsemble
+from ppu_core.models.stacked.cross_validation import CrossValidatedEnsemble, Folding
 from ppu_core.models.stacked.encoded import EncodedEnsemble
+from ppu_core.models.stacked.kernel_ridge import KernelRidge
 from ppu_core.models.stacked.stacking import Stacker
 from ppu_core.scoring.external.plausibility import Implausible
 from ppu_core.scoring.external.predictions import ExternalPredictions
@@ -65,6 +66,7 @@ _DATACLASSES = {
     "table model": TableModel,
     "ensembles": Ensembles,
     "cross-validated ensemble": CrossValidatedEnsemble,
+    "folding": Folding,
     "encoded ensemble": EncodedEnsemble,
     "reference": TableReference,
     "stacker": Stacker,
@@ -80,6 +82,7 @@ _DATACLASSES = {
     "usual numbers": UsualNumbers,
     # The members.
     "base models": BaseModels,
+    "kernel ridge": KernelRidge,
     "table network": TableNetwork,
     "architecture": Architecture,
     "scaling": Scaling,

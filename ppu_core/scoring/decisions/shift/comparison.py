@@ -26,7 +26,7 @@ _MIN_REFERENCE_ROWS = 10
 _MIN_NOVELTY_GAP, _BEYOND_COLUMNS = 0.08, 1.5
 _MIN_FAR_ROWS, _MANY, _USUAL_FAR_SHARE, _FALSE_ALARM = 3, 0.3, 0.02, 0.001
 _MIN_UNEXPLAINED_GAP = 0.06
-# Coarse, since twelve members give a slightly other risk than the four that scored a labelled row.
+# Coarse, since all the members give a slightly other risk than the few that held a row out.
 _RISK_BINS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8)
 
 
