@@ -11,6 +11,7 @@ from numbers import Real
 from typing import Any, TypeVar
 
 from ppu_core.base.errors import InputError
+from ppu_core.base.registry import Live
 
 AUTO = "auto"
 
@@ -219,6 +220,15 @@ class Flag(Parameter):
         return str(value).lower()
 
 
+@dataclass(frozen=True)
+class Plugin:
+    """Where a user registered a declaration, and when, in nanoseconds."""
+
+    file: str
+    line: int
+    registered: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Declaration:
     """A problem, classifier or method. `formula` is LaTeX."""
@@ -228,6 +238,12 @@ class Declaration:
     explanation: str
     formula: str = ""
     parameters: tuple[Parameter, ...] = ()
+    plugin: Plugin | None = None
+
+    @property
+    def is_plugin(self) -> bool:
+        """Whether it is a user's own code, which another installation lacks."""
+        return self.plugin is not None
 
     def options(self, chosen: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Every parameter's checked value: the given one, or its default."""
@@ -253,9 +269,12 @@ def by_name(*declarations: Declared) -> dict[str, Declared]:
 
 
 def menu(name: str, label: str, default: str, entries: Mapping[str, Declaration]) -> Choice:
-    """The choice between declared entries."""
-    return Choice(name, label, default, {key: entry.label for key, entry in entries.items()})
+    """The choice between declared entries, with any that are registered later."""
+    labels = Live(lambda: {key: entry.label for key, entry in entries.items()})
+    return Choice(name, label, default, labels)
 
 
 def look_up(kind: str, name: str, entries: Mapping[str, Declared]) -> Declared:
+    if isinstance(name, str) and name in entries:
+        return entries[name]
     return entries[menu(kind, kind, "", entries).check(name)]

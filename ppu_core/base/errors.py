@@ -18,6 +18,10 @@ class InputError(ValueError):
     """
 
 
+class PluginError(InputError):
+    """A failure in a plug-in's code, whose message already names the file and the line."""
+
+
 class ScoringWarning(UserWarning):
     """Warns of a finding that changed a scored table's decisions, or that puts them in doubt.
 

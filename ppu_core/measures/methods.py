@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from ppu_core.base.arrays import Floats
 from ppu_core.base.declarations import Declaration, by_name, look_up
 from ppu_core.base.errors import InputError
+from ppu_core.base.registry import plugins_of
+from ppu_core.base.wording import joined
 from ppu_core.measures.credal import CREDAL_LOSS, CREDAL_PART, SHANNON_PARTS, credal_score
 from ppu_core.measures.data_gap import N_NEIGHBORS, data_gap
 from ppu_core.measures.gradnorm import GRADNORM_PARAMETERS, gradnorm
@@ -54,7 +56,7 @@ class Method(Declaration):
     floor: Callable[..., float] | None = None
     takes_logs: Callable[..., bool] = lambda **options: False
     tune: Callable[..., dict[str, Any]] | None = None
-    seconds: Callable[..., float] = lambda points, rows, size, **options: 1e-5 * points
+    seconds: Callable[..., float] = lambda points, rows, size, /, **options: 1e-5 * points
 
     def title(self, n_classes: int) -> str:
         """The method's name, for a menu."""
@@ -88,7 +90,7 @@ def _tracin_seconds(points: int, rows: int, size: int, automatic: bool, **option
     return seconds_per_weight_and_row * points * size * steps * (overhead_rows + batch)
 
 
-METHODS = by_name(
+_BUILT_IN = by_name(
     Method(
         name="bregman",
         label="Bregman information",
@@ -222,15 +224,17 @@ METHODS = by_name(
         score=data_gap,
     ),
 )
+METHODS = _BUILT_IN | plugins_of(Method)
 
 
-def uncertainty(method: str, proba: ArrayLike, **options: Any) -> Floats:
+def uncertainty(method: str, proba: ArrayLike | None = None, **options: Any) -> Floats:
     """Score the members' probabilities by a method's name.
 
     Parameters
     ----------
     method : {"bregman", "dirichlet", "flip", "second_order", "wasserstein", "credal"}
-        The method. The function of the same name gives its formula.
+        The method. The function of the same name gives its formula. A name from `register_method`
+        will do too.
     proba : array-like of shape (n_members, n_points, n_classes)
         Each member's class probabilities, as `Ensemble.member_proba` returns them.
     **options
@@ -238,7 +242,8 @@ def uncertainty(method: str, proba: ArrayLike, **options: Any) -> Floats:
         `part` chooses the result, and is "epistemic" by default. For "second_order" and
         "wasserstein" it may also be "total" or "aleatoric". For "credal" it may be "lower",
         "upper", "total_lower", "total_upper", "hartley", "conflict" (upper − Hartley) or "gap"
-        (upper − lower); the last three always use log loss.
+        (upper − lower); the last three always use log loss. A registered method takes its
+        parameters, and whichever of `X`, `y` and `points` its function names.
 
     Returns
     -------
@@ -255,6 +260,13 @@ def uncertainty(method: str, proba: ArrayLike, **options: Any) -> Floats:
     array([0.15])
     """
     declared = look_up("method", method, METHODS)
+    if proba is None and "proba" in declared.needs:
+        raise InputError(f"{method} needs proba, the members' probabilities.")
+    if declared.is_plugin:
+        rows = {need: options.pop(need, None) for need in declared.needs if need != "proba"}
+        if missing := [need for need, value in rows.items() if value is None]:
+            raise InputError(f"{method} needs {joined(missing)}. Pass each by its name.")
+        return declared.score(proba, **rows, **declared.options(options))
     if declared.needs != ("proba",):
         function = declared.function or method
         raise InputError(f"{method} needs more than probabilities. Call ppu.{function} instead.")

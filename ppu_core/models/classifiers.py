@@ -9,6 +9,7 @@ import numpy as np
 from ppu_core.base.arrays import Bools, Floats
 from ppu_core.base.declarations import AUTO, Declaration, Number, by_name
 from ppu_core.base.progress import Progress, silent
+from ppu_core.base.registry import plugins_of
 from ppu_core.models.classical.gaussian_process import fit_gaussian_processes
 from ppu_core.models.classical.linear import fit_logistic, fit_naive_bayes
 from ppu_core.models.classical.neighbours import fit_neighbours
@@ -40,7 +41,7 @@ class Classifier(Declaration):
     """
 
     fit: Callable[..., Members]
-    seconds: Callable[..., float] = lambda rows, **options: 0.001 + 2e-6 * rows
+    seconds: Callable[..., float] = lambda rows, /, **options: 0.001 + 2e-6 * rows
     seeded: bool = False
     memorises: bool = False
     complexity: tuple[str, tuple[Any, ...]] | None = None
@@ -87,7 +88,7 @@ _DEPTH = Number.at("max_depth", "Depth", AUTO, *_DEPTHS, help="Auto grows each t
 _SCALES = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0)
 _BY_EVIDENCE = "Auto picks the value under which the sample is most likely."
 
-CLASSIFIERS = by_name(
+_BUILT_IN = by_name(
     Classifier(
         name="knn",
         label="Nearest neighbours",
@@ -210,3 +211,4 @@ CLASSIFIERS = by_name(
         memorises=True,
     ),
 )
+CLASSIFIERS = _BUILT_IN | plugins_of(Classifier)

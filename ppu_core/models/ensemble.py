@@ -17,6 +17,7 @@ from ppu_core.base.arrays import Bools, Floats
 from ppu_core.base.declarations import Number, Parameter, check_options, look_up
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, chunks, silent
+from ppu_core.base.registry import Parcel
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.models.estimators import fit_estimators
 from ppu_core.models.members import Concatenated, Members, Subset, zero_absent_classes
@@ -48,6 +49,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         One of "knn", "svm", "gaussian_process", "decision_tree", "random_forest", "xgboost",
         "naive_bayes", "neural_net", "logistic" and "auto", which is the classifier that scores
         tables. Any scikit-learn classifier or pipeline will do too, and is cloned for each member.
+        So will a name from `register_classifier`.
         A torch module must be trained already, and takes "dropout" or "laplace". It is copied,
         and must return logits. "dropout" masks its `nn.Dropout` layers, in 1d to 3d too, at their
         own rates. "laplace" needs its training rows, and a last layer that is an `nn.Linear`.
@@ -240,6 +242,14 @@ class Ensemble(ClassifierMixin, BaseEstimator):
             self.options = {**(self.options or {}), **options}
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        """With the plug-in that it names, if any, which a worker of a search would not know."""
+        parcel = Parcel.of([self.classifier])
+        return super().__getstate__() | ({"_parcel": parcel} if parcel.declared else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({key: value for key, value in state.items() if key != "_parcel"})
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         if isinstance(self.classifier, BaseEstimator):
@@ -311,9 +321,11 @@ class Ensemble(ClassifierMixin, BaseEstimator):
     def _train(
         self, resamples: Resamples, sampling: Sampling, weights: Floats | None, progress: Progress
     ) -> Self:
-        origin = Origin.of(
-            resamples, (sampling.name, weights, *self._settings()), self.random_state
-        )
+        classifier, options = self._settings()
+        # A plug-in that is registered again is another classifier under the same name.
+        version = CLASSIFIERS[classifier].plugin if isinstance(classifier, str) else None
+        settings = sampling.name, weights, classifier, options, version
+        origin = Origin.of(resamples, settings, self.random_state)
         earlier = self._earlier()
         kept = len(earlier.seeds) if earlier and earlier.agrees_with(origin) else 0
         if not kept:

@@ -29,19 +29,23 @@ class Estimators:
     def _member_proba(self, points: Any, member: Any) -> Floats:
         if not hasattr(member, "predict_proba"):
             return (member.predict(points)[:, None] == self.classes).astype(np.float64)
-        seen = member.predict_proba(points)
-        proba = np.zeros((len(seen), len(self.classes)))
-        proba[:, np.searchsorted(self.classes, member.classes_)] = seen
-        return proba
+        return with_all_classes(member.predict_proba(points), member.classes_, self.classes)
+
+
+def with_all_classes(seen: Floats, seen_classes: np.ndarray, classes: np.ndarray) -> Floats:
+    """A member's probabilities, with zeros for the classes that its rows lacked."""
+    proba = np.zeros((len(seen), len(classes)))
+    proba[:, np.searchsorted(classes, seen_classes)] = seen
+    return proba
 
 
 def fit_estimators(resamples: Resamples, progress: Progress, estimator: Any) -> Estimators:
     """A clone of `estimator` per member. One without probabilities gives its vote as 0 or 1."""
-    fit = partial(_fit_member, resamples, estimator)
+    fit = partial(fit_member, resamples, estimator)
     return Estimators(map_members(fit, range(resamples.n_members), progress), resamples.classes)
 
 
-def _fit_member(resamples: Resamples, estimator: Any, member: int) -> Any:
+def fit_member(resamples: Resamples, estimator: Any, member: int) -> Any:
     rows = resamples.rows[member]
     if np.ptp(resamples.y[rows]) == 0:
         estimator = DummyClassifier()

@@ -6,12 +6,14 @@ import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cached_property
+from types import FunctionType, SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
 
 from ppu_core.base.progress import Progress, Waiting, silent
+from ppu_core.base.registry import Parcel, revision
 
 Result = TypeVar("Result")
 
@@ -19,12 +21,14 @@ _SHARING = Waiting("Waiting for the same work, already under way")
 _SCRATCH_SHARE = 0.1
 _POLL_SECONDS = 0.05
 _ENTRY_OVERHEAD_BYTES = 2000
+_UNMEASURED_BYTES = 2**24
 
 
 class StageCache:
     """Keeps the most recently used results. Callers who want the same one share its computation.
 
     Streamlit's caches will not do: their functions cannot report progress or be abandoned.
+    Keys hold names, so a result is found only for as long as the plug-ins stay the same.
     """
 
     def __init__(self, megabytes: int = 400) -> None:
@@ -46,12 +50,13 @@ class StageCache:
     def peek(self, key: Hashable) -> Any:
         """The stored result, or None."""
         with self._lock:
-            return self._done.get(key, (None,))[0]
+            return self._done.get((revision(), key), (None,))[0]
 
     def get(
         self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent
     ) -> Result:
         """The stored result, or a new one. If one caller gives up, a waiting one takes over."""
+        key = revision(), key
         while True:
             with self._lock:
                 if key in self._done:
@@ -74,9 +79,24 @@ class StageCache:
             finished.set()
 
 
+class _WithoutCode(pickle.Pickler):
+    """Code takes no room of its own, and a plug-in's cannot be pickled by name."""
+
+    def reducer_override(self, value: Any) -> Any:
+        is_code = isinstance(value, FunctionType | type | Parcel) and value is not str
+        return (str, ()) if is_code else NotImplemented
+
+
 def _bytes_held(result: Any) -> int:
     if isinstance(result, np.ndarray):
         return result.nbytes + _ENTRY_OVERHEAD_BYTES
-    buffers: list[pickle.PickleBuffer] = []
-    rest = pickle.dumps(result, protocol=5, buffer_callback=buffers.append)
-    return len(rest) + sum(buffer.raw().nbytes for buffer in buffers) + _ENTRY_OVERHEAD_BYTES
+    sizes = [_ENTRY_OVERHEAD_BYTES]
+
+    def count(data: Any) -> None:
+        sizes.append(memoryview(data).nbytes)
+
+    try:
+        _WithoutCode(SimpleNamespace(write=count), protocol=5, buffer_callback=count).dump(result)
+    except Exception:  # A plug-in's model may hold anything, such as a lock.
+        return sum(sizes) + _UNMEASURED_BYTES
+    return sum(sizes)

@@ -84,9 +84,15 @@ def landscape(pipeline: Pipeline, grid: Grid, progress: Progress = silent) -> La
 
 
 def true_proba(pipeline: Pipeline, points: Floats) -> Floats | None:
+    """None for rows without a generator, and for a generator without a truth."""
     toy = pipeline.data.toy
-    if toy is None:
-        return None
+    return required_truth(pipeline, points) if toy and toy.has_truth else None
+
+
+def required_truth(pipeline: Pipeline, points: Floats) -> Floats:
+    """For a study of a toy problem that means nothing without it. May raise `InputError`."""
+    toy = pipeline.data.toy
+    assert toy is not None
     return pipeline.cache.get((repr(toy), digest(points)), lambda: toy.posterior(points))
 
 
@@ -100,16 +106,15 @@ class Accuracy:
 
 
 def accuracy(pipeline: Pipeline, progress: Progress = silent) -> Accuracy | None:
-    """Of the members' mean on held-out rows, if there is a generator.
+    """Of the members' mean on held-out rows, if there is a generator with a truth.
 
     Each prediction earns its true probability of being right. That is accuracy without the luck
     of the labels, so it never exceeds the best possible.
     """
-    if pipeline.data.toy is None:
+    if pipeline.data.toy is None or not pipeline.data.toy.has_truth:
         return None
     points, _ = held_out(pipeline.data.toy, pipeline.settings["seed"])
-    truth = true_proba(pipeline, points)
-    assert truth is not None
+    truth = required_truth(pipeline, points)
     members = pipeline.proba(points, progress)
 
     def earned(proba: Floats) -> float:

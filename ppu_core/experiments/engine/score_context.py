@@ -54,7 +54,7 @@ def score_context(
     if settings["percentile"]:
         rows = reference_rows(pipeline.data, settings["seed"])
         reference = ReferenceScale(len(rows), float(pipeline.scores(rows).max()))
-    if settings.options(method).get("automatic"):
+    if method.tune and settings.options(method)["automatic"]:
         chosen = pipeline.method_options()
         tuned = settings | {f"{method.name}.{name}": value for name, value in chosen.items()}
     effects = tuple(

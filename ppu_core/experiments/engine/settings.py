@@ -7,6 +7,7 @@ from typing import Any
 
 from ppu_core.base.declarations import AUTO, Choice, Declaration, Flag, Number, Parameter, menu
 from ppu_core.base.errors import InputError
+from ppu_core.base.registry import Live, Parcel
 from ppu_core.base.streams import MAX_SEED
 from ppu_core.data.toys import PROBLEMS, Problem, Toy
 from ppu_core.measures.methods import METHODS, Method
@@ -57,16 +58,16 @@ def keys_of(declared: Declaration) -> list[str]:
     return [f"{declared.name}.{parameter.name}" for parameter in declared.parameters]
 
 
-PARAMETERS: dict[str, Parameter] = {parameter.name: parameter for parameter in _GENERAL} | {
-    key: parameter
-    for declared in (
-        *PROBLEMS.values(),
-        *CLASSIFIERS.values(),
-        *SAMPLINGS.values(),
-        *METHODS.values(),
-    )
-    for key, parameter in zip(keys_of(declared), declared.parameters, strict=True)
-}
+def _parameters() -> dict[str, Parameter]:
+    return {parameter.name: parameter for parameter in _GENERAL} | {
+        key: parameter
+        for entries in (PROBLEMS, CLASSIFIERS, SAMPLINGS, METHODS)
+        for declared in entries.values()
+        for key, parameter in zip(keys_of(declared), declared.parameters, strict=True)
+    }
+
+
+PARAMETERS = Live(_parameters)
 
 
 def parameter_of(key: str) -> Parameter:
@@ -126,8 +127,8 @@ class Settings:
     def __hash__(self) -> int:
         return hash(tuple(self.given.items()))
 
-    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
-        return Settings, (dict(self.given),)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Parcel.of([*self.given, *self.given.values()]).around(Settings, dict(self.given))
 
     def __repr__(self) -> str:
         return f"Settings({dict(self.given)!r})"
@@ -181,7 +182,7 @@ class Settings:
     @property
     def n_classes(self) -> int:
         """The number of classes in the toy problem."""
-        return len(self.problem.shapes_at(self.options(self.problem)))
+        return self.problem.population(**self.options(self.problem)).n_classes
 
     def score_title(self, n_classes: int) -> str:
         """Name the score for a chart: the method and, if it has several parts, the one shown.

@@ -8,6 +8,7 @@ from typing import Any
 from ppu_core.base.declarations import AUTO, Choice, Several
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, silent
+from ppu_core.base.registry import Live
 from ppu_core.experiments.engine.budget import check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.grids import toy_grid
@@ -54,9 +55,12 @@ class Dimension:
 def _along(key: str, name: str, label: str, *default: str, **variants: Any) -> Dimension:
     parameter = PARAMETERS[key]
     assert isinstance(parameter, Choice)
-    options = {**parameter.options, **{item: text for item, (text, _) in variants.items()}}
-    if parameter.default == AUTO:
-        del options[AUTO]  # It stands for one of the others.
+    # "Automatic" stands for one of the others.
+    hidden = AUTO if parameter.default == AUTO else None
+    options = Live(
+        lambda: {item: text for item, text in parameter.options.items() if item != hidden}
+    )
+    options |= {item: text for item, (text, _) in variants.items()}
     changes = {item: change for item, (_, change) in variants.items()}
     return Dimension(key, Several(name, label, default, options), changes)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, product
 from math import prod
 from types import MappingProxyType
 from typing import Any
@@ -15,6 +15,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from ppu_core.base.declarations import Choice, Flag, Number, Parameter, Several, Values
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, nth_of, silent
+from ppu_core.base.registry import Parcel
 from ppu_core.experiments.engine.budget import Work, check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
@@ -140,8 +141,9 @@ class Sweep:
     def __hash__(self) -> int:
         return hash(self._key())
 
-    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return Sweep, (self.settings, dict(self.axes), self.n_seeds)
+    def __reduce__(self) -> tuple[Any, ...]:
+        parcel = Parcel.of(chain(self.axes, *self.axes.values()))
+        return parcel.around(Sweep, self.settings, dict(self.axes), self.n_seeds)
 
     def __repr__(self) -> str:
         return f"Sweep({self.settings!r}, {dict(self.axes)!r}, n_seeds={self.n_seeds})"

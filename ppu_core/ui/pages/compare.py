@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from ppu_core.base.declarations import Declaration
+from ppu_core.base.wording import joined
 from ppu_core.experiments.studies.compare import (
     ACROSS,
     MAPS,
@@ -74,7 +75,10 @@ def draw_note(result: Comparison) -> None:
     if all(panel.kind == DATA for panel in request.panels):
         reading_note(_data_note(request))
     elif result.context is None:
-        reading_note("Paler is less sure. The solid boundary is learned, and the dotted one true.")
+        true = ", and the dotted one true" * any(_truths(request))
+        reading_note(
+            f"Paler is less sure. The solid boundary is learned{true}.{_no_truth(request)}"
+        )
     elif request.varies("method"):
         several = len({run.unit for run in request.scored}) > 1
         hint = "Percentiles put all methods on one scale." * several
@@ -106,10 +110,23 @@ def _data_note(request: CompareRequest) -> str:
     n_rows = request.settings["n_samples"]
     some = f" {MAX_POINTS_DRAWN:,} of {n_rows:,} are drawn." * (n_rows > MAX_POINTS_DRAWN)
     hole = any(panel.settings.toy().dead_zone for panel in request.panels)
-    return (
-        f"Each dot is a training point, coloured by its class.{some} The dotted curve is the true "
-        f"boundary{', and the dotted square a dead zone' * hole}."
+    dotted = (
+        f" The dotted curve is the true boundary{', and the dotted square a dead zone' * hole}."
     )
+    return (
+        f"Each dot is a training point, coloured by its class.{some}"
+        f"{dotted * any(_truths(request))}{_no_truth(request)}"
+    )
+
+
+def _truths(request: CompareRequest) -> list[bool]:
+    return [panel.settings.problem.has_truth for panel in request.panels]
+
+
+def _no_truth(request: CompareRequest) -> str:
+    problems = (panel.settings.problem for panel in request.panels)
+    unknown = dict.fromkeys(f"“{problem.label}”" for problem in problems if not problem.has_truth)
+    return f" The true boundary of {joined(list(unknown))} is not known." if unknown else ""
 
 
 def _seed_note(request: CompareRequest) -> str:

@@ -5,12 +5,19 @@ from functools import partial
 import streamlit as st
 
 from ppu_core.base.declarations import Choice, Number, Several, menu
+from ppu_core.base.registry import Live
 from ppu_core.experiments.studies.scoreboard.benchmark import (
     Benchmark,
     BenchmarkRequest,
     run_benchmark,
 )
-from ppu_core.experiments.studies.scoreboard.data import SOURCE, Source, load_source, table_source
+from ppu_core.experiments.studies.scoreboard.data import (
+    SOURCE,
+    UPLOAD,
+    Source,
+    load_source,
+    table_source,
+)
 from ppu_core.experiments.studies.scoreboard.leaderboard import CONFIDENCE, verdict
 from ppu_core.experiments.studies.scoreboard.methods import (
     BENCHMARK_METHODS,
@@ -35,17 +42,13 @@ from ppu_core.ui.text import heading, plain, reading_note
 from ppu_core.ui.uploads import LASTING, private_cache, remember, table_uploader
 
 TASK = menu("task", "Task", "rejection", TASKS)
-UPLOAD = "upload"
 DATA = Choice(
-    SOURCE.name, SOURCE.label, SOURCE.default, {**SOURCE.options, UPLOAD: "Your own table"}
+    SOURCE.name,
+    SOURCE.label,
+    SOURCE.default,
+    Live(lambda: {**SOURCE.options, UPLOAD: "Your own table"}),
 )
 N_SEEDS = Number("n_seeds", "Seeds", 5, 2, 20, help="Each seed is another split and another fit.")
-METHODS = Several(
-    "methods",
-    "Methods",
-    tuple(name for name in BENCHMARK_METHODS if name != "tracin_automatic"),
-    {name: method.label for name, method in BENCHMARK_METHODS.items()},
-)
 RANK = Choice("rank", "Rank", "methods", {"methods": "Methods", "sources": "Sources"})
 SOURCES = Several(
     "sources",
@@ -57,11 +60,18 @@ MEASURE = Choice(
     "measure",
     "Measure",
     MUTUAL_INFORMATION,
-    {name: method.label for name, method in MEASURES.items()},
+    Live(lambda: {name: method.label for name, method in MEASURES.items()}),
     help="The score that every source's members are turned into.",
 )
 
 _TITLES = {"methods": "Which method should I use?", "sources": "Where should members come from?"}
+
+
+def _method_choice() -> Several:
+    """Plug-ins are ranked from the start."""
+    labels = {name: method.label for name, method in BENCHMARK_METHODS.items()}
+    usual = tuple(name for name in labels if name != "tracin_automatic")
+    return Several("methods", "Methods", usual, labels)
 
 
 def read_request(controls: Controls) -> BenchmarkRequest | None:
@@ -75,7 +85,7 @@ def read_request(controls: Controls) -> BenchmarkRequest | None:
         measure = controls.control(MEASURE) if of_sources else ""
         n_seeds = controls.control(N_SEEDS)
     with sidebar.folded:
-        names = controls.control(SOURCES if of_sources else METHODS)
+        names = controls.control(SOURCES if of_sources else _method_choice())
     sidebar.model(n_classes=2, fresh=False)
     for sampling in names if of_sources else ():
         sidebar.parameters(SAMPLINGS[sampling], n_classes=2)
@@ -138,7 +148,11 @@ def draw_leaderboards(result: Benchmark) -> None:
 def draw_queries(controls: Controls, result: Benchmark) -> None:
     """Where each method asked for labels, if the task queries and the data has a map."""
     source, first_seed = result.request.source, result.seeds[0]
-    if source.toy and result.task.queries and first_seed:
+    if not (source.toy and result.task.queries and first_seed):
+        return
+    if not source.toy.has_truth:
+        reading_note("This problem has no true probabilities to draw the queries on.")
+    else:
         still_maps(controls, "queries", [query_maps(source, first_seed, result.request.methods)])
         reading_note("The first seed's queries on the true probabilities: grey points were given.")
 

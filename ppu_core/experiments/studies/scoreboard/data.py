@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any, cast
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn import datasets
 from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
 from ppu_core.base.declarations import Choice
 from ppu_core.base.errors import InputError
+from ppu_core.base.registry import Live, revision
 from ppu_core.base.streams import Stream
 from ppu_core.data.folds import assign_folds
 from ppu_core.data.titanic import load_titanic
@@ -24,6 +25,7 @@ from ppu_core.tables.schema.preparing import prepare_labelled
 from ppu_core.tables.schema.roles import leakage_cautions
 
 MAX_ROWS_EACH = 500
+UPLOAD = "upload"  # Stands for a visitor's table, beside the options of `SOURCE`.
 
 _MASKED_SHARE = 0.15
 _SHIFT, _SHIFTED_SHARE = 3.0, 0.25
@@ -140,8 +142,10 @@ def _bundled(name: str) -> Source:
     return Source(*getattr(datasets, f"load_{name}")(return_X_y=True))
 
 
-_LOADERS: dict[str, tuple[str, Callable[[], Source]]] = {
-    **{name: (problem.label, partial(_toy, name)) for name, problem in PROBLEMS.items()},
+_TOYS: Live[tuple[str, Callable[[], Source]]] = Live(
+    lambda: {name: (problem.label, partial(_toy, name)) for name, problem in PROBLEMS.items()}
+)
+_LOADERS = _TOYS | {
     "ring_blobs_3": ("Ring of blobs, three classes", partial(_toy, "ring_blobs", n_classes=3)),
     "titanic": ("Titanic", _titanic),
     **{
@@ -149,11 +153,17 @@ _LOADERS: dict[str, tuple[str, Callable[[], Source]]] = {
         for name in ("iris", "wine", "breast_cancer", "digits")
     },
 }
-SOURCE = Choice("data", "Data", "titanic", {name: label for name, (label, _) in _LOADERS.items()})
+SOURCE = Choice(
+    "data", "Data", "titanic", Live(lambda: {name: label for name, (label, _) in _LOADERS.items()})
+)
 
 
-@cache
 def load_source(name: str) -> Source:
+    return _load(name, revision())
+
+
+@lru_cache(32)
+def _load(name: str, revision: int) -> Source:
     return _LOADERS[name][1]()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ppu_core.base.arrays import Floats
 from ppu_core.base.progress import Progress
+from ppu_core.base.registry import Live
 from ppu_core.base.streams import Stream
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import Settings
@@ -46,10 +47,12 @@ def _part(label: str, method: str, part: str, is_baseline: bool = False) -> Benc
 
 
 # A method that splits uncertainty stands for its epistemic part, as it does in a link.
-BENCHMARK_METHODS = {
-    name: BenchmarkMethod(method.label + " (epistemic)" * method.splits, {"method": name})
-    for name, method in METHODS.items()
-} | {
+BENCHMARK_METHODS = Live(
+    lambda: {
+        name: BenchmarkMethod(method.label + " (epistemic)" * method.splits, {"method": name})
+        for name, method in METHODS.items()
+    }
+) | {
     "tracin_automatic": BenchmarkMethod(
         "TracIn, automatic", {"method": "tracin", "tracin.automatic": True}
     ),
@@ -60,7 +63,9 @@ BENCHMARK_METHODS = {
     TOP_PROBABILITY: _part("1 − top probability (total)", "wasserstein", "total", True),
     RANDOM: BenchmarkMethod("Random", {}, True, True),
 }
-MEASURES = {name: method for name, method in BENCHMARK_METHODS.items() if "proba" in method.needs}
+MEASURES = Live(
+    lambda: {name: method for name, method in BENCHMARK_METHODS.items() if "proba" in method.needs}
+)
 """The methods that read the members, and so can tell one source of them from another."""
 
 
