@@ -1,4 +1,4 @@
-"""The thesis's figures and the lessons: text and links, read from `assets/`."""
+"""The thesis's figures and the lessons: text and links, read from `assets/` and added folders."""
 
 import tomllib
 from dataclasses import dataclass
@@ -6,10 +6,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from ppu_core.base.paths import ASSETS
+from ppu_core.base.errors import InputError
+from ppu_core.base.paths import APP_ROOT, ASSETS
+from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.experiments.studies.claims.statements import Claim
 
 LESSONS = ASSETS / "lessons"
+INDEX = "figures"  # Stands among the lessons' names for the index of the thesis's figures.
+
+ADDED_FOLDERS: list[Path] = []
 
 
 @dataclass(frozen=True)
@@ -65,26 +70,77 @@ def thesis_figures() -> list[Figure]:
 
 def load_lessons() -> tuple[dict[str, Lesson], list[str]]:
     """The lessons by name, in the order of their files, and what is wrong with any that fail."""
-    lessons, faults = {}, []
-    for path in sorted(LESSONS.glob("*.toml")):
-        try:
-            stored = _read(path)
-            steps = tuple(map(_step, stored["step"]))
-            lessons[path.stem.lstrip("0123456789-") or path.stem] = Lesson(
-                str(stored["title"]), steps
-            )
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            faults.append(
-                f"The lesson {path.name} is left out ({error}). It needs a title, and each "
-                "[[step]] needs ask, link, control and explain. Any [[step.claim]] needs text, "
-                "holds and its numbers."
-            )
+    lessons, faults = _load([LESSONS, *ADDED_FOLDERS])
+    return lessons, [f"The lesson {path.name} is left out. {why}" for path, why in faults.items()]
+
+
+def add_lessons(folder: Path) -> None:
+    """Offer a folder's lessons after the others, or raise `InputError` naming each broken file."""
+    place = folder.expanduser().resolve()
+    if not any(place.glob("*.toml")):
+        raise InputError(f"{folder} is not a folder with lesson files, whose names end in .toml.")
+    if place in (LESSONS.resolve(), *ADDED_FOLDERS):
+        return
+    _, faults = _load([LESSONS, *ADDED_FOLDERS, place])
+    if broken := [
+        f"The lesson {folder / path.name} cannot be used. {why}"
+        for path, why in faults.items()
+        if path.parent == place
+    ]:
+        raise InputError(" ".join(broken))
+    ADDED_FOLDERS.append(place)
+
+
+def _load(folders: list[Path]) -> tuple[dict[str, Lesson], dict[Path, str]]:
+    lessons, faults, owners = {}, {}, {INDEX: "the index of figures"}
+    for folder in folders:
+        for path in sorted(folder.glob("*.toml")):
+            name = path.stem.lstrip("0123456789-") or path.stem
+            try:
+                if name in owners:
+                    raise InputError(f"Its name, {name}, is that of {owners[name]}. Rename it.")
+                lesson = _lesson(path)
+                if folder != LESSONS:
+                    _check_links(lesson)
+                lessons[name], owners[name] = lesson, path.name
+            except InputError as error:
+                faults[path] = str(error)
     return lessons, faults
+
+
+def _lesson(path: Path) -> Lesson:
+    try:
+        stored = _read(path)
+        if not (steps := tuple(map(_step, stored["step"]))):
+            raise KeyError("step")
+        return Lesson(str(stored["title"]), steps)
+    except OSError as error:
+        raise InputError(f"It cannot be read ({error.strerror}).") from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        what = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(
+            f"It has a fault ({what}). It needs a title, and each [[step]] needs ask, link, "
+            "control and explain. Any [[step.claim]] needs text, holds and its numbers."
+        ) from None
+
+
+def _check_links(lesson: Lesson) -> None:
+    """A page would fall back to its default, and the step's words would not fit the picture."""
+    for number, step in enumerate(lesson.steps, 1):
+        if step.page not in {path.stem for path in (APP_ROOT / "pages").glob("*.py")}:
+            raise InputError(f"Step {number} links to {step.link}, which is not a page.")
+        for key in ("problem", "classifier", "method"):
+            try:
+                PARAMETERS[key].check(step.query.get(key, PARAMETERS[key].default))
+            except InputError as error:
+                hint = "If that is a plug-in, load it with --plugin."
+                raise InputError(f"In step {number}, {error} {hint}") from None
 
 
 def _step(stored: dict[str, Any]) -> Step:
     texts = {key: str(value) for key, value in stored.items() if key != "claim"}
     claims = tuple(Claim.parse(claim, texts["control"]) for claim in stored.get("claim", ()))
+    urlsplit(texts["link"])  # Raises here for what is not an address, and not on the page.
     return Step(**texts, claims=claims)
 
 

@@ -1,9 +1,11 @@
 """A landscape as a few lines of Python that give the same numbers."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ppu_core.base.arrays import UNSCALED
+from ppu_core.base.declarations import Declaration
 from ppu_core.base.streams import Stream
 from ppu_core.experiments.engine.datasets import REFERENCE_ROWS
 from ppu_core.experiments.engine.landscapes import Landscape
@@ -30,6 +32,7 @@ def recipe(shown: Landscape, sampling: str) -> str:
         "import numpy as np",
         "import ppu_core as ppu",
         "",
+        *plugin_lines(settings.classifier, method, *[settings.problem] * bool(data.toy)),
         *rows,
         f"xs = np.linspace({grid.x_range[0]}, {grid.x_range[1]}, {grid.resolution})",
         f"ys = np.linspace({grid.y_range[0]}, {grid.y_range[1]}, {grid.resolution})",
@@ -57,6 +60,15 @@ def recipe(shown: Landscape, sampling: str) -> str:
     return "\n".join(lines) + "\n"
 
 
+def plugin_lines(*used: Declaration) -> list[str]:
+    """A script loads a plug-in's file by name. Its code and its folder are not the visitor's."""
+    files = dict.fromkeys(Path(one.plugin.file).name for one in used if one.plugin)
+    if not files:
+        return []
+    note = "# Run this in a folder with each plug-in's file, which whoever started the app has."
+    return [note, *(f"ppu.load_plugin({file!r})" for file in files), ""]
+
+
 def _score(settings: Settings, n_classes: int, points: str, proba: str) -> str:
     method, options = settings.method, settings.options(settings.method)
     if method.needs == ("proba",):
@@ -66,6 +78,8 @@ def _score(settings: Settings, n_classes: int, points: str, proba: str) -> str:
         return _call(method.function, [proba, "X", "y", points], keywords) + f".{method.name}"
     named = {"points": points, "proba": proba}
     inputs = [f"{need}={named.get(need, need)}" for need in method.needs if need != "progress"]
+    if method.is_plugin:
+        return _call("uncertainty", [repr(method.name), *inputs], options)
     return _call(method.name, inputs, options) + ".mean(axis=1)" * method.per_label
 
 

@@ -1,0 +1,1 @@
+"""A user's own classifiers, methods and problems, turned into declarations."""
