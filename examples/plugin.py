@@ -5,6 +5,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import ppu_core as ppu
 
-ppu.register_classifier("lda", LinearDiscriminantAnalysis(), label="Linear discriminant")
+ppu.register_classifier("lda", LinearDiscriminantAnalysis("lsqr"), label="Linear discriminant")
 ppu.register_method("spread", lambda proba: proba.std(axis=0).max(axis=1), label="Member spread")
 ppu.register_problem("rings", make_gaussian_quantiles, parameters={"n_classes": (2, 5)})
