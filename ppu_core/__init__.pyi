@@ -5,10 +5,17 @@ from .experiments.engine.settings import Settings as Settings
 from .experiments.studies.sensitivity import Sweep as Sweep
 from .experiments.studies.sensitivity import run_sweep as run_sweep
 from .figures.draw_map import draw_map as draw_map
+from .measures.conformal import conformal_sets as conformal_sets
 from .measures.credal import credal as credal
 from .measures.data_gap import data_gap as data_gap
 from .measures.decomposition import decompose as decompose
 from .measures.estimated_decomposition import estimate_decomposition as estimate_decomposition
+from .measures.evaluation.calibration import apply_temperature as apply_temperature
+from .measures.evaluation.calibration import brier_score as brier_score
+from .measures.evaluation.calibration import calibration_error as calibration_error
+from .measures.evaluation.calibration import fit_temperature as fit_temperature
+from .measures.evaluation.calibration import log_loss as log_loss
+from .measures.evaluation.calibration import reliability_curve as reliability_curve
 from .measures.evaluation.ranks import percentile as percentile
 from .measures.gradnorm import gradnorm as gradnorm
 from .measures.methods import uncertainty as uncertainty
@@ -22,10 +29,14 @@ from .measures.variance import flip as flip
 from .models.ensemble import Ensemble as Ensemble
 from .models.neural.evidential import EvidentialNet as EvidentialNet
 from .models.neural.neural_net import NeuralNet as NeuralNet
+from .models.regression.regressors import regression_bands as regression_bands
 from .scoring.auditing.audit import Audit as Audit
 from .scoring.auditing.audit import audit as audit
 from .scoring.job import Job as Job
 from .scoring.report import Report as Report
+from .scoring.saved.loading import SavedModel as SavedModel
+from .scoring.saved.loading import load_model as load_model
+from .scoring.streaming.applying import apply_model as apply_model
 from .scoring.workflow import score_table as score_table
 from .tables.read.reading import read_table as read_table
 

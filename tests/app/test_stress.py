@@ -15,9 +15,11 @@ PAGES = [
     "explore",
     "compare",
     "sensitivity",
+    "regression",
     "decomposition",
     "tracin",
     "second_order",
+    "calibration",
     "titanic",
     "scoreboard",
 ]

@@ -31,7 +31,7 @@ def entry(frame, name, **roles):
         ("n", ROW[::-1], "left out"),
         ("OrderID", draws(0, 10**7), "left out"),
         ("ref", [f"K{n}x" for n in ROW], "left out"),
-        ("remark", [f"called them {n} times" for n in ROW], "left out"),
+        ("remark", [f"called them {n} times" for n in ROW], "feature"),
         ("same", "x", "left out"),
         ("nothing", "", "left out"),
         ("ppu_error_risk", draws(0, 9), "left out"),
@@ -142,7 +142,9 @@ def test_a_missing_feature_is_named():
 def test_features_that_the_rows_to_score_do_not_have_yet(cells, now, n_rows, unfilled):
     training = labelled_table(table(boat=cells), "y")
     new = Schema.of(training).parse(table(boat=now)[:n_rows])
-    assert unfilled_features(training, new.features) == ["boat"] * unfilled
+    assert (
+        unfilled_features(training.features, new.features, training.profile) == ["boat"] * unfilled
+    )
 
 
 @pytest.mark.parametrize(

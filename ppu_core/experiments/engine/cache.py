@@ -31,7 +31,8 @@ class StageCache:
     Keys hold names, so a result is found only for as long as the plug-ins stay the same.
     """
 
-    def __init__(self, megabytes: int = 400) -> None:
+    def __init__(self, megabytes: int = 400, behind: "StageCache | None" = None) -> None:
+        self._behind = behind  # Its results are read, but never added to.
         self._done: LRUCache[Hashable, tuple[Any, int]] = LRUCache(
             megabytes * 2**20, getsizeof=lambda entry: entry[1]
         )
@@ -45,7 +46,7 @@ class StageCache:
     @cached_property
     def scratch(self) -> "StageCache":
         """A small cache beside this one, for passing work that should not push its results out."""
-        return StageCache(math.ceil(_SCRATCH_SHARE * self._done.maxsize / 2**20))
+        return StageCache(math.ceil(_SCRATCH_SHARE * self._done.maxsize / 2**20), behind=self)
 
     def peek(self, key: Hashable) -> Any:
         """The stored result, or None."""
@@ -56,6 +57,8 @@ class StageCache:
         self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent
     ) -> Result:
         """The stored result, or a new one. If one caller gives up, a waiting one takes over."""
+        if self._behind and (found := self._behind.peek(key)) is not None:
+            return found
         key = revision(), key
         while True:
             with self._lock:

@@ -1,6 +1,7 @@
 """A labelled table under a job: its features, its labels, and which of its rows are related."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from ppu_core.base.arrays import Ints
 from ppu_core.base.digests import digest
 from ppu_core.base.errors import InputError
+from ppu_core.base.wording import listed
+from ppu_core.measures.data_gap import MAX_ROWS
 from ppu_core.scoring.external.model import ExternalModel
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.external.reading import (
@@ -18,7 +21,9 @@ from ppu_core.scoring.external.reading import (
     with_its_classes,
 )
 from ppu_core.scoring.job import Job
+from ppu_core.scoring.model.text_features import fit_text, with_texts
 from ppu_core.scoring.model.timeline import Timeline, chosen_timeline, drifting_timeline
+from ppu_core.scoring.output.provenance import TableFacts
 from ppu_core.tables.names import match_names, require_name
 from ppu_core.tables.parse.columns import Features
 from ppu_core.tables.parse.table import ParsedTable
@@ -26,6 +31,7 @@ from ppu_core.tables.schema.groups import training_groups
 from ppu_core.tables.schema.near_copies import Link
 from ppu_core.tables.schema.preparing import LabelledTable, prepare_labelled, unfilled_features
 from ppu_core.tables.schema.roles import NoFeaturesError, Role
+from ppu_core.tables.text.copies import join_copied_texts
 
 _MIN_GROUPS = 3
 
@@ -38,9 +44,11 @@ class TrainingData:
     near copies, if any are. `external` holds another model's predictions, if the job judges one.
     `unfilled` names the features that were dropped because the rows to score do not have them yet.
     `drift` is a timeline that was found rather than named, and `timeline` is the one in use.
+
+    A saved model has only `TableFacts` for its `origin`, and features for the `sample` alone.
     """
 
-    source: ParsedTable
+    origin: ParsedTable | TableFacts
     job: Job
     table: LabelledTable
     groups: Ints
@@ -50,10 +58,49 @@ class TrainingData:
     timeline: Timeline | None = None
     drift: Timeline | None = None
     unfilled: tuple[str, ...] = ()
+    saved_sample: Ints | None = None
+
+    @property
+    def is_saved(self) -> bool:
+        return isinstance(self.origin, TableFacts)
+
+    @property
+    def source(self) -> ParsedTable:
+        if isinstance(self.origin, TableFacts):
+            raise InputError(
+                "That needs the labelled table, which a saved model does not hold. Fit again."
+            )
+        return self.origin
+
+    @property
+    def facts(self) -> TableFacts:
+        origin = self.origin
+        return origin if isinstance(origin, TableFacts) else TableFacts.of(origin.frame)
 
     @property
     def features(self) -> Features:
+        """Of every row, which a saved model does not have."""
+        assert not self.is_saved
         return self.table.features
+
+    @cached_property
+    def sample(self) -> Ints:
+        """The labelled rows that new ones are compared with, in order."""
+        if self.saved_sample is not None:
+            return self.saved_sample
+        rng = np.random.default_rng(self.job.random_state)
+        return np.sort(rng.permutation(self.labelled)[:MAX_ROWS])
+
+    def sampled(self, rows: Ints | None = None) -> Features:
+        """The features of the `sample`, or of these rows of it."""
+        rows = self.sample if rows is None else rows
+        places = np.searchsorted(self.sample, rows) if self.is_saved else rows
+        return self.table.features.take(places)
+
+    def to_save(self, sampled: Features) -> "TrainingData":
+        """Without the table's cells, and with the `sampled` features in the place of all."""
+        table = replace(self.table, features=sampled, column_groups=None)
+        return replace(self, origin=self.facts, table=table, saved_sample=self.sample)
 
     @property
     def y(self) -> Ints:
@@ -92,7 +139,7 @@ def prepare_training_data(source: ParsedTable, job: Job, estimator: Any = None) 
     """Mistakes in the input are refused here. `estimator` is a fitted model to judge."""
     table = _prepare_table(source, job)
     job = replace(job, target=table.target)
-    groups, link = _groups(table, job)
+    groups, link = _groups(source, table, job)
     model = None if estimator is None else ExternalModel.of(estimator, source.names, job)
     table = replace(table, labels=with_its_classes(table.labels, source.frame, job, model))
     external = external_predictions(source, job, table.labels, model)
@@ -101,7 +148,8 @@ def prepare_training_data(source: ParsedTable, job: Job, estimator: Any = None) 
     if external and job.probabilities:
         check_classes(external, table.labels, job.probabilities)
     training = TrainingData(source, job, table, groups, link, model, external)
-    return _with_timeline(_as_its_unlabelled_rows_are(training))
+    training = _with_timeline(_as_its_unlabelled_rows_are(_with_text_features(training)))
+    return _with_texts_in_time(training)
 
 
 def with_classes_of(training: TrainingData, new: pd.DataFrame) -> TrainingData:
@@ -109,8 +157,18 @@ def with_classes_of(training: TrainingData, new: pd.DataFrame) -> TrainingData:
     labels = with_its_classes(training.table.labels, new, training.job, None)
     if labels is training.table.labels:
         return training
+    if training.is_saved:
+        raise InputError(
+            f"Your model predicts {listed(labels.classes[training.n_classes :].tolist())} here, "
+            "which the saved model does not know. Fit again, with this as the new table."
+        )
     external = external_predictions(training.source, training.job, labels, None)
     return replace(training, table=replace(training.table, labels=labels), external=external)
+
+
+def unfilled_in(training: TrainingData, batch: Features) -> list[str]:
+    """The features that these rows to score do not have yet."""
+    return unfilled_features(training.sampled(), batch, training.table.profile)
 
 
 def without_unfilled(
@@ -120,11 +178,16 @@ def without_unfilled(
 
     The job stays as it was given. Another model is asked again, with these as in that row.
     """
+    if training.is_saved:
+        raise InputError(
+            f"The saved model needs {listed(names, 20)}, which this table has not filled in. "
+            "Fill in what is blank, or fit again with that ignored."
+        )
     table = replace(training.table, features=training.table.features.without(names))
     if not table.features.names:
         raise InputError("Every feature is blank in the new table. Fill in what you know.")
     table = _with_role(table, names, "left out", "not filled in for the rows to score")
-    groups, link = _groups(table, training.job)
+    groups, link = _groups(training.source, table, training.job)
     unfilled = (*training.unfilled, *names)
     training = replace(training, table=table, groups=groups, link=link, unfilled=unfilled)
     if training.external_model is None:
@@ -134,13 +197,44 @@ def without_unfilled(
     return replace(training, external=external)
 
 
+def _with_text_features(training: TrainingData) -> TrainingData:
+    """Text that says nothing is left out, unless it was kept or there is no other feature."""
+    source, table, job = training.source, training.table, training.job
+    names = _text_names(table)
+    texts = [fit_text(source.columns[name], training.y, training.groups) for name in names]
+    kept = match_names(job.keep, source.names).values()
+    idle = [t.model.name for t in texts if not t.is_informative and t.model.name not in kept]
+    if 0 < len(idle) < len(table.features.names):
+        table = replace(table, features=table.features.without(idle))
+        table = _with_role(table, idle, "left out", "free text with no sign of the target in it")
+        groups, link = _groups(source, table, job)
+        return _with_text_features(replace(training, table=table, groups=groups, link=link))
+    return replace(training, table=with_texts(table, texts))
+
+
+def _with_texts_in_time(training: TrainingData) -> TrainingData:
+    """Where the latest rows may be the evidence, only earlier rows may score their texts."""
+    if (timeline := training.timeline or training.drift) is None:
+        return training
+    texts = [
+        fit_text(training.source.columns[name], training.y, training.groups, timeline.latest)
+        for name in _text_names(training.table)
+    ]
+    return replace(training, table=with_texts(training.table, texts))
+
+
+def _text_names(table: LabelledTable) -> list[str]:
+    texts = {entry.name for entry in table.profile if entry.kind == "text"}
+    return [name for name in table.features.sources if name in texts]
+
+
 def _as_its_unlabelled_rows_are(training: TrainingData) -> TrainingData:
     """Without the features that the table's rows without a label do not have yet."""
     features, rows = training.table.features, training.unlabelled
     # A row with nothing at all in it, such as a note under the table, is no sign of that.
     rows = rows[~np.all([column.missing() for column in features.take(rows)], axis=0)]
-    names = unfilled_features(training.table, features.take(rows)) if len(rows) else []
-    if not 0 < len(names) < len(features.names):
+    names = unfilled_in(training, features.take(rows)) if len(rows) else []
+    if not 0 < len(names) < len(features.sources):
         return training
     return without_unfilled(training, names, training.source, rows[0])
 
@@ -153,13 +247,17 @@ def timed_for(training: TrainingData, batch: Features) -> TrainingData:
     drift = training.drift
     if drift is None or drift.name not in batch.names:
         return training
-    if drift.is_earlier(batch[drift.name].values):
-        if training.timeline is None:
-            return training
+    return with_timing(training, not drift.is_earlier(batch[drift.name].values))
+
+
+def with_timing(training: TrainingData, follows_drift: bool) -> TrainingData:
+    """With its drift as the timeline, or with none."""
+    drift = training.drift
+    if drift is None or follows_drift == bool(training.timeline):
+        return training
+    if not follows_drift:
         table = _with_role(training.table, [drift.name], "feature", "")
         return replace(training, table=table, timeline=None)
-    if training.timeline:
-        return training
     reason = "the labelled rows drift along it, so the latest are the evidence"
     return replace(
         training, table=_with_role(training.table, [drift.name], "time", reason), timeline=drift
@@ -184,8 +282,12 @@ def _with_role(table: LabelledTable, names: list[str], role: Role, reason: str) 
     return replace(table, profile=profile)
 
 
-def _groups(table: LabelledTable, job: Job) -> tuple[Ints, Link | None]:
-    groups, link = training_groups(table, near_copies=job.group is not False)
+def _groups(source: ParsedTable, table: LabelledTable, job: Job) -> tuple[Ints, Link | None]:
+    as_parsed = replace(table, features=source.features(table.features.sources))
+    groups, link = training_groups(as_parsed, near_copies=job.group is not False)
+    near_among = np.flatnonzero(table.labels.labelled & (job.group is not False))
+    for name in _text_names(table):
+        groups = join_copied_texts(groups, source.columns[name], near_among)
     if len(np.unique(groups[table.labels.labelled])) < _MIN_GROUPS:
         raise InputError(
             f"The labelled rows fall into fewer than {_MIN_GROUPS} groups, so none can be held "

@@ -1,10 +1,12 @@
 """The pages that a lesson can show, by the name that their links give."""
 
 from ppu_core.ui.pages import (
+    calibration,
     compare,
     decomposition,
     evidential,
     explore,
+    regression,
     scoreboard,
     second_order,
     sensitivity,
@@ -18,9 +20,11 @@ PAGES = {
         explore.PAGE,
         compare.PAGE,
         sensitivity.PAGE,
+        regression.PAGE,
         decomposition.PAGE,
         tracin.PAGE,
         second_order.PAGE,
+        calibration.PAGE,
         evidential.PAGE,
         titanic.PAGE,
         scoreboard.PAGE,

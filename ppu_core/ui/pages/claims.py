@@ -16,10 +16,12 @@ from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.preset import FixedControls
 from ppu_core.ui.controls.sidebar import Sidebar
 from ppu_core.ui.pages import (
+    calibration,
     compare,
     decomposition,
     evidential,
     explore,
+    regression,
     second_order,
     titanic,
     tracin,
@@ -40,6 +42,11 @@ def _read_tracin(controls: Controls) -> object:
 _READERS: dict[str, dict[str, Callable[[Controls], object]]] = {
     "explore": {"": lambda controls: explore.read_request(controls, Sidebar(controls))},
     "compare": {"": compare.read_request},
+    "calibration": {
+        "temperature": calibration.read_temperature_request,
+        "sets": calibration.read_sets_request,
+    },
+    "regression": {"": regression.read_request},
     "decomposition": {"maps": decomposition.read_request},
     "evidential": {
         "coin": evidential.read_coin_request,
