@@ -32,8 +32,9 @@ def test_a_link_opens_plugins_on_each_page(open_page, page, query):
     assert app.query_params.keys() >= {pair.partition("=")[0] for pair in query.split("&")}
 
 
-def test_a_page_that_needs_the_truth_says_so(open_page):
-    assert "needs the true probabilities" in open_page("decomposition", OWN).error[0].value
+@pytest.mark.parametrize("page", ["decomposition", "calibration"])
+def test_a_page_that_needs_the_truth_says_so(open_page, page):
+    assert "needs the true probabilities" in open_page(page, OWN).error[0].value
 
 
 def test_a_failure_on_a_page_names_the_line_and_keeps_the_menus(open_page):
