@@ -30,6 +30,10 @@ from .models.ensemble import Ensemble as Ensemble
 from .models.neural.evidential import EvidentialNet as EvidentialNet
 from .models.neural.neural_net import NeuralNet as NeuralNet
 from .models.regression.regressors import regression_bands as regression_bands
+from .plugins.loading import load_plugin as load_plugin
+from .plugins.registering import register_classifier as register_classifier
+from .plugins.registering import register_method as register_method
+from .plugins.registering import register_problem as register_problem
 from .scoring.auditing.audit import Audit as Audit
 from .scoring.auditing.audit import audit as audit
 from .scoring.job import Job as Job

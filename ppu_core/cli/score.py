@@ -15,6 +15,7 @@ from ppu_core.cli.arguments import (
     class_cost,
     confidence,
 )
+from ppu_core.cli.plugins import add_plugin_options, load_plugin_options
 from ppu_core.cli.terminal import exiting_on_sigterm
 
 
@@ -88,9 +89,11 @@ def add_parser(commands: Any) -> None:
     add("--by", **COLUMNS, help="print the error by this column's groups (repeatable)")
     add("--settings", **FILE, help="read saved settings; other options override them")
     add("--save-settings", **FILE, help="save the settings as .json")
+    add_plugin_options(score, lessons=False)
 
 
 def run(options: argparse.Namespace) -> int:
+    load_plugin_options(options)
     typed = vars(options)
     if "target" not in typed and not options.settings:
         raise InputError("Name the column to predict with --target, or give --settings.")

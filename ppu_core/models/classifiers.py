@@ -201,8 +201,8 @@ _BUILT_IN = by_name(
     Classifier(
         name=AUTO,
         label="Stacked models (auto)",
-        explanation="Boosted trees, a forest, a linear model and a network, weighted by how well "
-        "they predict held-out rows. It is the classifier that scores tables.",
+        explanation="Boosted trees, a forest, a linear model, a network and a kernel model, "
+        "weighted by how well they predict held-out rows. It is the classifier that scores tables.",
         fit=fit_stacked,
         fit_base_models=fit_base_models,
         base_models=BASE_MODELS,

@@ -7,6 +7,7 @@ from typing import Any
 
 from ppu_core.base.declarations import AUTO, Flag, Number, look_up, menu
 from ppu_core.base.errors import InputError
+from ppu_core.base.registry import Live
 from ppu_core.base.streams import MAX_SEED
 from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
@@ -14,7 +15,7 @@ from ppu_core.scoring.limits import MAX_ERROR, check_max_missed
 from ppu_core.tables.schema.roles import as_names
 
 TABLE_CLASSIFIER = menu("classifier", "Classifier", AUTO, {AUTO: CLASSIFIERS[AUTO]} | CLASSIFIERS)
-MEMBER_METHODS = {name: method for name, method in METHODS.items() if method.needs == ("proba",)}
+MEMBER_METHODS = Live(lambda: {name: m for name, m in METHODS.items() if m.needs == ("proba",)})
 PERCENTILES = Flag(
     "percentiles", "Scores as percentiles", False, help="Ranks among the labelled rows."
 )

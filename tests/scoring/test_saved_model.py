@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 import zipfile
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from ppu_core.scoring.model import training_data
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.saved import archive
 from ppu_core.scoring.saved.saving import model_file
+from ppu_core.scoring.saved.stored_types import stored_types
 from tests.support import mistakes, simulated
 
 PINNED = Path(__file__).parent / "pinned"
@@ -165,6 +167,35 @@ def test_a_fit_with_the_users_model_is_not_saved(table, tmp_path):
     with pytest.raises(ppu.InputError, match="model= cannot be saved"):
         report.save(tmp_path / "model.ppu")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_fit_with_a_plug_in_is_not_saved(table, tmp_path):
+    ppu.register_classifier("mine", LogisticRegression())
+    report = ppu.score_table(table[:100], "y", classifier="mine")
+    with pytest.raises(ppu.InputError, match="plug-in 'mine' cannot be saved"):
+        report.save(tmp_path / "model.ppu")
+
+
+def test_a_file_of_version_1_scores_as_it_did_when_it_was_written():
+    expected = ppu.read_table(PINNED / "scored_by_version_1.csv")
+    new = expected[[name for name in expected if not name.startswith("ppu_")]]
+    for name in ("auto", "svm"):
+        rows = ppu.load_model(PINNED / f"version_1_{name}.ppu").score(new).rows
+        stored = expected.filter(like=f"ppu_{name}_").rename(columns=lambda c: c.split("_", 2)[2])
+        for column in ("prediction", "decision", "reason", "set"):
+            assert rows[f"ppu_{column}"].tolist() == stored[column].fillna("").tolist()
+        assert rows.ppu_error_risk.to_numpy() == pytest.approx(stored.risk.astype(float), abs=1e-3)
+
+
+def test_the_stored_fields_are_those_of_version_1():
+    """A change here needs a new version, and a migration of older files."""
+    now = {
+        name: [field.name for field in fields(stored.kind) if field.init]
+        for name, stored in stored_types().items()
+        if is_dataclass(stored.kind) and name not in ("job", "tree")
+    }
+    pinned = json.loads((PINNED / "version_1_fields.json").read_text())
+    assert {name: now[name] for name in pinned} == pinned
 
 
 def test_other_files_are_refused_and_nothing_is_unpickled(small, tmp_path):

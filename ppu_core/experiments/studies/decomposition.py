@@ -12,7 +12,7 @@ from ppu_core.base.progress import Progress, nth_of, silent
 from ppu_core.experiments.engine.budget import Work, check_budget
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
-from ppu_core.experiments.engine.landscapes import landscape_work, true_proba
+from ppu_core.experiments.engine.landscapes import landscape_work, required_truth
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
@@ -165,8 +165,7 @@ def run_tracking(
 def terms(
     pipeline: Pipeline, points: Floats, loss: str, progress: Progress = silent
 ) -> Decomposition:
-    truth = true_proba(pipeline, points)
-    assert truth is not None
+    truth = required_truth(pipeline, points)
     return decompose(pipeline.proba(points, progress), truth, loss)
 
 

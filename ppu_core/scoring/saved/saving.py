@@ -7,7 +7,9 @@ import numpy as np
 from ppu_core import __version__
 from ppu_core.base.arrays import Floats
 from ppu_core.base.errors import InputError
-from ppu_core.base.wording import counted
+from ppu_core.base.wording import counted, listed
+from ppu_core.measures.methods import METHODS
+from ppu_core.models.classifiers import CLASSIFIERS
 from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.table_model import TableModel
@@ -43,6 +45,13 @@ def check_can_save(training: TrainingData) -> None:
             "A fit with model= cannot be saved, since the file holds no code. Put that model's "
             "probabilities in columns, and name them with probabilities=."
         )
+    job = training.job
+    used = [CLASSIFIERS[job.classifier], *(METHODS[name] for name in job.methods)]
+    if plugins := [declaration.name for declaration in used if declaration.is_plugin]:
+        raise InputError(
+            f"A fit with the plug-in {listed(plugins)} cannot be saved, since the file holds no "
+            "code. Fit without it, or save the settings and fit again each time."
+        )
 
 
 def check_proba(training: TrainingData, model: TableModel) -> Floats:
@@ -57,6 +66,6 @@ def privacy_notice(fitted: FittedJob) -> str:
     beyond = len(training.labelled) > len(training.sample)
     return (
         f"The model file holds {counted(len(training.sample), 'labelled row')} for its shift "
-        f"checks{', and its models can keep traces of the others' * beyond}. Their labels and "
+        f"checks{', and its models keep parts of some others' * beyond}. Their labels and "
         "feature values can be recovered from it, so guard it as you do the table."
     )

@@ -40,7 +40,7 @@ class Sidebar:
         problem = self.controls.settings.problem
         self.controls.enter_problem(problem.name)
         for key in keys_of(problem):
-            self.control(key, folded=PARAMETERS[key].name not in _FRONT)
+            self.control(key, folded=not (problem.is_plugin or PARAMETERS[key].name in _FRONT))
         self.control("n_samples")
         return self.controls.settings.n_classes
 

@@ -65,7 +65,7 @@ def toolbar(controls: Controls, data: Dataset, grid: Grid) -> Pointer:
     bare: dict[str, Any] = {"label_visibility": "collapsed"}
     action, edits = controls.control(_MODE, segmented=True, **bare), controls.value(EDITS)
     if action == "add":
-        truly = {TRUE_LABELS: "Labels as in truth"} if data.toy else {}
+        truly = {TRUE_LABELS: "Labels as in truth"} if data.toy and data.toy.has_truth else {}
         labels = truly | {str(label): name for label, name in enumerate(data.class_names)}
         action = controls.control(
             Choice("add", "Label", next(iter(labels)), labels), width=175, **bare

@@ -11,15 +11,13 @@ from ppu_core.base.declarations import Choice, Parameter
 from ppu_core.base.errors import InputError
 from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.experiments.studies.claims.findings import Finding
-from ppu_core.experiments.studies.lessons import Lesson, Step, load_lessons, thesis_figures
+from ppu_core.experiments.studies.lessons import INDEX, Lesson, Step, load_lessons, thesis_figures
 from ppu_core.ui.controls.link import Link
 from ppu_core.ui.controls.preset import PresetControls
 from ppu_core.ui.pages.catalogue import PAGES
 from ppu_core.ui.pages.claims import run_claims
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
 from ppu_core.ui.text import heading, plain
-
-INDEX = "figures"
 
 Lessons = Mapping[str, Lesson]
 

@@ -120,6 +120,9 @@ def _draw_point(controls: Controls, found: PartsAtPoint, request: PartsRequest) 
     )
     with st.container(border=True):
         st.markdown(f"At ({found.point[0]:.3g}, {found.point[1]:.3g}): {', '.join(values)}.")
+        if request.data.n_classes > 3:
+            st.caption("The three levels of prediction can be drawn only for two or three classes.")
+            return
         still_maps(
             controls, "three levels", [three_levels(found.members, request.data.class_names)]
         )

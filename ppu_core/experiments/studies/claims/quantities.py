@@ -15,7 +15,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import EVALUATION_ROWS, held_out
-from ppu_core.experiments.engine.landscapes import ScoreMap, true_proba
+from ppu_core.experiments.engine.landscapes import ScoreMap, required_truth
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.studies import compare, decomposition, evidential, titanic, tracin
@@ -60,7 +60,7 @@ quantities.register(set_quantities)
 
 def _truth(request: MapRequest, stages: StageCache) -> Any:
     """From the generator, which edits to the rows do not change."""
-    return true_proba(Pipeline.on_toy(request.settings, stages), request.grid.points)
+    return required_truth(Pipeline.on_toy(request.settings, stages), request.grid.points)
 
 
 def _places(request: MapRequest, stages: StageCache) -> Quantities:

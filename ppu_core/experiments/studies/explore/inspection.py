@@ -76,7 +76,9 @@ def inspect(
 ) -> Inspection:
     points, settings = np.array([point], dtype=np.float64), pipeline.settings
     members, truth = pipeline.proba(points), true_proba(pipeline, points)
-    threshold = settings.options(settings.method).get(THRESHOLD.name, THRESHOLD.default)
+    threshold = (
+        settings["dirichlet.threshold"] if settings["method"] == "dirichlet" else THRESHOLD.default
+    )
     score = float(pipeline.scores(points)[0])
     return Inspection(
         point,
