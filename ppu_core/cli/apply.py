@@ -32,20 +32,18 @@ def add_parser(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from ppu_core.cli.files import unused
-    from ppu_core.scoring.output.export import check_destination
-    from ppu_core.scoring.saved.loading import load_model
-    from ppu_core.scoring.streaming.applying import ENDINGS, apply_model
+    from ppu_core.scoring.streaming.applying import apply_model
 
     typed = vars(options)
     model, table, as_json = typed.pop("model"), typed.pop("table"), typed.pop("json", False)
     out = typed.pop("out", None) or unused(Path(f"{table.stem}_scored.csv"))
-    out = check_destination(out, [model, table], ENDINGS)
     with exiting_on_sigterm(), terminal_progress() as progress:
-        applied = apply_model(load_model(model), table, out, progress=progress, warn=False, **typed)
+        applied = apply_model(model, table, out, progress=progress, warn=False, **typed)
     if as_json:
         print(json.dumps(applied.to_dict()))
     else:
         cautions = (f"Caution: {text}" for text in applied.cautions)
-        lines = [*applied.notes, applied.headline, applied.promise, *applied.findings, *cautions]
+        lines = [*applied.notes, applied.headline, applied.promise, applied.advice]
+        lines += [*applied.findings, *cautions]
         say(*filter(None, lines), "", f"Wrote {applied.output}")
     return 0

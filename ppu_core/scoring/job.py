@@ -188,7 +188,7 @@ class Job:
             settings["max_error"] = max_error
         changed = Job.of(self, **settings)
         for name in settings.keys() - AFTER_THE_FIT:
-            raise InputError(f"Another {name} needs a new fit. Give it to score_table.")
+            raise InputError(f"Changing {name} needs a new fit. Give it to score_table.")
         return changed
 
     def to_json(self) -> str:

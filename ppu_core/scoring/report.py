@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -30,7 +29,7 @@ from ppu_core.scoring.fitted_job import FittedJob, score_labelled_table, score_n
 from ppu_core.scoring.job import BUDGET, Job
 from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.scoring.output import summary
-from ppu_core.scoring.output.export import FilePath, write_file
+from ppu_core.scoring.output.export import FilePath, check_destination, write_file
 from ppu_core.scoring.output.results import with_results
 from ppu_core.scoring.saved.saving import model_file, privacy_notice
 from ppu_core.scoring.scored_table import ScoredTable
@@ -42,7 +41,7 @@ from ppu_core.tables.schema.roles import ColumnProfile
 class Report:
     """A table's predictions, each accepted or sent to review. `score_table` makes one.
 
-    Start from `rows`, and read `cautions` before you rely on them.
+    Start from `rows`, and read `summary()` before you rely on them.
 
     Attributes
     ----------
@@ -74,6 +73,10 @@ class Report:
     def __repr__(self) -> str:
         counts = f"{self.accepted.sum():,} of {len(self.accepted):,} rows accepted"
         return f"<Report: {counts}>" + "".join(f"\nCaution: {text}" for text in self.cautions)
+
+    def summary(self) -> str:
+        """The result, the promise, any advice, the evidence and the cautions, a line for each."""
+        return "\n".join(f"{kind}: {text}" for kind, text in summary.statements(self))
 
     def score(
         self, new: pd.DataFrame, *, progress: Progress = silent, warn: bool = True
@@ -360,7 +363,7 @@ class Report:
             If the fit judges a `model=` or uses a plug-in, which a file without code cannot hold.
         """
         content = model_file(self.fitted, self.job)
-        write_file(Path(path).expanduser(), lambda file: file.write(content))
+        write_file(check_destination(path, endings=()), lambda file: file.write(content))
         if warn:
             warnings.warn(privacy_notice(self.fitted), ScoringWarning, stacklevel=2)
 

@@ -58,8 +58,8 @@ def test_a_higher_rate_accepts_every_row_that_a_lower_one_does(usual):
         ({"max_missed": False}, "wrong (no class has a limit of its own)."),
     ],
 )
-def test_the_promise_says_what_was_asked(usual, settings, words):
-    assert words in summary.promise(usual.at(0.1, **settings))
+def test_the_promise_says_what_was_asked(subscribers, settings, words):
+    assert words in subscribers.at(0.1, **settings).summary()
 
 
 def test_the_advice_names_the_limit_that_binds(usual):

@@ -162,7 +162,7 @@ def test_unlabelled_rows_are_checked_as_a_new_table_is():
     report = score_table(pd.concat([new.assign(usage=new.usage / 100), table]), "y")
     assert not report.accepted[:300].any()
     assert report.accepted[300:].mean() > 0.2
-    assert [len(report.members(row)) for row in (0, 300)] == [12, 4]
+    assert [len(report.members(row)) for row in (0, 300)] == [12, 2]
 
 
 def test_near_copies_cannot_vouch_for_each_other():
@@ -233,7 +233,7 @@ def test_with_time_the_earlier_rows_are_decided_on_their_own_evidence():
     accepted = earlier[earlier.ppu_decision == "accept"]
     assert (accepted.ppu_prediction != accepted.y).sum() <= 0.1 * len(accepted)
     assert (earlier.ppu_prediction == earlier.y).mean() > 0.75
-    assert [len(report.members(row)) for row in (0, -1)] == [4, 12]
+    assert [len(report.members(row)) for row in (0, -1)] == [2, 12]
 
 
 def test_classes_that_are_periods_are_no_drift():

@@ -43,7 +43,12 @@ def plain_thresholds(held_out, confidence=0.9):
     """From an error rate to the highest risk that is accepted, with equal class weights."""
     n_classes = held_out.proba.shape[1]
     found = Thresholds(held_out, np.ones(n_classes), confidence)
-    return lambda rate: found.at(Promise(rate, confidence, (None,) * n_classes))
+
+    def highest_risk(rate):
+        odds = found.at(Promise(rate, confidence, (None,) * n_classes))
+        return odds if odds == NOTHING else odds / (1 + odds)
+
+    return highest_risk
 
 
 def planned(held_out, promise):
@@ -110,7 +115,7 @@ def test_the_whole_promise_holds_as_often_as_it_says(confidence, limit):
 
 def test_the_weighted_risk_by_hand():
     rows = replace(outcomes(np.array([0.2]), np.array([False])), proba=np.array([[0.6, 0.3, 0.1]]))
-    assert weighted_risk(rows, np.array([9.0, 1.0, 5.0])) == pytest.approx([0.15 + 5 * 0.05])
+    assert weighted_risk(rows, np.array([9.0, 1.0, 5.0])) == pytest.approx([(0.15 + 5 * 0.05) / 0.8])
 
 
 def test_planned_weights_accept_nearly_what_the_best_of_a_grid_does():

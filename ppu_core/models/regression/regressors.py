@@ -140,6 +140,7 @@ def _numbers(name: str, values: ArrayLike) -> Floats:
         numbers = np.asarray(values, dtype=float)
     except (TypeError, ValueError):
         numbers = np.array(np.nan)
+    numbers = numbers[:, 0] if numbers.shape[1:] == (1,) else numbers  # scikit-learn's shape.
     if numbers.ndim != 1 or not np.isfinite(numbers).all():
         raise InputError(f"{name} must be a flat list of finite numbers.")
     return numbers

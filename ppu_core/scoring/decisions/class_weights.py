@@ -12,7 +12,7 @@ from scipy.stats import norm
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.scoring.decisions.outcomes import Outcomes
 from ppu_core.scoring.decisions.promise import Promise
-from ppu_core.scoring.decisions.weighted_risk import miss_chances
+from ppu_core.scoring.decisions.weighted_risk import chance_right, miss_chances
 from ppu_core.scoring.limits import NO_LIMIT
 from ppu_core.scoring.model.small_classes import MIN_PROTECTED
 
@@ -38,7 +38,7 @@ def plan_class_weights(held_out: Outcomes, promise: Promise) -> Floats:
     sample = eligible[:: 1 + len(eligible) * n_classes // _MAX_NUMBERS]
     independent = held_out.effective_size / len(held_out)
     per_row = independent * len(eligible) / len(sample)
-    chances = per_row * miss_chances(held_out[sample])
+    chances, right = per_row * miss_chances(held_out[sample]), chance_right(held_out[sample])
     class_rows = np.bincount(held_out.truth, minlength=n_classes)
     accepted = per_row * np.arange(1, len(sample) + 1)
     allowed = [
@@ -49,7 +49,7 @@ def plan_class_weights(held_out: Outcomes, promise: Promise) -> Floats:
     weights = best = np.ones(n_classes)
     best_reach = 0.0
     for planned in np.arange(len(_PLANNED_RATES)).repeat(_STEPS_PER_RATE):
-        missed = np.cumsum(chances[np.argsort(chances @ weights, kind="stable")], axis=0)
+        missed = np.cumsum(chances[np.argsort(chances @ weights / right, kind="stable")], axis=0)
         errors = np.column_stack([missed, missed.sum(axis=1)])
         reaches, loads = zip(*(_reach(errors / each) for each in allowed), strict=True)
         if sum(reaches) > _MIN_GAIN * best_reach:

@@ -33,9 +33,22 @@ def miss_chances(rows: Predictions) -> Floats:
     return rivals * rows.risk[:, None]
 
 
-def weighted_risk(rows: Predictions, class_weights: Floats) -> Floats:
+def expected_loss(rows: Predictions, losses: Floats) -> Floats:
+    """Per row, if missing a row of each class loses so much."""
     # Not a matrix product, which rounds by where a row lies among the others.
-    return sum(map(np.multiply, miss_chances(rows).T, class_weights), np.zeros(len(rows.risk)))
+    return sum(map(np.multiply, miss_chances(rows).T, losses), np.zeros(len(rows.risk)))
+
+
+def weighted_risk(rows: Predictions, class_weights: Floats) -> Floats:
+    """The weighted chance of a miss over the chance of none: with equal weights, the odds.
+
+    So a row that is almost surely wrong comes last, however light its class.
+    """
+    return expected_loss(rows, class_weights) / chance_right(rows)
+
+
+def chance_right(rows: Predictions) -> Floats:
+    return (1 - rows.risk).clip(1e-12)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import pandas as pd
 from ppu_core.base.arrays import Floats
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import percent, quoted
-from ppu_core.scoring.decisions.weighted_risk import weighted_risk
+from ppu_core.scoring.decisions.weighted_risk import expected_loss
 
 if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
@@ -79,4 +79,4 @@ def amount(cost: float) -> str:
 
 def _row_costs(report: "Report") -> Floats:
     """What accepting each row is expected to cost."""
-    return weighted_risk(report.table.scores, report.fitted.model.calibration.costs)
+    return expected_loss(report.table.scores, report.fitted.model.calibration.costs)

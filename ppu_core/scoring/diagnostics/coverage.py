@@ -22,7 +22,7 @@ _FALSE_ALARM = 0.01
 _MAX_NAMED = 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sets:
     """The shortlists in `ppu_set`. `Report.sets` makes them, and `summary()` describes them.
 
@@ -97,6 +97,9 @@ class Sets:
             columns["rows"] = [len(hits) for hits in each]
             columns["coverage"] = [hits.mean() if len(hits) else np.nan for hits in each]
         return pd.DataFrame(columns)
+
+    def __repr__(self) -> str:
+        return f"<Sets: {self.summary()}>"
 
     def summary(self) -> str:
         """The sets' mean size and their coverage, in a few sentences."""

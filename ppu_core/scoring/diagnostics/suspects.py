@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MIN_ODDS = 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Suspects:
     """Rows whose label may be wrong, the most doubted first. `Report.suspect_labels` lists them.
 
@@ -42,6 +42,9 @@ class Suspects:
     n_found: int
     n_labelled: int
     unfamiliar: list[str]
+
+    def __repr__(self) -> str:
+        return f"<Suspects: {self.summary()}>"
 
     def summary(self) -> str:
         """How many labels are suspect and what that means, in a few sentences."""

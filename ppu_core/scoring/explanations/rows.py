@@ -34,7 +34,7 @@ _NONE = -1
 _EXPLAINERS: WeakKeyDictionary[TableModel, Explainer] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     """What pushes one row toward its prediction or its rival. `Report.explain` makes one.
 
@@ -56,6 +56,9 @@ class Explanation:
     columns: pd.DataFrame
     is_second_opinion: bool
     withholds: bool
+
+    def __repr__(self) -> str:
+        return f"<Explanation: {self.summary()}>"
 
     def summary(self) -> str:
         """The explanation in a few sentences."""

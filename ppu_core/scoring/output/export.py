@@ -43,9 +43,9 @@ def to_csv(
 def check_destination(
     path: FilePath, inputs: Iterable[FilePath] = (), endings: tuple[str, ...] = (".csv", ".xlsx")
 ) -> Path:
-    """Refuse a path that `write_rows` would refuse, before any long work."""
+    """Refuse a path that `write_rows` would refuse, before any long work. No `endings` is any."""
     path = Path(path).expanduser()
-    if path.suffix.lower() not in endings:
+    if endings and path.suffix.lower() not in endings:
         raise InputError(
             f"Cannot tell what to write to '{path}'. End its name in {' or '.join(endings)}."
         )

@@ -1,5 +1,6 @@
 """The library's way in to scoring a file of any size."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -27,6 +28,7 @@ from ppu_core.scoring.output.export import (
 )
 from ppu_core.scoring.output.sheet import unfit_for_a_sheet
 from ppu_core.scoring.report import Report
+from ppu_core.scoring.saved.loading import SavedModel, load_model
 from ppu_core.scoring.scored_table import ScoredTable
 from ppu_core.scoring.streaming.dialect import Dialect
 from ppu_core.scoring.streaming.survey import survey
@@ -39,20 +41,8 @@ from ppu_core.tables.schema.labels import NO_LABEL
 ENDINGS = (".csv", ".parquet", ".xlsx")
 
 
-class Model(Protocol):
-    """A `Report` or a saved model."""
-
-    @property
-    def fitted(self) -> FittedJob: ...
-
-    @property
-    def job(self) -> Job: ...
-
-    def score(self, new: pd.DataFrame, /) -> Report: ...
-
-
 def apply_model(
-    model: Model,
+    model: SavedModel | Report | FilePath,
     table: FilePath,
     out: FilePath,
     *,
@@ -71,8 +61,8 @@ def apply_model(
 
     Parameters
     ----------
-    model : SavedModel or Report
-        What `load_model` or `score_table` returned.
+    model : SavedModel, Report, str or path-like
+        What `load_model` or `score_table` returned, or a model file.
     table : str or path-like
         Any file that `read_table` takes. Delimited text and Parquet may be of any size.
     out : str or path-like
@@ -115,9 +105,15 @@ def apply_model(
     """
     if chunk_rows is not None and (not isinstance(chunk_rows, Integral) or chunk_rows < 1):
         raise InputError("chunk_rows must be a whole number of at least 1.")
+    if not isinstance(table, str | os.PathLike):
+        raise InputError("Give the table as a file's path. For a frame, call the model's score.")
+    inputs = [table]
+    if not isinstance(model, SavedModel | Report):
+        inputs.append(model)
+        model = load_model(model)
     chosen = {"max_error": max_error, "explain": explain}
     job = Job.of(model.job, **{name: value for name, value in chosen.items() if value is not None})
-    path = check_destination(out, [table], ENDINGS)
+    path = check_destination(out, inputs, ENDINGS)
     chunks = ChunkedTable(table, encoding=encoding, sheet=sheet, chunk_rows=chunk_rows)
     sample, dialect = _settle(model, chunks, progress)
     sample = replace(sample, job=job)
@@ -147,7 +143,7 @@ def apply_model(
     return Applied.of(whole, totals, path)
 
 
-def _settle(model: Model, chunks: ChunkedTable, progress: Progress) -> tuple[Report, Dialect]:
+def _settle(model: SavedModel | Report, chunks: ChunkedTable, progress: Progress) -> tuple[Report, Dialect]:
     """The report on the file's sample, and the dialect that it shows.
 
     The sample is drawn by the rows' values. So if the file turns out to be written in another way

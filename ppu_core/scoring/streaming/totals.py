@@ -72,6 +72,8 @@ class Applied:
     headline, promise : str
         The result, and what holds for the accepted rows. The promise is empty if the file's own
         labels break it.
+    advice : str
+        If few rows like the labelled ones are accepted, which limit binds. Otherwise it is empty.
     shift : str or None
         How the rows differ from the labelled ones, if they do.
     findings, cautions, notes : list of str
@@ -86,6 +88,7 @@ class Applied:
     max_error: float
     headline: str
     promise: str
+    advice: str
     shift: str | None
     findings: list[str]
     cautions: list[str]
@@ -105,6 +108,7 @@ class Applied:
             max_error=report.job.max_error,
             headline=summary.headline(report),
             promise=summary.promise(report),
+            advice=summary.advice(report),
             shift=report.shift,
             findings=summary.findings(report),
             cautions=[*report.cautions, *summary.weak_spots(report)],
