@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ppu_core.base.wording import percent
 from ppu_core.figures.common.lines import curve, guide, whiskers
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.style import (
@@ -13,12 +14,15 @@ from ppu_core.figures.common.style import (
     PURPLE,
     Trace,
     axis,
+    class_colour,
     figure,
     plain,
     title,
 )
 from ppu_core.figures.titanic import histogram_traces
+from ppu_core.scoring.diagnostics.costs import amount
 from ppu_core.scoring.diagnostics.performance import Performance
+from ppu_core.scoring.explanations.rows import Explanation
 from ppu_core.scoring.report import Report
 
 _PERCENT = {"tickformat": "~%", "hoverformat": ".1%"}
@@ -104,3 +108,64 @@ def slice_chart(groups: pd.DataFrame, max_error: float) -> go.Figure:
             axis("", range=[len(groups) - 0.5, -0.5], **rows),
         )
     return panels.figure(max(200, 110 + 24 * len(groups)))
+
+
+def cost_chart(costs: pd.DataFrame, max_error: float, height: int = 280) -> go.Figure:
+    """From `Report.expected_costs`. The lowest total and the present rate are marked."""
+    places = np.arange(len(costs))
+    bars: list[Trace] = [
+        {"type": "bar", "x": places, "y": costs[name].to_numpy(), "name": name}
+        | {"marker": {"color": colour}, "hovertemplate": "%{y:,.4~r}"}
+        for name, colour in (("errors", ACCENT), ("reviews", BLUE))
+    ]
+    totals = [
+        {"x": place, "y": total, "yanchor": "bottom", "showarrow": False}
+        | {"text": f"<b>lowest<br>{amount(total)}</b>" if lowest else amount(total)}
+        for place, total, lowest in zip(places, costs.total, costs.lowest, strict=True)
+    ]
+    rates = [
+        f"<b>{percent(rate)} (yours)</b>" if rate == max_error else percent(rate)
+        for rate in costs.max_error
+    ]
+    return figure(
+        bars,
+        height,
+        title=title("Expected cost at each error rate"),
+        barmode="stack",
+        annotations=totals,
+        xaxis=axis("", tickvals=places, ticktext=rates),
+        yaxis=axis("cost", range=[0, 1.3 * costs.total.max() or 1]),
+    )
+
+
+def push_chart(explanation: Explanation, class_names: list[str], height: int = 200) -> go.Figure:
+    """A bar for each column that an explanation names, in the colour of the class it favours."""
+    named, places = explanation.columns, np.arange(len(explanation.columns))
+    bars: list[Trace] = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "width": 0.4,
+            "hovertemplate": "%{x:.2f}<extra></extra>",
+        }
+        | {"x": named.push[toward].to_numpy(), "y": places[toward], "name": plain(name[:24])}
+        | {"marker": {"color": class_colour(class_names.index(name))}, "showlegend": True}
+        for name in (explanation.rival, explanation.prediction)
+        if (toward := (named.toward == name).to_numpy()).any()
+    ]
+    # Above the bars, since a long name beside them would leave them no room.
+    cells = [
+        {"x": 0.5, "xref": "paper", "y": place - 0.2, "yanchor": "bottom", "showarrow": False}
+        | {"text": plain(f"{column[:24]} = {value[:24]}"), "borderpad": 0}
+        for place, column, value in zip(places, named.column, named.value, strict=True)
+    ]
+    reach = 1.05 * named.push.abs().max()
+    return figure(
+        bars,
+        height,
+        barmode="overlay",
+        annotations=cells,
+        margin={"l": 8, "r": 8, "t": 4, "b": 8},
+        xaxis=axis("push, in log odds", range=[-reach, reach]),
+        yaxis=axis("", range=[len(named) - 0.7, -0.8], visible=False),
+    )

@@ -33,9 +33,10 @@ def _script():
         run_page(SimpleNamespace(title="", run=lambda: runpy.run_path(path, run_name="__main__")))
 
 
-def visitor(page, query=""):
+def visitor(page, query="", state=None):
     app = AppTest.from_function(_script, default_timeout=120)
-    app.session_state["page"] = page
+    for key, value in {"page": page, **(state or {})}.items():
+        app.session_state[key] = value
     app.query_params.update(parse_qsl(query))
     return app.run()
 
@@ -185,7 +186,7 @@ def test_score_keeps_its_tables_and_choices_and_a_new_table_keeps_the_rate():
     named(app.multiselect, "Leave out").set_value(["salary"])
     app.number_input(key="score:rate").set_value(17).run()
     leave_and_return(app)
-    assert "of 77 rows" in words(app)
+    assert "of 77 rows" in app.metric[0].proto.delta_description
     assert named(app.selectbox, "Classifier").value == "naive_bayes"
     assert named(app.multiselect, "Leave out").value == ["salary"]
     assert app.number_input(key="score:rate").value == 17

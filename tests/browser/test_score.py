@@ -20,12 +20,61 @@ def scored_rows(page):
     return content
 
 
+def tick_second_row(page):
+    box = page.get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.click(box["x"] + 17, box["y"] + 88)
+    expect(page.get_by_text("Row 2", exact=True)).to_be_visible()
+
+
+def test_a_model_is_downloaded_applied_and_audited(page, url):
+    later = simulated.plain(400, 1).assign(id=[f"n{row}" for row in range(400)])
+    visit(page, f"{url}/score")
+    upload(page, "Labelled table", TABLE)
+    page.get_by_role("button", name="20%:").click()
+    settle(page)
+    page.get_by_role("button", name="Download").first.click()
+    expect(page.get_by_text("feature values can be recovered")).to_be_visible()
+    model = download(page, "Fitted model")
+
+    visit(page, f"{url}/score")
+    page.get_by_text("Saved model", exact=True).click()
+    upload(page, "Model file", model, "model.ppu")
+    upload(page, "New table", later.drop(columns="y").to_csv(index=False))
+    expect(page.get_by_text("under 20% of accepted rows")).to_be_visible()
+    tick_second_row(page)
+    expect(page.get_by_text("What each member says")).to_be_visible()
+    expect(page.get_by_text("Its nearest labelled rows")).to_have_count(0)
+    page.get_by_role("button", name="Download").first.click()
+    page.get_by_text("Explanations in the file").click()
+    settle(page)
+    scored = download(page, "Scored rows (CSV)")
+    page.keyboard.press("Escape")
+    rows = read_table(scored)
+    assert "ppu_why_1" in rows
+
+    page.get_by_text("Audit", exact=True).click()
+    upload(page, "Scored rows", scored)
+    upload(page, "Later labels", later[["id", "y"]].to_csv(index=False))
+    wrong = ((rows.ppu_decision == "accept") & (rows.ppu_prediction != later.y)).sum()
+    expect(page.get_by_text(f"{wrong} wrong", exact=True)).to_be_visible()
+
+
+def test_the_opening_picture_fits_a_laptop_and_the_figures_a_phone(page, url):
+    visit(page, f"{url}/score")
+    expect(page.get_by_text("A row's set lists")).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 390, "height": 760})
+    visit(page, f"{url}/score")
+    for figure in page.get_by_test_id("stMetric").all():
+        expect(figure).to_be_in_viewport(ratio=1)
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
 def test_two_uploads_another_rate_and_the_download(page, url):
     visit(page, f"{url}/score")
-    expect(page.get_by_text("of 2,500 rows")).to_be_visible()
+    expect(page.get_by_text("of 2,500 rows").first).to_be_visible()
     upload(page, "Labelled table", TABLE)
     upload(page, "New table", NEW)
-    expect(page.get_by_text("of 77 rows")).to_be_visible()
+    expect(page.get_by_text("of 77 rows").first).to_be_visible()
     strict = read_table(scored_rows(page))
 
     page.evaluate(
@@ -34,7 +83,7 @@ def test_two_uploads_another_rate_and_the_download(page, url):
         }).observe(document.body, {subtree: true, childList: true})"""
     )
     page.get_by_role("button", name="20%:").click()
-    expect(page.get_by_text("At 20% error")).to_be_visible()
+    expect(page.get_by_text("under 20% of accepted rows")).to_be_visible()
     settle(page)
     assert not page.evaluate("window.worked")
     loose = read_table(scored_rows(page))
@@ -44,9 +93,8 @@ def test_two_uploads_another_rate_and_the_download(page, url):
     assert loose.ppu_error_risk.equals(strict.ppu_error_risk)
     assert (loose.ppu_decision == "accept").sum() > (strict.ppu_decision == "accept").sum()
 
-    box = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(box["x"] + 17, box["y"] + 88)
-    expect(page.get_by_text("Row 2", exact=True)).to_be_visible()
+    tick_second_row(page)
+    expect(page.get_by_text("push, in log odds")).to_be_in_viewport()
     expect(page.get_by_text("Its nearest labelled rows")).to_be_visible()
 
 
@@ -59,7 +107,7 @@ def test_saved_settings_give_the_same_download_after_a_reload(page, url):
     page.get_by_text("Model", exact=True).click()
     choose(page, "Classifier", "Naive Bayes")
     page.get_by_role("button", name="15%:").click()
-    expect(page.get_by_text("At 15% error")).to_be_visible()
+    expect(page.get_by_text("under 15% of accepted rows")).to_be_visible()
     settle(page)
     first = scored_rows(page)
     page.get_by_text("Saved settings").click()
@@ -69,7 +117,7 @@ def test_saved_settings_give_the_same_download_after_a_reload(page, url):
     upload(page, "Labelled table", TABLE)
     assert scored_rows(page) != first
     upload(page, "Settings file", settings, "settings.json")
-    expect(page.get_by_text("At 15% error")).to_be_visible()
+    expect(page.get_by_text("under 15% of accepted rows")).to_be_visible()
     assert scored_rows(page) == first
 
 
@@ -81,7 +129,9 @@ def test_names_stay_text_in_every_tab_and_visitors_stay_apart(page, browser, url
     visit(page, f"{url}/score")
     upload(page, "Labelled table", table.to_csv(index=False))
     expect(page.get_by_test_id("stAlert")).to_contain_text("![x](http")
-    for tab in ("Evidence", "Queue", "What was read", "Where it fails"):
+    tick_second_row(page)
+    tabs = "Rows", "Promise", "Evidence", "Costs", "Queue", "Suspect labels", "What was read"
+    for tab in (*tabs, "Where it fails"):
         page.get_by_role("tab", name=tab).click()
         settle(page)
         if tab == "Where it fails":
@@ -111,7 +161,7 @@ def test_two_large_downloads_that_differ_in_one_cell_are_not_mixed_up(page, brow
         visit(tab, f"{url}/score")
         table.loc[150, "note"] = f"a b c {name}"
         upload(tab, "Labelled table", table.to_csv(index=False))
-        expect(tab.get_by_text("of 600 rows")).to_be_visible()
+        expect(tab.get_by_text("of 600 rows").first).to_be_visible()
         settle(tab)
     for name, tab in visitors.items():
         assert name.encode() in scored_rows(tab)
@@ -136,7 +186,7 @@ def test_your_own_model_needs_its_column_and_must_be_plausible(page, url):
     page.get_by_text("Model", exact=True).click()
     page.get_by_text("Yours, as labels").click()
     expect(page.get_by_test_id("stAlert")).to_contain_text("choose the column")
-    expect(page.get_by_text("accuracy is")).to_have_count(0)
+    expect(page.get_by_test_id("stMetric")).to_have_count(0)
     page.get_by_text("Yours, as probabilities").click()
     settle(page)
     choose(page, "Predicted label (optional)", "guess")
@@ -144,7 +194,7 @@ def test_your_own_model_needs_its_column_and_must_be_plausible(page, url):
     expect(page.get_by_test_id("stAlert")).to_contain_text("it is high where the label is 'yes'")
     choose(page, "Probability of no", "(none)")
     choose(page, "Probability of yes", "p")
-    expect(page.get_by_text("accept 0 of 600 rows")).to_be_visible()
+    expect(page.get_by_text("no row is accepted")).to_be_visible()
     expect(page.get_by_test_id("stAlert")).to_contain_text("probably trained on them")
     page.get_by_text("My model did not train on these rows").click()
     expect(page.get_by_text("With 90% confidence")).to_be_visible()
@@ -172,7 +222,9 @@ def test_an_encoding_and_a_sheet_can_be_picked(page, url):
     table = simulated.plain(100, 0).replace({"yes": "ушёл", "no": "остался"})
     visit(page, f"{url}/score")
     upload(page, "Labelled table", table.to_csv(index=False).encode("cp1251"))
-    expect(page.get_by_test_id("stAlert")).to_contain_text("encoding is not UTF-8")
+    page.get_by_role("button", name="caution").click()
+    expect(page.get_by_text("encoding is not UTF-8")).to_be_visible()
+    page.keyboard.press("Escape")
     choose(page, "Encoding", f"{table.y[0]} (Cyrillic)")
     assert set(read_table(scored_rows(page)).ppu_prediction) == {"ушёл", "остался"}
 
@@ -181,8 +233,8 @@ def test_an_encoding_and_a_sheet_can_be_picked(page, url):
         table[:30].to_excel(writer, sheet_name="May", index=False)
         table[30:].assign(note="@home").to_excel(writer, sheet_name="June", index=False)
     upload(page, "New table", book.getvalue(), "weeks.xlsx")
-    expect(page.get_by_text("of 30 rows")).to_be_visible()
+    expect(page.get_by_text("of 30 rows").first).to_be_visible()
     choose(page, "Sheet", "June")
-    expect(page.get_by_text("of 70 rows")).to_be_visible()
+    expect(page.get_by_text("of 70 rows").first).to_be_visible()
     page.get_by_role("button", name="Download").first.click()
     expect(page.get_by_text("70 cells that a spreadsheet would run")).to_be_visible()

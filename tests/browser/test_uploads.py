@@ -97,16 +97,17 @@ def test_uploads_on_score_outlast_back_and_another_table_keeps_the_rate(page, ur
     press(page, "20%:")
     page.get_by_role("tab", name="Queue").click()
     settle(page)
-    headline = page.get_by_role("heading", name="At 20% error").inner_text()
+    figures = page.get_by_test_id("stMetricValue").all_inner_texts()
     leave_and_go_back(page)
-    expect(page.get_by_role("heading", name="At 20% error")).to_have_text(headline)
+    expect(page.get_by_test_id("stMetricValue")).to_have_text(figures)
     expect(page.get_by_role("tab", name="Queue")).to_have_attribute("aria-selected", "true")
     expect(page.get_by_text("of 77 rows").first).to_be_visible()
 
     page.get_by_role("button", name="Remove").nth(1).click()
     settle(page)
     upload(page, "Labelled table", simulated.plain(300, 2).to_csv(index=False))
-    expect(page.get_by_role("heading", name="At 20% error")).to_contain_text("of 300 rows")
+    expect(page.get_by_text("of 300 rows").first).to_be_visible()
+    expect(page.get_by_text("under 20% of accepted rows")).to_be_visible()
 
 
 def test_an_upload_on_the_scoreboard_outlasts_back(page, url):

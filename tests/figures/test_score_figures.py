@@ -3,7 +3,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 from ppu_core import score_table
-from ppu_core.figures.score import calibration_chart, coverage_chart, score_histograms, slice_chart
+from ppu_core.figures.score import (
+    calibration_chart,
+    cost_chart,
+    coverage_chart,
+    push_chart,
+    score_histograms,
+    slice_chart,
+)
 from tests.support import simulated
 
 TABLE = simulated.plain(900, seed=0).assign(half=np.tile(["odd", "even"], 450))
@@ -50,3 +57,23 @@ def test_the_slice_chart_plots_each_groups_error(report):
     names, errors = figure.layout.yaxis.ticktext, figure.data[0].x
     expected = {name: wrong(report)[TABLE.half == name].mean() for name in ("odd", "even")}
     assert dict(zip(names, errors, strict=True)) == pytest.approx(expected)
+
+
+def test_the_cost_chart_stacks_risks_and_reviews_and_marks_the_lowest(report):
+    figure = cost_chart(report.at(review_cost=0.25).expected_costs(), 0.2)
+    totals = []
+    for rate in report.offered_rates:
+        rows = report.at(rate).rows
+        totals.append(rows.ppu_error_risk.where(rows.ppu_decision == "accept", 0.25).sum())
+    assert_allclose(np.sum([bar.y for bar in figure.data], axis=0), totals, rtol=1e-4)
+    [marked] = [note.x for note in figure.layout.annotations if "lowest" in note.text]
+    assert marked == np.argmin(totals)
+
+
+def test_the_push_chart_puts_each_cell_on_its_class_side(report):
+    explanation = report.explain(0)
+    figure = push_chart(explanation, report.class_names)
+    drawn = {y: (bar.name, x) for bar in figure.data for x, y in zip(bar.x, bar.y, strict=True)}
+    for place, named in enumerate(explanation.columns.itertuples()):
+        assert drawn[place] == (named.toward, named.push)
+        assert figure.layout.annotations[place].text == f"{named.column} = {named.value}"
