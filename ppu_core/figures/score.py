@@ -110,7 +110,7 @@ def slice_chart(groups: pd.DataFrame, max_error: float) -> go.Figure:
     return panels.figure(max(200, 110 + 24 * len(groups)))
 
 
-def cost_chart(costs: pd.DataFrame, max_error: float, height: int = 280) -> go.Figure:
+def cost_chart(costs: pd.DataFrame, max_error: float, height: int = 270) -> go.Figure:
     """From `Report.expected_costs`. The lowest total and the present rate are marked."""
     places = np.arange(len(costs))
     bars: list[Trace] = [
@@ -124,7 +124,7 @@ def cost_chart(costs: pd.DataFrame, max_error: float, height: int = 280) -> go.F
         for place, total, lowest in zip(places, costs.total, costs.lowest, strict=True)
     ]
     rates = [
-        f"<b>{percent(rate)} (yours)</b>" if rate == max_error else percent(rate)
+        f"<b>{percent(rate)}<br>yours</b>" if rate == max_error else percent(rate)
         for rate in costs.max_error
     ]
     return figure(
@@ -138,25 +138,26 @@ def cost_chart(costs: pd.DataFrame, max_error: float, height: int = 280) -> go.F
     )
 
 
-def push_chart(explanation: Explanation, class_names: list[str], height: int = 200) -> go.Figure:
+def push_chart(explanation: Explanation, class_names: list[str], height: int = 230) -> go.Figure:
     """A bar for each column that an explanation names, in the colour of the class it favours."""
     named, places = explanation.columns, np.arange(len(explanation.columns))
+    look = {"type": "bar", "orientation": "h", "width": 0.4, "showlegend": True}
     bars: list[Trace] = [
         {
-            "type": "bar",
-            "orientation": "h",
-            "width": 0.4,
-            "hovertemplate": "%{x:.2f}<extra></extra>",
+            "x": named.push[toward].to_numpy(),
+            "y": places[toward],
+            "name": plain(f"toward {_short(name)}"),
+            "marker": {"color": class_colour(class_names.index(name))},
+            "hovertemplate": "%{x:.2f}",
+            **look,
         }
-        | {"x": named.push[toward].to_numpy(), "y": places[toward], "name": plain(name[:24])}
-        | {"marker": {"color": class_colour(class_names.index(name))}, "showlegend": True}
         for name in (explanation.rival, explanation.prediction)
         if (toward := (named.toward == name).to_numpy()).any()
     ]
     # Above the bars, since a long name beside them would leave them no room.
     cells = [
         {"x": 0.5, "xref": "paper", "y": place - 0.2, "yanchor": "bottom", "showarrow": False}
-        | {"text": plain(f"{column[:24]} = {value[:24]}"), "borderpad": 0}
+        | {"text": plain(f"{_short(column)} = {_short(value)}"), "borderpad": 0}
         for place, column, value in zip(places, named.column, named.value, strict=True)
     ]
     reach = 1.05 * named.push.abs().max()
@@ -169,3 +170,7 @@ def push_chart(explanation: Explanation, class_names: list[str], height: int = 2
         xaxis=axis("push, in log odds", range=[-reach, reach]),
         yaxis=axis("", range=[len(named) - 0.7, -0.8], visible=False),
     )
+
+
+def _short(text: str, longest: int = 24) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"

@@ -57,6 +57,7 @@ def test_a_model_is_downloaded_applied_and_audited(page, url):
     upload(page, "Later labels", later[["id", "y"]].to_csv(index=False))
     wrong = ((rows.ppu_decision == "accept") & (rows.ppu_prediction != later.y)).sum()
     expect(page.get_by_text(f"{wrong} wrong", exact=True)).to_be_visible()
+    expect(page.get_by_text("at 20% error")).to_be_visible()
 
 
 def test_the_opening_picture_fits_a_laptop_and_the_figures_a_phone(page, url):

@@ -75,5 +75,5 @@ def test_the_push_chart_puts_each_cell_on_its_class_side(report):
     figure = push_chart(explanation, report.class_names)
     drawn = {y: (bar.name, x) for bar in figure.data for x, y in zip(bar.x, bar.y, strict=True)}
     for place, named in enumerate(explanation.columns.itertuples()):
-        assert drawn[place] == (named.toward, named.push)
-        assert figure.layout.annotations[place].text == f"{named.column} = {named.value}"
+        assert drawn[place] == (f"toward {named.toward}", named.push)
+        assert figure.layout.annotations[place].text.startswith(f"{named.column} = {named.value}")
