@@ -1,5 +1,6 @@
 """The top of a report: three figures, one sentence, and what must not be overlooked."""
 
+import weakref
 from collections.abc import Callable
 
 import streamlit as st
@@ -10,6 +11,7 @@ from ppu_core.scoring.diagnostics.cautions import find_cautions
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.report import Report
 from ppu_core.ui.text import plain
+from ppu_core.ui.uploads import remember
 
 Figure = tuple[str, str, str]  # A label, a value and a detail.
 
@@ -20,7 +22,9 @@ def overview(
     draw_downloads: Callable[[], None],
     set_rate: Callable[[float], None],
 ) -> None:
-    cautions = find_cautions(report)
+    cautions, advice = remember(
+        "overview", weakref.ref(report), lambda: (find_cautions(report), summary.advice(report))
+    )
     with key_figures(*_figures(report)):
         if mild := [caution.text for caution in cautions if not caution.grave]:
             with st.popover(counted(len(mild), "caution"), icon=":material/warning:"):
@@ -33,7 +37,7 @@ def overview(
     with st.container(gap="xsmall"):
         if grave := [caution.text for caution in cautions if caution.grave]:
             st.warning("  \n".join(map(plain, grave)))
-        if advice := summary.advice(report):
+        if advice:
             st.caption(plain(advice))
         _rate_buttons(report, set_rate)
 
