@@ -199,6 +199,8 @@ def test_your_own_model_needs_its_column_and_must_be_plausible(page, url):
     expect(page.get_by_test_id("stAlert")).to_contain_text("probably trained on them")
     page.get_by_text("My model did not train on these rows").click()
     expect(page.get_by_text("With 90% confidence")).to_be_visible()
+    page.get_by_role("button", name="caution").click()
+    expect(page.get_by_text("Mild leakage cannot be detected")).to_be_visible()
 
 
 def test_a_column_that_is_blank_this_week_stays_out_of_the_settings(page, url):
@@ -223,9 +225,7 @@ def test_an_encoding_and_a_sheet_can_be_picked(page, url):
     table = simulated.plain(100, 0).replace({"yes": "ушёл", "no": "остался"})
     visit(page, f"{url}/score")
     upload(page, "Labelled table", table.to_csv(index=False).encode("cp1251"))
-    page.get_by_role("button", name="caution").click()
-    expect(page.get_by_text("encoding is not UTF-8")).to_be_visible()
-    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("encoding is not UTF-8")
     choose(page, "Encoding", f"{table.y[0]} (Cyrillic)")
     assert set(read_table(scored_rows(page)).ppu_prediction) == {"ушёл", "остался"}
 
