@@ -104,7 +104,7 @@ def through_page(table: Path, new: Path | None) -> tuple[float, float]:
             for index, path in enumerate(filter(None, (table, new))):
                 page.locator("input[type=file]").nth(index).set_input_files(path)
             n_rows = (new or table).read_bytes().count(b"\n") - 1
-            page.get_by_text(f"of {n_rows:,} rows (").wait_for()
+            page.get_by_text(f"of {n_rows:,} rows").first.wait_for()
             page.locator('[data-test-script-state="notRunning"]').wait_for()
 
         return trace(pid, upload)

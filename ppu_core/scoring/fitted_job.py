@@ -51,7 +51,7 @@ class FittedJob:
     def fit(
         cls, training: TrainingData, progress: Progress = silent, like: "FittedJob | None" = None
     ) -> "FittedJob":
-        """`like` lends its members, if its training data differs only in the timeline."""
+        """`like` lends its members, if its training data differs only in timeline or costs."""
         if like and like.timings:
             return like.timings[bool(training.timeline)]
         return cls.of(training, TableModel.fit(training, progress, like.model if like else None))
@@ -105,11 +105,11 @@ class FittedJob:
 
 
 def score_labelled_table(
-    training: TrainingData, progress: Progress
+    training: TrainingData, progress: Progress, like: FittedJob | None = None
 ) -> tuple[FittedJob, ScoredTable]:
     """Labelled rows get their held-out scores, and any others are scored as a batch."""
     rows, batch = training.unlabelled, None
-    fitted, progress = _fit_first(training, len(rows), progress)
+    fitted, progress = _fit_first(training, len(rows), progress, like)
     scores = fitted.model.held_out.scores
     if training.timeline:
         latest = training.timeline.latest

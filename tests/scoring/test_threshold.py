@@ -115,7 +115,9 @@ def test_the_whole_promise_holds_as_often_as_it_says(confidence, limit):
 
 def test_the_weighted_risk_by_hand():
     rows = replace(outcomes(np.array([0.2]), np.array([False])), proba=np.array([[0.6, 0.3, 0.1]]))
-    assert weighted_risk(rows, np.array([9.0, 1.0, 5.0])) == pytest.approx([(0.15 + 5 * 0.05) / 0.8])
+    assert weighted_risk(rows, np.array([9.0, 1.0, 5.0])) == pytest.approx(
+        [(0.15 + 5 * 0.05) / 0.8]
+    )
 
 
 def test_planned_weights_accept_nearly_what_the_best_of_a_grid_does():

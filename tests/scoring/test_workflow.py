@@ -137,7 +137,7 @@ def test_every_classifier_copes_with_gaps_a_lone_class_and_unlabelled_rows(class
 
 def test_a_row_shows_the_members_behind_it(report, new):
     scored = report.score(new[:5])
-    for each, count in ((report, 4), (scored, 12)):
+    for each, count in ((report, 2), (scored, 12)):
         members = each.members(3)
         assert members.shape == (count, 2)
         assert flip(members[:, None])[0] == pytest.approx(each.rows.ppu_flip_risk[3], abs=1e-4)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -143,7 +143,9 @@ def apply_model(
     return Applied.of(whole, totals, path)
 
 
-def _settle(model: SavedModel | Report, chunks: ChunkedTable, progress: Progress) -> tuple[Report, Dialect]:
+def _settle(
+    model: SavedModel | Report, chunks: ChunkedTable, progress: Progress
+) -> tuple[Report, Dialect]:
     """The report on the file's sample, and the dialect that it shows.
 
     The sample is drawn by the rows' values. So if the file turns out to be written in another way
