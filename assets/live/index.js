@@ -5,6 +5,7 @@ import { Films } from "./films.js";
 import { Painter } from "./paint.js";
 import { Player } from "./player.js";
 import { listen } from "./pointer.js";
+import { saveMenu } from "./saving.js";
 import { Hand, isInView, thumbOf } from "./sliders.js";
 import { savePng } from "./snapshot.js";
 
@@ -54,7 +55,7 @@ class View {
 
   badge = element("span", "badge");
   refit = element("button", "button", "Refit colours");
-  save = element("button", "button ppu-save", "PNG");
+  tools = element("div", "tools", this.badge, this.refit);
   player = new Player(() => this.update());
   painter = new Painter((panel, index) =>
     listen(
@@ -63,13 +64,7 @@ class View {
       (x, y, dab) => this.dabs.set(this.report({ kind: "point", panel: index, x, y }), dab),
     ),
   );
-  root = element(
-    "div",
-    "maps",
-    this.painter.root,
-    this.player.root,
-    element("div", "tools", this.badge, this.refit, this.save),
-  );
+  root = element("div", "maps", this.painter.root, this.player.root, this.tools);
 
   /** @param {Message} first */
   constructor(first) {
@@ -82,8 +77,8 @@ class View {
     Object.assign(this.root, { role: "group", ariaLabel: `Maps: ${first.name}` });
     this.refit.title = "The colour scale holds still while sliders move. Fit it to this picture.";
     this.refit.onclick = () => this.report({ kind: "refit" });
-    this.save.ariaLabel = "Save as PNG";
-    this.save.onclick = () => savePng(this.painter.root, first.name);
+    const png = { "PNG, as on screen": () => savePng(this.painter.root, first.name) };
+    this.tools.append(...saveMenu(first.token, first.name, () => this.player.position, png));
   }
 
   /** @param {HTMLElement} parent @param {Component["setStateValue"]} send */

@@ -1,6 +1,7 @@
 // Saves what is on screen as a PNG.
 
 import { contextOf } from "./canvas.js";
+import { saveAs } from "./saving.js";
 
 const SCALE = 2;
 const MARGIN = 10;
@@ -26,10 +27,7 @@ export function savePng(root, name) {
   for (const part of root.querySelectorAll("*"))
     if (part instanceof HTMLElement && part.checkVisibility({ visibilityProperty: true }))
       copy(pen, part);
-  Object.assign(document.createElement("a"), {
-    href: sheet.toDataURL(),
-    download: `${name}.png`,
-  }).click();
+  saveAs(sheet.toDataURL(), `${name}.png`);
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {HTMLElement} part */

@@ -80,3 +80,16 @@ interface Component {
   parentElement: HTMLElement;
   setStateValue(name: string, value: unknown): void;
 }
+
+// What ppu_core/ui/saving/offers.py sends, and the one call of Plotly's that is made on it.
+
+interface PrintFigure {
+  data: unknown[];
+  layout: { width: number; height: number };
+}
+
+type SavedFile =
+  | { name: string; text: string }
+  | { name: string; figure: PrintFigure; size: Record<string, string> };
+
+declare const Plotly: { toImage(figure: PrintFigure, options: object): Promise<string> };

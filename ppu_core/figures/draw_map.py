@@ -114,7 +114,7 @@ def draw_map(
         )
     cell = Cell(str(title), grid, [*under, *layers.point_layers(data, rims=True), *over])
     [drawn] = scene_figures(Scene([cell], 1, LARGE_SIDE, data.axis_names))
-    return drawn.update_layout(template="plotly_white", width=520)
+    return drawn.update_layout(template="plotly_white")
 
 
 def _like(X: Any, points: Floats) -> Any:

@@ -102,11 +102,13 @@ def three_levels(members: Floats, names: Sequence[str]) -> Scene:
     }
     window = _WINDOWS[len(names)]
     cells = [Cell(heading, window, _frame(names) + drawn) for heading, drawn in levels.items()]
-    return Scene(cells, len(cells), 200)
+    return Scene(cells, len(cells), 200, is_diagram=True)
 
 
 def sandbox_scene(members: Floats, names: Sequence[str]) -> Scene:
     window = _WINDOWS[len(names)]
     added = proba_near(window.points, len(names))
     readouts = [readout(f"p({name})", values) for name, values in zip(names, added.T, strict=True)]
-    return Scene([Cell("", window, _frame(names) + _members(members), readouts)], 1, 380)
+    return Scene(
+        [Cell("", window, _frame(names) + _members(members), readouts)], 1, 380, is_diagram=True
+    )

@@ -11,6 +11,8 @@ import streamlit as st
 
 from ppu_core.figures.common.plotly_maps import scene_figures
 from ppu_core.figures.common.scenes import Scene
+from ppu_core.ui.live.views import view_of
+from ppu_core.ui.saving.sources import current_source
 
 _TYPES = {
     ".csv": "text/csv",
@@ -35,9 +37,10 @@ def picture_download(pictures: Sequence[Scene | go.Figure], name: str, heading: 
 
     def cell(figure: go.Figure, with_plotly: bool) -> str:
         chart = go.Figure(figure).update_layout(template="plotly_white")
-        width = "100%" if "xaxis2" in chart.layout else "480px"
+        # Maps and plots have a width of their own, at which they stand under their titles.
+        width = f"{chart.layout.width}px" if chart.layout.width else "100%"
         drawn = chart.to_html(full_html=False, include_plotlyjs=with_plotly)
-        return f'<div style="flex: 1 1 {width}">{drawn}</div>'
+        return f'<div style="flex: 0 0 {width}">{drawn}</div>'
 
     def page() -> str:
         figures = [
@@ -49,11 +52,21 @@ def picture_download(pictures: Sequence[Scene | go.Figure], name: str, heading: 
         title = html.escape(heading)
         return (
             f'<!doctype html><meta charset="utf-8"><title>{title}</title>'
-            '<body style="font-family: sans-serif; max-width: 1050px; margin: 1em auto">'
+            '<body style="font-family: sans-serif; max-width: 1280px; margin: 1em auto">'
             f'<h2>{title}</h2><div style="display: flex; flex-wrap: wrap">{cells}</div>'
             f'<p style="overflow-wrap: anywhere; font-size: small">'
             f'Settings: <a href="{link}">{link}</a></p></body>'
         )
 
     download("Picture (HTML)", page, f"{name}.html")
-    st.caption("For a PNG, use the button at a picture's top right.")
+    st.caption("For an SVG or a PNG, point at a picture and press **Save** at its lower right.")
+
+
+def code_download(recipe: Callable[[], str], name: str, maps: str) -> None:
+    """A script that computes the page's numbers, and then redraws the maps that are so named."""
+    shown = view_of(current_source().owner, maps).offer
+
+    def script() -> str:
+        return recipe() + (f"\n{shown.redrawing()}" if shown and shown.source.link else "")
+
+    download("Code (Python)", script, name)

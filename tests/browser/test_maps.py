@@ -38,8 +38,8 @@ def test_a_colour_scale_holds_until_it_is_refitted(page, url):
 
 def test_the_dark_theme_has_light_text_and_saves_the_same_png(page, url):
     def saved():
-        maps(page).first.hover()
-        return np.array(Image.open(io.BytesIO(download(page, "Save as PNG"))).convert("RGB"))
+        page.get_by_role("button", name="Save the figure").click()
+        return np.array(Image.open(io.BytesIO(download(page, "PNG, as on screen"))).convert("RGB"))
 
     visit(page, f"{url}/?{QUICK}")
     light = saved()

@@ -38,9 +38,11 @@ from ppu_core.figures.common.style import (
     title,
 )
 
+TO_SCALE = "to scale"  # Marks a trace whose dots were sized for the height of their cell.
+
 _USUAL_WIDTH = 920
 _LINE_HEIGHT, _LEGEND_HEIGHT = 19, 30
-_GAP, _BAR_WIDTH, _STRIP_HEIGHT = 8, 90, 7
+_GAP, _BAR_WIDTH, _STRIP_HEIGHT, _SYMBOL_WIDTH = 8, 90, 7, 45
 _CHARACTER_WIDTH = 6.3  # In pixels, of a heading among many columns.
 _LARGE_MARGIN = {"l": 52, "r": 92, "t": 26, "b": 74}
 _CROSS = {"symbol": "cross", "size": 15, "color": "white", "line": {"color": INK, "width": 1.5}}
@@ -68,7 +70,7 @@ def _large_map(cell: Cell, axes: tuple[Axis, Axis], side: int) -> go.Figure:
             "ticklabelstandoff": 3,
             "title": {"text": plain(named.title), "standoff": 4},
         }
-        | _named_ticks(named)
+        | named_ticks(named)
         for one, named in zip(_axes(cell), axes, strict=True)
     )
     lines = [plain(cell.heading)]
@@ -78,12 +80,16 @@ def _large_map(cell: Cell, axes: tuple[Axis, Axis], side: int) -> go.Figure:
     margin = _LARGE_MARGIN | {"t": _LARGE_MARGIN["t"] + _LINE_HEIGHT * (len(lines) - 1)}
     if cell.axes and not colour_bars([cell]):
         margin["r"] = 2 * _GAP
+    # Any wider, and the cell would keep its shape by moving out from under its title.
+    width = round(side * cell.aspect) + margin["l"] + margin["r"]
+    margin["b"] += _LINE_HEIGHT * (_legend_rows(cell, width) - 1)
     return figure(
-        [*_traces(cell, side), *_keys([cell])],
+        [*cell_traces(cell, side), *_keys([cell])],
         side + margin["t"] + margin["b"],
+        width=width,
         # Plotly hangs a title of several lines from its first baseline, not from its top.
         title=title("<br>".join(lines)) | ({"pad": {"t": _LINE_HEIGHT}} if lines[1:] else {}),
-        xaxis=xaxis | {"constraintoward": "right"},
+        xaxis=xaxis,
         yaxis=yaxis,
         margin=margin | {"autoexpand": False},
         legend=LEGEND | {"xref": "container", "itemwidth": 30, "font": {"size": 12}},
@@ -91,7 +97,13 @@ def _large_map(cell: Cell, axes: tuple[Axis, Axis], side: int) -> go.Figure:
     )
 
 
-def _named_ticks(named: Axis) -> dict[str, Any]:
+def _legend_rows(cell: Cell, width: int) -> int:
+    """Entries that do not fit on one line go in columns as wide as the widest."""
+    widths = [_SYMBOL_WIDTH + _CHARACTER_WIDTH * len(entry.label) for entry in legend([cell])]
+    return 1 if sum(widths) <= width else math.ceil(len(widths) / max(1, width // max(widths)))
+
+
+def named_ticks(named: Axis) -> dict[str, Any]:
     values, labels = [at for at, _ in named.ticks], [plain(text) for _, text in named.ticks]
     return {"tickvals": values, "ticktext": labels} if values else {}
 
@@ -109,7 +121,7 @@ def _small_maps(scene: Scene) -> go.Figure:
     panels = Panels(len(cells), columns, gaps=(_GAP / across, (above + below) / inner))
     for cell, heading in zip(cells, headings, strict=True):
         xaxis, yaxis = (one | {"visible": False} for one in _axes(cell))
-        traces = _traces(cell, side) + _message(cell, width)
+        traces = cell_traces(cell, side) + _message(cell, width)
         panels.add("<br>".join(heading), traces, xaxis, yaxis, plain(cell.footer))
     panels.traces += _keys(cells)
     margin = {"l": 0, "r": _BAR_WIDTH, "t": above, "b": below + _LEGEND_HEIGHT, "autoexpand": False}
@@ -153,7 +165,7 @@ def _axes(cell: Cell) -> tuple[dict[str, Any], dict[str, Any]]:
     return axis(range=grid.x_range, **fixed), axis(range=grid.y_range, **fixed | square)
 
 
-def _traces(cell: Cell, side: int) -> list[Trace]:
+def cell_traces(cell: Cell, side: float) -> list[Trace]:
     traces = []
     for layer in cell.layers:
         match layer:
@@ -161,7 +173,7 @@ def _traces(cell: Cell, side: int) -> list[Trace]:
                 traces.append(_heatmap(cell, layer))
             case Dots():
                 marker = {"color": layer.colour, "size": 2 * layer.radius * side}
-                traces.append(_scatter(layer.points, mode="markers", marker=marker))
+                traces.append(_scatter(layer.points, mode="markers", marker=marker, meta=TO_SCALE))
             case Lines():
                 line = {"color": layer.colour, "width": layer.width, "dash": _dash(layer.dotted)}
                 fill = {"fill": "toself", "fillcolor": layer.fill} if layer.fill else {}
@@ -201,7 +213,16 @@ def _message(cell: Cell, width: int) -> list[Trace]:
 def _keys(cells: Sequence[Cell]) -> list[Trace]:
     """Traces that draw nothing but the colour bars and the legend."""
     bars = colour_bars(cells)
-    traces = [_colour_bar(scale, at, len(bars)) for at, scale in enumerate(bars)]
+    traces = []
+    for at, scale in enumerate(bars):
+        bar = {"title": {"text": plain(scale.title), "side": "right"}, "thickness": 12, "xpad": 4}
+        bar |= {"ypad": 0, "len": 1 / len(bars) - 0.04 * (len(bars) > 1), "y": 1 - at / len(bars)}
+        traces.append(colour_bar(scale, yanchor="top", **bar))
+    return traces + legend_traces(cells)
+
+
+def legend_traces(cells: Sequence[Cell]) -> list[Trace]:
+    traces = []
     for entry in legend(cells):
         look: dict[str, Any]
         if entry.shape in ("dot", "square", "area"):
@@ -219,16 +240,14 @@ def _keys(cells: Sequence[Cell]) -> list[Trace]:
     return traces
 
 
-def _colour_bar(scale: Scale, place: int, count: int) -> Trace:
-    bar = {"title": {"text": plain(scale.title), "side": "right"}, "thickness": 12, "xpad": 4}
-    bar |= {"ypad": 0, "len": 1 / count - 0.04 * (count > 1), "y": 1 - place / count}
+def colour_bar(scale: Scale, **bar: Any) -> Trace:
     colours = [css(on_background(colour, rgba(PAPER))) for colour in scale.colours]
     marker = {"color": [scale.low], "colorscale": colours, "cmin": scale.low, "cmax": scale.high}
     if scale.is_log:
         shares, labels = zip(*scale.log_ticks, strict=True)
         marker |= {"color": [0], "cmin": 0, "cmax": 1}
         bar |= {"tickvals": shares, "ticktext": labels}
-    return _scatter(NOWHERE, mode="markers", marker=marker | {"colorbar": bar | {"yanchor": "top"}})
+    return _scatter(NOWHERE, mode="markers", marker=marker | {"colorbar": bar})
 
 
 def _dash(dotted: bool) -> str:

@@ -179,13 +179,14 @@ class Scene:
     """Cells in rows of `columns`, each up to `side` pixels high in a window 768 pixels high.
 
     With `axis_names` or a plot, each cell has axes, colour bars and a legend. Small maps share
-    those two.
+    those two. The coordinates of a scene that `is_diagram` mean nothing, so it never has axes.
     """
 
     cells: Sequence[Cell]
     columns: int
     side: int
     axis_names: tuple[str, str] | None = None
+    is_diagram: bool = False
 
     @property
     def has_plots(self) -> bool:
@@ -217,11 +218,11 @@ class Scene:
         return replace(self, cells=cells)
 
 
-def colour_bars(cells: Sequence[Cell]) -> list[Scale]:
+def colour_bars(cells: Sequence[Cell], with_footers: bool = False) -> list[Scale]:
     """Each scale that needs a bar, once. Its title says so if any value lies beyond its ends."""
     users: dict[Scale, list[Image]] = {}
     for image in (image for cell in cells for image in cell.images):
-        if image.scale.title and not image.scale.in_footer:
+        if image.scale.title and (with_footers or not image.scale.in_footer):
             users.setdefault(image.scale, []).append(image)
     return [replace(scale, title=_title(scale, images)) for scale, images in users.items()]
 

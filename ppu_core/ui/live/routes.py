@@ -1,8 +1,9 @@
-"""The painter's files, and the frames of films. Both work under any base path."""
+"""The painter's files, the frames of films, and figures to save. All work under any base path."""
 
 import asyncio
 import time
 from contextlib import suppress
+from importlib.resources import files
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -11,9 +12,10 @@ from starlette.routing import Route
 
 from ppu_core.base.paths import ASSETS
 from ppu_core.ui.idle import ServerBusy, is_idle
-from ppu_core.ui.live.views import find_film
+from ppu_core.ui.live.views import find_film, find_offer
 
 _MODULES = {path.name: path for path in (ASSETS / "live").glob("*.js")}
+_PLOTLY = str(files("plotly") / "package_data" / "plotly.min.js")
 _MAX_POSITIONS = 2000
 _WAIT_SECONDS, _POLL_SECONDS = 0.5, 0.01
 _HAND_SECONDS = 0.3  # For so long after a hand has asked, frames that nobody is near must wait.
@@ -58,7 +60,28 @@ async def _frames(request: Request) -> Response:
     return JSONResponse(frames or {}, headers={"Cache-Control": "no-store", "Connection": "close"})
 
 
+async def _plotly(request: Request) -> Response:
+    return FileResponse(
+        _PLOTLY, media_type="text/javascript", headers={"Cache-Control": "no-cache"}
+    )
+
+
+def _figure(request: Request) -> Response:
+    """A chart's Save menu, or one of the files that it lists."""
+    token, frame, kind = (request.path_params[name] for name in ("token", "frame", "kind"))
+    offer = find_offer(token)
+    if offer is None or frame >= len(offer.frames):
+        return Response(status_code=404)
+    menu = offer.menu(frame)
+    if kind != "menu" and kind not in menu:
+        return Response(status_code=404)
+    answer = menu if kind == "menu" else offer.file(kind, frame)
+    return JSONResponse(answer, headers={"Cache-Control": "no-store"})
+
+
 ROUTES = [
     Route("/{base:path}ppu/live/{name}", _module),
     Route("/{base:path}ppu/film/{token}/{film}", _frames),
+    Route("/{base:path}ppu/figure/{token}/{frame:int}/{kind}", _figure),
+    Route("/{base:path}ppu/plotly.js", _plotly),
 ]

@@ -1,4 +1,4 @@
-"""What the server remembers about each set of maps on a visitor's page, and its gestures."""
+"""What the server remembers about each chart or set of maps on a page, and its gestures."""
 
 import math
 import secrets
@@ -12,6 +12,7 @@ import streamlit as st
 
 if TYPE_CHECKING:  # These import torch, and the server starts without it.
     from ppu_core.ui.live.films import Film
+    from ppu_core.ui.saving.offers import Offer
 
 Gesture = dict[str, Any]
 
@@ -21,7 +22,8 @@ _by_token: WeakValueDictionary[str, "View"] = WeakValueDictionary()
 
 @dataclass(eq=False)
 class View:
-    """Only its visitor is told the `token`, without which nobody can ask for its `films`.
+    """Only its visitor is told the `token`, without which nobody can ask for its `films`
+    or for the `offer` of its Save menu.
 
     The colour `limits` are held for as long as the page's `choices` stay the same. The browser
     sends a gesture again and again until it hears that it was `taken`, so none is lost when a
@@ -32,6 +34,7 @@ class View:
     token: str = field(default_factory=secrets.token_urlsafe)
     films: dict[str, "Film"] = field(default_factory=dict)
     limits: dict[str, tuple[float, float]] = field(default_factory=dict)
+    offer: "Offer | None" = None
     choices: object = None
     on_gesture: Callable[[Gesture], object] = lambda gesture: None
     taken: float = 0
@@ -53,6 +56,11 @@ def view_of(page: str, name: str) -> View:
 def find_film(token: str, name: str) -> "Film | None":
     view = _by_token.get(token)
     return view.films.get(name) if view else None
+
+
+def find_offer(token: str) -> "Offer | None":
+    view = _by_token.get(token)
+    return view.offer if view else None
 
 
 def take_gestures() -> None:

@@ -24,7 +24,7 @@ from ppu_core.measures.conformal import COVERAGE, PER_CLASS
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import Sidebar
-from ppu_core.ui.downloads import download, picture_download
+from ppu_core.ui.downloads import code_download, download, picture_download
 from ppu_core.ui.live.films import Maps
 from ppu_core.ui.live.maps import live_maps
 from ppu_core.ui.pages.page import Page, by_view
@@ -153,7 +153,9 @@ def _reliability_full(controls: Controls) -> None:
     with downloads():
         picture_download([reliability_scene(result)], "calibration", "Calibration")
         download("Grid (CSV)", lambda: result.table().to_csv(index=False), "calibration.csv")
-        download("Code (Python)", lambda: temperature_recipe(result.request), "calibration.py")
+        code_download(
+            lambda: temperature_recipe(result.request), "calibration.py", RELIABILITY.name
+        )
 
 
 def _sets_full(controls: Controls) -> None:
@@ -165,7 +167,7 @@ def _sets_full(controls: Controls) -> None:
         picture_download([sets_scene(result)], "conformal_sets", "Conformal sets")
         download("Grid (CSV)", lambda: result.table().to_csv(index=False), "conformal_sets.csv")
         download("Splits (CSV)", lambda: result.split_table().to_csv(index=False), "splits.csv")
-        download("Code (Python)", lambda: sets_recipe(result.request), "conformal_sets.py")
+        code_download(lambda: sets_recipe(result.request), "conformal_sets.py", SETS.name)
 
 
 PAGE = Page(

@@ -21,7 +21,7 @@ from ppu_core.figures.common.maps import explore_scene
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.pointing import POINT, click_prompt, point_entry
 from ppu_core.ui.controls.sidebar import Sidebar
-from ppu_core.ui.downloads import download, picture_download
+from ppu_core.ui.downloads import code_download, download, picture_download
 from ppu_core.ui.explore.captions import map_captions
 from ppu_core.ui.explore.editing import edit_report, is_editing, toolbar
 from ppu_core.ui.explore.inspector import inspector
@@ -110,7 +110,7 @@ def draw_downloads(maps: ExploreMaps) -> None:
     with st.popover("Download", icon=":material/download:", type="tertiary"):
         picture_download([explore_scene(maps)], "landscape", title)
         download("Grid (CSV)", lambda: grid_csv(shown), "grid.csv")
-        download("Code (Python)", lambda: recipe(shown, sampling), "landscape.py")
+        code_download(lambda: recipe(shown, sampling), "landscape.py", MAPS.name)
 
 
 def _show(controls: Controls, request: ExploreRequest, cache: StageCache) -> None:

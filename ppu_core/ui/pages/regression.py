@@ -20,7 +20,7 @@ from ppu_core.experiments.studies.regression import (
 from ppu_core.figures.regression import regression_scene
 from ppu_core.models.regression.regressors import MODEL, REGRESSORS
 from ppu_core.ui.controls.base import Controls
-from ppu_core.ui.downloads import download, picture_download
+from ppu_core.ui.downloads import code_download, download, picture_download
 from ppu_core.ui.live.films import Maps
 from ppu_core.ui.live.maps import Pointer, live_maps
 from ppu_core.ui.pages.page import Page
@@ -105,7 +105,7 @@ def draw_downloads(result: Regression) -> None:
     with st.popover("Download", icon=":material/download:", type="tertiary"):
         picture_download([regression_scene(result)], "regression", title)
         download("Bands (CSV)", lambda: result.table().to_csv(index=False), "bands.csv")
-        download("Code (Python)", result.recipe, "regression.py")
+        code_download(result.recipe, "regression.py", BANDS.name)
 
 
 def _show(controls: Controls, is_full: bool = False) -> None:

@@ -1,0 +1,1 @@
+"""Saving any chart as a figure for a paper, and drawing that figure again from its link."""
