@@ -28,7 +28,10 @@ export function saveMenu(token, name, frame = () => 0, more = {}) {
     return answer.json();
   }
 
-  const fail = () => menu.replaceChildren(element("span", "failure", FAILED));
+  function fail() {
+    fill({});
+    menu.prepend(element("span", "failure", FAILED));
+  }
 
   /** @param {string} label @param {() => void | Promise<void>} save */
   function item(label, save) {

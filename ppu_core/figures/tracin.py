@@ -1,6 +1,7 @@
 """TracIn's threshold, and one point's fine-tuning."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import plotly.graph_objects as go
 
@@ -43,7 +44,8 @@ def threshold_maps(result: ThresholdMaps) -> Scene:
     for cell, panel in zip(scored, result.panels, strict=True):
         added = layers.point_layers(request.data)
         if not request.settings["percentile"]:
-            added.append(layers.level_layer(cell.grid, panel.map.scores, panel.threshold))
+            level = layers.level_layer(cell.grid, panel.map.scores, panel.threshold)
+            added.append(replace(level, label="threshold"))
         cells.append(with_layers(cell, *added, at=1))
     return Scene(cells, len(cells), 290)
 
@@ -63,7 +65,10 @@ def threshold_histograms(results: Sequence[Thresholded], height: int = 230) -> g
                 curve([result.threshold] * 2, [0, top], "threshold", CONTOUR, showlegend=not index)
             )
         panels.add(
-            "", traces, axis(settings.unit, nticks=4), axis(tickformat=".0%", rangemode="tozero")
+            "",
+            traces,
+            axis(settings.unit, nticks=4),
+            axis("share of points" * (not index), tickformat=".0%", rangemode="tozero"),
         )
     return panels.figure(height, margin={"l": 8, "r": 75, "t": 8, "b": 8})
 

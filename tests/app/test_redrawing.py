@@ -5,6 +5,8 @@ import runpy
 import pytest
 
 import ppu_core as ppu
+from ppu_core.base.paths import APP_ROOT
+from ppu_core.base.registry import plugins, set_plugins
 from ppu_core.scoring.job import Job
 from ppu_core.ui import downloads
 from ppu_core.ui.saving.sources import job_source
@@ -32,6 +34,7 @@ def offers(app):
         pytest.param(
             "sensitivity", f"{KNN}&resolution=20&n_seeds=2&values.n_samples=20,50", marks=slow
         ),
+        pytest.param("lessons", "", marks=slow),
         pytest.param("tracin", f"{SMALL}&view=point", marks=slow),
         pytest.param("scoreboard", f"{KNN}&n_seeds=2&methods=bregman,flip", marks=slow),
     ],
@@ -63,6 +66,17 @@ def test_a_pages_own_script_also_writes_its_figure(open_page, page, query, monke
     assert figure.to_json() == offer.figure(2).to_json()
     [written] = tmp_path.glob("*.html")
     assert "Seed 3." in written.read_text()
+
+
+def test_a_script_loads_the_plugin_that_its_figure_needs(open_page, monkeypatch):
+    monkeypatch.chdir(APP_ROOT / "examples")
+    before, names = plugins(), {}
+    ppu.load_plugin("plugin.py")
+    [offer] = offers(open_page("compare", f"{SMALL}&n_members=4&classifiers=lda,knn"))
+    script = offer.file("py", 0)["text"]
+    set_plugins(before)
+    exec(script, names)
+    assert names["figure"].to_json() == offer.figure(2).to_json()
 
 
 def test_a_caption_names_the_classifier_that_a_method_has_decided(open_page):

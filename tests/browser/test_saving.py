@@ -61,6 +61,15 @@ def test_a_plotly_chart_is_saved_as_it_is_now(page, url):
     assert "Truth: -1.4" in max(texts(svg), key=len)
 
 
+def test_a_chart_of_a_scored_table_has_its_options_and_seed(page, url):
+    visit(page, f"{url}/score")
+    caption = max(
+        texts(ElementTree.fromstring(saved(page, "coverage", "SVG, one column"))), key=len
+    )
+    assert caption.startswith("target: returned; max_error: 0.05")
+    assert "Seed 0." in caption
+
+
 def test_an_uploads_names_stay_text_and_its_rows_stay_out_of_the_caption(page, url):
     rows = [
         f"{at % 17}.125,{at % 7}.375,{'<b>$y$</b>' if at % 17 > 8 else 'R&D'}" for at in range(80)

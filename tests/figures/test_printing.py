@@ -1,8 +1,10 @@
 """A figure for a paper keeps what its picture shows, and fits its column."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 from PIL import ImageFont
 
@@ -72,6 +74,19 @@ def test_a_wrapped_row_of_a_chart_gets_the_labels_that_only_its_first_panel_had(
     assert notes(wide, "legend") == ["mean"]
     assert [tuple(trace.y) for trace in wide.data[:4]] == [(at, 5) for at in range(4)]
     assert chart.to_json() == before
+
+
+def test_categories_that_look_like_positions_keep_their_own_ticks():
+    names = ["50", "1", "0"]
+    chart = go.Figure(go.Bar(x=names, y=[1, 2, 3]), {"xaxis": {"type": "category"}})
+    across = print_figure(chart).layout.xaxis
+    assert list(across.tickvals) == list(across.ticktext) == names
+
+
+def test_a_heading_is_named_and_repeated_for_the_panel_under_it():
+    first, second = scene(2, 1).cells
+    shown = Scene([first, replace(second, heading="")], 1, 200, heading_names=("Size",))
+    assert notes(print_figure(shown), None).count("Size: map 0") == 2
 
 
 def test_text_stays_text():

@@ -180,6 +180,7 @@ class Scene:
 
     With `axis_names` or a plot, each cell has axes, colour bars and a legend. Small maps share
     those two. The coordinates of a scene that `is_diagram` mean nothing, so it never has axes.
+    Where each line of a heading is a bare value, `heading_names` say on paper what it is of.
     """
 
     cells: Sequence[Cell]
@@ -187,6 +188,7 @@ class Scene:
     side: int
     axis_names: tuple[str, str] | None = None
     is_diagram: bool = False
+    heading_names: tuple[str, ...] = ()
 
     @property
     def has_plots(self) -> bool:

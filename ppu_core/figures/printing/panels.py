@@ -13,11 +13,19 @@ from ppu_core.figures.common.style import Trace
 from ppu_core.figures.printing.text import unmarked
 
 _TOY_AXES = ("x₁", "x₂")
-_MIN_MAP_WIDTH, _MIN_PLOT_WIDTH = 76, 110
+_MIN_MAP_WIDTH, _MIN_PLOT_WIDTH = 76, 108
 _CHART_ASPECT = 1.4
 _MIN_DOTTED_HEIGHT = 150  # On a smaller map, dots keep this map's size, or they would not print.
 _KEPT_LAYOUT = ("barmode", "bargap", "bargroupgap")
-_SCREEN_ONLY = {"title", "domain", "anchor", "automargin", "scaleanchor", "showticklabels"}
+_SCREEN_ONLY = {
+    "nticks",
+    "title",
+    "domain",
+    "anchor",
+    "automargin",
+    "scaleanchor",
+    "showticklabels",
+}
 
 
 @dataclass(frozen=True)
@@ -112,8 +120,12 @@ def _scene_parts(scene: Scene) -> Parts:
 
 
 def _headed(scene: Scene) -> list[Cell]:
-    """On screen, a heading also serves the cells under it. On paper, they may wrap elsewhere."""
-    cells = list(scene.cells)
+    """Cells whose headings stand alone. On screen, one also serves the cells under it."""
+    cells, names = list(scene.cells), scene.heading_names
+    for at, cell in enumerate(cells):
+        if len(values := cell.heading.splitlines()) == len(names):
+            lines = (f"{name}: {value}" for name, value in zip(names, values, strict=True))
+            cells[at] = replace(cell, heading="\n".join(lines))
     for at in range(scene.columns, len(cells)):
         cells[at] = replace(
             cells[at], heading=cells[at].heading or cells[at - scene.columns].heading
@@ -143,7 +155,7 @@ def _chart_parts(chart: go.Figure) -> Parts:
         x_options = _options(x)
         if x.get("type") == "category":
             names = list(dict.fromkeys(name for one in own for name in one["x"]))
-            x_options |= {"tickvals": list(range(len(names))), "ticktext": names}
+            x_options |= {"tickvals": names, "ticktext": names}
         shares_y = y.get("showticklabels") is False or "matches" in y
         panels.append(
             Panel(

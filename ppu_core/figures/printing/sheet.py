@@ -1,5 +1,6 @@
 """A white sheet of a fixed width, which is filled from the top and measured in pixels."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -155,8 +156,9 @@ class Sheet:
 
 
 def _legend_places(widths: Sequence[float], width: float) -> list[tuple[float, int]]:
-    """Each entry's left edge and row: on one centred line, or else in as many columns as fit."""
-    for count in range(len(widths), 0, -1):
+    """Each entry's left edge and row: centred, in columns, on as few rows as will fit."""
+    for rows in range(1, len(widths) + 1):
+        count = math.ceil(len(widths) / rows)
         columns = [max(widths[at::count]) + _ENTRY_GAP for at in range(count)]
         if (spare := width + _ENTRY_GAP - sum(columns)) >= 0:
             break

@@ -44,7 +44,7 @@ class View:
 
 def view_of(page: str, name: str) -> View:
     """The views of any other page are let go, with all that their films refer to."""
-    kept_page, views = st.session_state.get("live", ("", {}))
+    kept_page, views = st.session_state.get("live", (None, {}))
     if kept_page != page:
         st.session_state["live"] = page, (views := {})
     if name not in views:

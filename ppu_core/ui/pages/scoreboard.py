@@ -138,9 +138,9 @@ def draw_leaderboards(result: Benchmark) -> None:
             if n_done == n_seeds
             else f"After {n_done} of {n_seeds} seeds:"
         )
-        for column, chart in zip(st.columns(widths), charts, strict=True):
+        for at, (column, chart) in enumerate(zip(st.columns(widths), charts, strict=True), 1):
             with column:
-                show(chart, "scoreboard")
+                show(chart, f"scoreboard {at}")
         bars = f"Bars are {CONFIDENCE:.0%} intervals over seeds; blue ones overlap the best's."
         reading_note(" ".join([task.explanation, bars, *notes]))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import plotly.graph_objects as go
@@ -9,7 +10,7 @@ import streamlit as st
 
 from ppu_core.base.declarations import Choice
 from ppu_core.base.wording import counted
-from ppu_core.experiments.engine.settings import Settings, keys_of
+from ppu_core.experiments.engine.settings import PARAMETERS, Settings, keys_of
 from ppu_core.experiments.studies.map_tables import WITH_DATA, panel_work
 from ppu_core.experiments.studies.sensitivity import (
     N_SEEDS,
@@ -98,7 +99,14 @@ def _default_sweep(controls: Controls, options: Mapping[str, str]) -> str:
 
 def sweep_scene(result: SweepMaps) -> Scene:
     request = result.request
-    return table_scene(request.table, result.panels, request.shared_scale, _MAP_SIDE)
+    return _named(
+        table_scene(request.table, result.panels, request.shared_scale, _MAP_SIDE), request.sweep
+    )
+
+
+def _named(scene: Scene, sweep: Sweep) -> Scene:
+    """A saved figure lacks the page's heading, which says what is swept."""
+    return replace(scene, heading_names=tuple(PARAMETERS[key].label for key in sweep.axes))
 
 
 MAPS = Maps(
@@ -121,7 +129,8 @@ def draw_summaries(controls: Controls, result: SweepSummaries) -> go.Figure:
     figure = sweep_curves(sweep, result.runs)
     film, curves = st.columns([3, 7])
     with film:
-        still_maps(controls, "sweep film", sweep_film(result.maps, value_labels(sweep)[0]))
+        frames = sweep_film(result.maps, value_labels(sweep)[0])
+        still_maps(controls, "sweep film", [_named(frame, sweep) for frame in frames])
     with curves:
         show(figure, "sweep curves")
     st.markdown(mean_score_finding(sweep, result.runs))

@@ -10,6 +10,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 import ppu_core
+from ppu_core.experiments.studies.explore.recipes import plugin_lines
 from ppu_core.figures.common.scenes import Scene
 from ppu_core.figures.printing.layout import MILLIMETRES, count_panels, print_figure
 from ppu_core.ui.live.views import View
@@ -61,6 +62,7 @@ class Offer:
         options = f"columns={self.widths(frame)[-1]}" + f", frame={frame}" * bool(frame)
         lines = [
             f"# The figure, as PPU Explorer {ppu_core.__version__} saved it.",
+            *plugin_lines(*self.source.plugins),
             "link = (",
             *pieces,
             ")",

@@ -1,14 +1,16 @@
 """Where the chart that is being drawn comes from: its caption, and the link that redraws it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 from urllib.parse import urlencode
 
 import ppu_core
-from ppu_core.base.declarations import Flag, Parameter
+from ppu_core.base.declarations import Declaration, Flag, Parameter
+from ppu_core.base.registry import Parcel
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
 from ppu_core.scoring.job import Job
 from ppu_core.ui.controls.base import Controls
@@ -24,13 +26,14 @@ _MAIN_OPTIONS = {"target", "max_error", "confidence", "classifier"}
 class Source:
     """`settings` are phrases for a caption. A chart of an upload has no `link` that redraws it.
 
-    `owner` names the page for which the server keeps the chart.
+    The link needs the `plugins`, and `owner` names the page for which the server keeps the chart.
     """
 
     settings: tuple[str, ...] = ()
     seed: int | None = None
     link: str = ""
-    owner: str = field(default="", compare=False)
+    plugins: tuple[Declaration, ...] = ()
+    owner: str = ""
 
     @property
     def caption(self) -> str:
@@ -97,17 +100,18 @@ def _page_source(page: str, used: Mapping[str, tuple[Parameter, Any]], owner: st
         settings = Settings({key: values[key] for key in values.keys() & PARAMETERS.keys()})
         values["classifier"] = settings.classifier.name
     hidden = _NOT_SETTINGS | (_PLACES if is_upload else set())
+    said = {key: used[key][0] for key in query if key not in hidden and values[key] is not False}
+    labels = Counter(parameter.label for parameter in said.values())
     phrases = ["Data: an uploaded table"] * ("table" in query) + [
-        _phrase(key, used[key][0], values[key])
-        for key in query
-        if key not in hidden and values[key] is not False
+        _phrase(key, one, values[key], labels[one.label] > 1) for key, one in said.items()
     ]
     link = "" if is_upload else f"{page_path(page)}?{urlencode(query, safe=',~')}"
-    return Source(tuple(phrases), values.get("seed"), link, owner)
+    plugins = Parcel.of(",".join([*query, *query.values()]).split(",")).declared
+    return Source(tuple(phrases), values.get("seed"), link, plugins, owner)
 
 
-def _phrase(key: str, parameter: Parameter, value: Any) -> str:
-    label = parameter.label
+def _phrase(key: str, parameter: Parameter, value: Any, is_ambiguous: bool) -> str:
+    label = parameter.label + f" ({key})" * is_ambiguous
     if label.isascii():  # A symbol, such as λ, keeps its case.
         label = label[:1].upper() + label[1:]
     if isinstance(parameter, Flag):
