@@ -83,6 +83,28 @@ def test_categories_that_look_like_positions_keep_their_own_ticks():
     assert list(across.tickvals) == list(across.ticktext) == names
 
 
+def test_notes_and_shapes_stay_with_their_panel():
+    panels = Panels(2, 2)
+    for name in "AB":
+        panels.add(name, [curve([0, 1], [0, 1], "", BLUE)], axis(), axis())
+    chart = panels.figure(200)
+    chart.add_annotation(text="peak", name="own", x=0.5, y=0.8, xref="x2", yref="y2")
+    chart.add_shape(type="line", x0=0, x1=1, y0=0.3, y1=0.3, xref="x2 domain", yref="y2")
+    figure = print_figure(chart)
+    [note], [shape] = figure.select_annotations({"name": "own"}), figure.layout.shapes
+    assert (note.xref, note.yref, note.y) == ("x2", "y2", 0.8)
+    assert (shape.xref, shape.yref, shape.y0) == ("x2 domain", "y2", 0.3)
+    assert notes(figure, None) == ["A", "B"]
+
+
+def test_long_numbers_get_more_room_beside_their_axis():
+    small, large, tiny = (
+        print_figure(go.Figure(go.Scatter(y=np.array([0, top, np.nan])))).layout.xaxis.domain[0]
+        for top in (2, 250_000, 0.0004)
+    )
+    assert small < large == tiny
+
+
 def test_a_heading_is_named_and_repeated_for_the_panel_under_it():
     first, second = scene(2, 1).cells
     shown = Scene([first, replace(second, heading="")], 1, 200, heading_names=("Size",))

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from string import ascii_lowercase
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from ppu_core.base.errors import InputError
@@ -29,9 +31,9 @@ PIXELS_PER_MILLIMETRE = 96 / 25.4
 
 _EDGE, _GAP, _ROW_GAP = 11, 12, 7
 _LINE = LEADING * SMALL
-_TICKS, _NUMBER_WIDTH, _MAX_LABEL_WIDTH = 5, 21, 165
+_TICKS, _MAX_LABEL_WIDTH, _MAX_SLANTED_WIDTH = 5, 165, 110
 _MAX_HEIGHT, _MIN_LISTED_ROW, _MAX_LISTED_ROW = 280, 13, 34
-_PIXELS_PER_TICK = 38
+_PIXELS_PER_TICK, _MIN_TICKS = 38, 5
 
 Row = Sequence[Panel]
 
@@ -112,7 +114,7 @@ def _arrangement(parts: Parts, full_width: int) -> tuple[list[Row], list[float],
             row[at : at + count] for row in whole_rows for at in range(0, len(row), count)
         ]
         gutters = [
-            max(_gutter(row[at].y, at == 0) for row in rows if at < len(row)) for at in range(count)
+            max(_gutter(row[at], at == 0) for row in rows if at < len(row)) for at in range(count)
         ]
         width = (full_width - sum(gutters) - _GAP * (count - 1) - _EDGE) / count
         if width >= parts.min_width:
@@ -131,11 +133,30 @@ def _height(parts: Parts, width: float) -> float:
     return max(min(height, _MAX_LISTED_ROW * listed), _MIN_LISTED_ROW * listed) or height
 
 
-def _gutter(y: Side, is_first: bool) -> float:
+def _number_width(panel: Panel) -> float:
+    """The room for an upright axis's numbers, which Plotly has yet to choose."""
+    values = (
+        [panel.y.options["range"]]
+        if "range" in panel.y.options
+        else [one.get("y", ()) for one in panel.traces(0)]
+    )
+    numbers = pd.to_numeric(pd.Series([*chain(*values), 0], dtype=object), errors="coerce")
+    reach = numbers.abs().max()
+    if "%" in panel.y.options.get("tickformat", ""):
+        return text_width("100%")
+    if reach >= 5000 or 0 < reach < 0.01:  # These get a power of ten.
+        return text_width("−1.5×1000")
+    return text_width("−0.5" if 0.5 <= reach < 100 else "0.025")
+
+
+def _gutter(panel: Panel, is_first: bool) -> float:
     """The room that an upright axis takes to the left of its panel."""
+    y = panel.y
     if y.options.get("visible") is False or (y.shared and not is_first):
         return 2
-    labels = min(max(map(text_width, y.labels), default=_NUMBER_WIDTH), _MAX_LABEL_WIDTH)
+    labels = (
+        min(max(map(text_width, y.labels)), _MAX_LABEL_WIDTH) if y.labels else _number_width(panel)
+    )
     return _TICKS + labels + 2 + (_LINE + 4) * bool(y.title)
 
 
@@ -170,6 +191,7 @@ def _panel(
     if panel.y.labels:
         yaxis["ticktext"] = [marked_up(shortened(one, _MAX_LABEL_WIDTH)) for one in panel.y.labels]
     sheet.plot(panel.traces(height), xaxis, yaxis, box, framed)
+    sheet.mark(panel.marks)
     lines = wrap(panel.message, width - _EDGE)
     middle = left + width / 2, top + (height - _LINE * len(lines)) / 2
     sheet.write(lines, *middle, xanchor="center", align="center", font={"color": GREY})
@@ -178,7 +200,10 @@ def _panel(
 
 def _axis(side: Side, length: float, labelled: bool) -> dict[str, Any]:
     title = {"text": marked_up(side.title * labelled), "standoff": 3, "font": {"size": SMALL}}
-    ticks = {"nticks": 2 + int(length // _PIXELS_PER_TICK), "showticklabels": labelled}
+    ticks = {
+        "nticks": max(_MIN_TICKS, 2 + int(length // _PIXELS_PER_TICK)),
+        "showticklabels": labelled,
+    }
     exponents = "none" if side.options.get("type") == "log" else "power"  # Never Plotly's µ and k.
     return ticks | side.options | {"title": title, "exponentformat": exponents}
 
@@ -190,9 +215,11 @@ def _level_axis(x: Side, width: float, labelled: bool) -> tuple[dict[str, Any], 
     axis["title"]["text"] = marked_up(*lines)
     if not labelled or x.options.get("visible") is False:
         return axis, 2
-    labels, room = [shortened(one, _MAX_LABEL_WIDTH / 2) for one in x.labels], _LINE
+    labels = [[shortened(line, _MAX_SLANTED_WIDTH) for line in one.split("\n")] for one in x.labels]
+    room = _LINE * max(map(len, labels), default=1)
     if labels:
-        axis["ticktext"] = list(map(marked_up, labels))
-        if (longest := max(map(text_width, labels))) + 2 > width / len(labels):
-            axis["tickangle"], room = -45, (longest + _LINE) * math.sin(math.pi / 4)
+        axis["ticktext"] = [marked_up(*label) for label in labels]
+        longest = max(text_width(line) for label in labels for line in label)
+        if longest + 2 > width / len(labels):
+            axis["tickangle"], room = -45, (longest + room) * math.sin(math.pi / 4)
     return axis, _TICKS + room + (_LINE * len(lines) + 3) * bool(lines)

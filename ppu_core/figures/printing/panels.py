@@ -37,6 +37,14 @@ class Keys:
 
 
 @dataclass(frozen=True)
+class Marks:
+    """Plotly's annotations and shapes, whose `xref` and `yref` lack the names of their axes."""
+
+    notes: Sequence[dict[str, Any]] = ()
+    shapes: Sequence[dict[str, Any]] = ()
+
+
+@dataclass(frozen=True)
 class Side:
     """One axis. If it is `shared` with the other panels, only those at the edge are labelled."""
 
@@ -61,6 +69,7 @@ class Panel:
     y: Side
     keys: Keys = Keys()
     message: str = ""
+    marks: Marks = Marks()
 
 
 @dataclass(frozen=True)
@@ -146,12 +155,10 @@ def _chart_parts(chart: go.Figure) -> Parts:
     panels = []
     for end, x, y in zip(suffixes, across, up, strict=True):
         own = [one | {"showlegend": False} for one in traces if one.get("xaxis", "x")[1:] == end]
-        notes = [
-            one for one in layout.get("annotations", ()) if one.get("xref") == f"x{end} domain"
-        ]
-        heading, _, rest = (
-            unmarked(notes[0].get("text", "")) if notes else _title(layout)
-        ).partition("\n")
+        notes = _marks(layout.get("annotations", ()), end)
+        is_headed = notes and (notes[0]["yref"], notes[0].get("y")) == (" domain", 1)
+        words = unmarked(notes.pop(0).get("text", "")) if is_headed else _title(layout)
+        heading, _, rest = words.partition("\n")
         x_options = _options(x)
         if x.get("type") == "category":
             names = list(dict.fromkeys(name for one in own for name in one["x"]))
@@ -165,6 +172,7 @@ def _chart_parts(chart: go.Figure) -> Parts:
                 # On screen, one title may serve a whole row.
                 Side(_title(x) or (min(x_titles) if len(x_titles) == 1 else ""), x_options),
                 Side(_title(y) or _title(up[0]) * shares_y, _options(y), shares_y),
+                marks=Marks(notes, _marks(layout.get("shapes", ()), end)),
             )
         )
     columns = sum(y.get("domain") == up[0].get("domain") for y in up)
@@ -172,6 +180,16 @@ def _chart_parts(chart: go.Figure) -> Parts:
     entries = list({one["name"]: _legend_entry(one) for one in listed}.values())
     kept = {key: layout[key] for key in _KEPT_LAYOUT if key in layout}
     return Parts(panels, columns, Keys((), entries), _MIN_PLOT_WIDTH, _CHART_ASPECT, False, kept)
+
+
+def _marks(marks: Sequence[dict[str, Any]], end: str) -> list[dict[str, Any]]:
+    """Those of the panel whose axes' names have this `end`. The paper is the first panel's."""
+    found = []
+    for mark in marks:
+        x, y = (mark.get(f"{name}ref", name).replace("paper", f"{name} domain") for name in "xy")
+        if x.split()[0] == f"x{end}":
+            found.append(mark | {"xref": " domain" * (" " in x), "yref": " domain" * (" " in y)})
+    return found
 
 
 def _same_traces(traces: list[Trace], height: float) -> list[Trace]:

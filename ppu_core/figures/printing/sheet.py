@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from ppu_core.figures.common.plotly_maps import TO_SCALE, colour_bar
 from ppu_core.figures.common.scenes import Scale
 from ppu_core.figures.common.style import INK, PAPER, Trace
-from ppu_core.figures.printing.panels import Keys
+from ppu_core.figures.printing.panels import Keys, Marks
 from ppu_core.figures.printing.text import (
     FAMILY,
     LEADING,
@@ -38,7 +38,7 @@ class Sheet:
         self._traces: list[Trace] = []
         self._axes: list[tuple[dict[str, Any], dict[str, Any]]] = []
         self._notes: list[dict[str, Any]] = []
-        self._backgrounds: list[dict[str, Any]] = []
+        self._shapes: list[dict[str, Any]] = []
         self._bars: list[dict[str, Any]] = []
 
     def write(
@@ -78,10 +78,22 @@ class Sheet:
                 "y0": 0,
                 "y1": 1,
             }
-            self._backgrounds.append(
+            self._shapes.append(
                 area | {"fillcolor": PAPER, "line": {"width": 0}, "layer": "below", "type": "rect"}
             )
         self._traces += [_thinned(trace) | {"xaxis": x, "yaxis": y} for trace in traces]
+
+    def mark(self, marks: Marks) -> None:
+        """Add them to the last plot."""
+        end = len(self._axes) if len(self._axes) > 1 else ""
+
+        def placed(mark: dict[str, Any]) -> dict[str, Any]:
+            return mark | {f"{name}ref": f"{name}{end}{mark[f'{name}ref']}" for name in "xy"}
+
+        self._shapes += map(placed, marks.shapes)
+        self._notes += [
+            placed(note) | {"font": note.get("font", {}) | {"size": SMALL}} for note in marks.notes
+        ]
 
     def keys(self, keys: Keys, left: float, top: float, width: float) -> float:
         """Place colour bars and then the legend, and give the height that they take."""
@@ -142,7 +154,7 @@ class Sheet:
             "font": {"family": FAMILY, "size": SMALL, "color": INK},
             "paper_bgcolor": "white",
             "plot_bgcolor": "rgba(0,0,0,0)",
-            "shapes": self._backgrounds,
+            "shapes": self._shapes,
             "annotations": self._notes,
             "showlegend": False,
         }
