@@ -43,5 +43,6 @@ from .scoring.saved.loading import load_model as load_model
 from .scoring.streaming.applying import apply_model as apply_model
 from .scoring.workflow import score_table as score_table
 from .tables.read.reading import read_table as read_table
+from .ui.saving.redrawing import page_figure as page_figure
 
 __version__: str

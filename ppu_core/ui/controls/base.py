@@ -90,6 +90,7 @@ class Controls(ABC):
         self._complaints: list[str] = []
         self._is_published, self._touches = False, self._memory.touches
         self.sliders: dict[str, Slider] = {}
+        self.used: dict[str, tuple[Parameter, Any]] = {}
         self._notices = st.empty()
         self._read_query()
         self._memory.texts |= self._memory.overruled
@@ -268,6 +269,7 @@ class Controls(ABC):
         """Count a value among this run's settings, and in its link."""
         key, parameter = resolve(what)
         self._values[key], self._used[key] = value, parameter.spell(value)
+        self.used[key] = parameter, value
         self._memory.unchecked.discard(key)
         return value
 

@@ -28,6 +28,7 @@ from ppu_core.ui.live.films import (
 )
 from ppu_core.ui.live.views import Gesture, are_numbers, view_of
 from ppu_core.ui.running import SHARED_CACHE, progress_bar
+from ppu_core.ui.saving.offers import offer
 
 _PREVIEW_SHARE = 0.1  # Of the progress bar.
 
@@ -118,6 +119,7 @@ class _Screen:
             self._send({"preview": {"picture": picture, "note": note}})
 
     def show_exact(self, scenes: Sequence[Scene]) -> None:
+        offer(self._view, self._common["name"], scenes)
         fitted = {key: ends for scene in scenes for key, ends in scene.fitted_limits.items()}
         self._view.limits = held = fitted | self._view.limits
         pictures = [painting(scene.with_limits(held)) for scene in scenes]

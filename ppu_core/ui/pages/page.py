@@ -9,6 +9,7 @@ import streamlit as st
 from ppu_core.base.declarations import Choice
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.link import Link
+from ppu_core.ui.saving.sources import with_source
 
 Show = Callable[[Controls], None]
 """Reads the controls, runs the studies and draws their results."""
@@ -25,6 +26,10 @@ class Page:
     picture: Show
     full: Show
     defaults: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for part in ("picture", "full"):  # So that every chart's caption has the page's settings.
+            object.__setattr__(self, part, with_source(self.name, getattr(self, part)))
 
     def open(self) -> None:
         """Show the full page, with its controls kept in the address bar."""

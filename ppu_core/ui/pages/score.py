@@ -14,6 +14,7 @@ from ppu_core.scoring.saved.loading import SavedModel, load_model
 from ppu_core.tables.schema.preparing import profile_columns
 from ppu_core.ui.downloads import download
 from ppu_core.ui.running import progress_bar
+from ppu_core.ui.saving.sources import drawn_from, job_source
 from ppu_core.ui.score import rows, views
 from ppu_core.ui.score.audit import show_audit
 from ppu_core.ui.score.controls import Controls, JobControls, ModelControls
@@ -135,7 +136,8 @@ def _draw_report(
         lambda: files.draw_menu(controls.choices, model_stem),
         controls.tolerance.set_rate,
     )
-    _draw_tabs(report, files, scored, controls)
+    with drawn_from(lambda: job_source(report.job)):
+        _draw_tabs(report, files, scored, controls)
     with settings_area:
         download("Save these settings", whole.to_json, "ppu_settings.json")
 
