@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
 from ppu_core.experiments.studies.claims.statements import Claim
+from ppu_core.experiments.studies.course.glossary import Term, term_named
 
 LESSONS = ASSETS / "lessons"
 
@@ -45,18 +47,26 @@ class Figure(Preset):
 
 @dataclass(frozen=True)
 class Step(Preset):
-    """`control` is the name, as in the link, of the one setting that the class may move."""
+    """`control` is the name, as in the link, of the one setting that the class may move.
+
+    `terms` are explained beside the question, such as those that only the picture uses.
+    """
 
     ask: str
     control: str
     explain: str
     claims: tuple[Claim, ...] = ()
+    terms: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """`minutes` is its time in class, or 0 if it states none. The `appendix` follows the course."""
+
     title: str
     steps: tuple[Step, ...]
+    minutes: int = 0
+    appendix: bool = False
 
 
 def thesis_figures() -> list[Figure]:
@@ -68,11 +78,7 @@ def load_lessons() -> tuple[dict[str, Lesson], list[str]]:
     lessons, faults = {}, []
     for path in sorted(LESSONS.glob("*.toml")):
         try:
-            stored = _read(path)
-            steps = tuple(map(_step, stored["step"]))
-            lessons[path.stem.lstrip("0123456789-") or path.stem] = Lesson(
-                str(stored["title"]), steps
-            )
+            lessons[path.stem.lstrip("0123456789-") or path.stem] = _lesson(_read(path))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             faults.append(
                 f"The lesson {path.name} is left out ({error}). It needs a title, and each "
@@ -82,10 +88,21 @@ def load_lessons() -> tuple[dict[str, Lesson], list[str]]:
     return lessons, faults
 
 
+def _lesson(stored: dict[str, Any]) -> Lesson:
+    minutes, appendix = stored.get("minutes", 0), stored.get("appendix", False)
+    if type(minutes) is not int or minutes < 0 or not isinstance(appendix, bool):
+        raise InputError("minutes must be a whole number, and appendix true or false")
+    if not (steps := tuple(map(_step, stored["step"]))):
+        raise InputError("it has no step")
+    return Lesson(str(stored["title"]), steps, minutes, appendix)
+
+
 def _step(stored: dict[str, Any]) -> Step:
-    texts = {key: str(value) for key, value in stored.items() if key != "claim"}
+    texts = {key: str(value) for key, value in stored.items() if key not in ("claim", "terms")}
     claims = tuple(Claim.parse(claim, texts["control"]) for claim in stored.get("claim", ()))
-    return Step(**texts, claims=claims)
+    listed = stored.get("terms", [])
+    terms = tuple(map(term_named, listed if isinstance(listed, list) else [listed]))
+    return Step(**texts, claims=claims, terms=terms)
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,0 +1,74 @@
+"""The one glossary, read from `assets/glossary.toml`."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.paths import ASSETS
+
+
+@dataclass(frozen=True)
+class Term:
+    """`meaning` is plain text. `forms` are the term's other spellings, apart from its plural."""
+
+    name: str
+    meaning: str
+    forms: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
+
+@cache
+def glossary() -> tuple[Term, ...]:
+    stored = tomllib.loads((ASSETS / "glossary.toml").read_text(encoding="utf-8"))
+    return tuple(
+        Term(name, " ".join(entry["meaning"].split()), tuple(entry.get("forms", ())))
+        for name, entry in stored.items()
+    )
+
+
+@cache
+def _by_spelling() -> dict[str, Term]:
+    return {form.lower(): term for term in glossary() for form in (term.name, *term.forms)}
+
+
+def term_named(name: object) -> Term:
+    """Raises `InputError` for a name that the glossary lacks."""
+    if term := _by_spelling().get(str(name).lower()):
+        return term
+    raise InputError(f"the glossary has no term {name!r}")
+
+
+def terms_in(text: str) -> list[Term]:
+    """The terms that the text uses, in the order of their first use."""
+    # The longest spelling wins, so that "deep ensemble" is not also "ensemble".
+    spellings = "|".join(map(re.escape, sorted(_by_spelling(), key=len, reverse=True)))
+    used = re.findall(rf"\b({spellings})s?\b", " ".join(text.lower().split()))
+    return list(dict.fromkeys(map(term_named, used)))
+
+
+def glossary_page() -> str:
+    """The text of `docs/glossary.md`."""
+    terms = sorted(glossary(), key=lambda term: term.name.lower())
+    return "\n".join(
+        [
+            "# Glossary",
+            "",
+            "The lessons explain each of these terms where it first appears, and",
+            "[your own lessons](teaching.md#explaining-terms) can use them too. To change one, edit",
+            "`assets/glossary.toml`, and write this page again with",
+            "`python -m ppu_core.experiments.studies.course.glossary > docs/glossary.md`.",
+            "",
+            "| term | meaning |",
+            "| --- | --- |",
+            *(f"| {term.title} | {term.meaning} |" for term in terms),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    print(glossary_page())
