@@ -4,6 +4,8 @@ from urllib.parse import urlencode
 import pytest
 
 from ppu_core.base.paths import APP_ROOT
+from ppu_core.experiments.studies.course.glossary import terms_in
+from ppu_core.experiments.studies.course.terms import new_terms
 from ppu_core.experiments.studies.lessons import load_lessons, thesis_figures
 from ppu_core.experiments.studies.scoreboard.tasks import TASKS
 from ppu_core.experiments.studies.second_order.families import MEASURE_FAMILIES
@@ -39,6 +41,23 @@ def test_every_lesson_step_opens_with_its_one_control(open_page, name, number):
     controls = [key for key in keys if key.startswith(prefix)]
     assert controls == [prefix + LESSONS[name].steps[number - 1].control]
     assert set(app.query_params) == {"lesson", f"{name}.step", f"{name}.{number}"}
+    # Nor does the page, with its picture's headings and keys, use a term that is still to come.
+    known = set()
+    for place, terms in new_terms(LESSONS).items():
+        known |= set(terms.question)
+        if place == (name, number):
+            break
+        known |= set(terms.answer)
+    shown = " ".join([*_unfolded_text(app.main), *map(str, drawings(app))])
+    assert not [term.name for term in terms_in(shown) if term not in known]
+
+
+def _unfolded_text(block):
+    for child in block.children.values():
+        if child.type in ("markdown", "caption", "info", "table"):
+            yield str(child.value)
+        elif child.type not in ("popover", "expander", "expandable") and hasattr(child, "children"):
+            yield from _unfolded_text(child)
 
 
 def test_a_teachers_lesson_is_found_and_a_broken_one_named(open_page, tmp_path, monkeypatch):
@@ -153,7 +172,7 @@ def test_a_typed_value_out_of_range_is_explained(open_page):
     assert_draws(app)
 
 
-def test_the_first_lessons_click_lowers_epistemic_uncertainty(open_page):
+def test_the_noise_lessons_click_lowers_epistemic_uncertainty(open_page):
     for point in ("2, 2", "1.7, 1.7", "-2, -2"):
         app = open_page("lessons", "noise.step=3")
         app.text_input("entry").set_value(point).run()

@@ -13,6 +13,7 @@ from ppu_core.base.paths import ASSETS
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.studies.claims.conditions import Expression
 from ppu_core.experiments.studies.claims.statements import Claim
+from ppu_core.experiments.studies.course.active_learning import N_RUNS
 from ppu_core.experiments.studies.lessons import Step, load_lessons
 from ppu_core.ui.pages.claims import request_at, run_claims
 
@@ -44,7 +45,9 @@ def test_a_steps_claims_hold_on_its_picture_and_on_other_seeds(step, cache):
     assert "seed" not in step.query, "a shipped step does not pick its seed"
     # Automatic TracIn costs by the pixel, and its claim is about shares of the map's area.
     coarser = {"resolution": "20"} if step.control == "tracin.automatic" else {}
-    others = [step.address_with({"seed": str(1 + n)} | coarser) for n in range(OTHER_SEEDS)]
+    # The loop's runs take a seed each, so only a seed past them all gives new runs.
+    seeds = [N_RUNS] if step.page == "active_learning" else range(1, 1 + OTHER_SEEDS)
+    others = [step.address_with({"seed": str(seed)} | coarser) for seed in seeds]
     for link in (step.link, *others):
         for finding in run_claims(replace(step, link=link), cache):
             assert not finding.broken, f"{link}: {finding.sentence}"

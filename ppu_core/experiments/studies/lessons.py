@@ -12,6 +12,7 @@ from ppu_core.experiments.studies.claims.statements import Claim
 from ppu_core.experiments.studies.course.glossary import Term, term_named
 
 LESSONS = ASSETS / "lessons"
+INDEX = "figures"  # Stands among the lessons' names for the index of the thesis's figures.
 
 
 @dataclass(frozen=True)

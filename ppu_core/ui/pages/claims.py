@@ -16,6 +16,7 @@ from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.preset import FixedControls
 from ppu_core.ui.controls.sidebar import Sidebar
 from ppu_core.ui.pages import (
+    active_learning,
     calibration,
     compare,
     decomposition,
@@ -41,6 +42,7 @@ def _read_tracin(controls: Controls) -> object:
 # By page and view. A link that names no view opens the first.
 _READERS: dict[str, dict[str, Callable[[Controls], object]]] = {
     "explore": {"": lambda controls: explore.read_request(controls, Sidebar(controls))},
+    "active_learning": {"": active_learning.read_request},
     "compare": {"": compare.read_request},
     "calibration": {
         "temperature": calibration.read_temperature_request,

@@ -1,7 +1,7 @@
 """The named quantities of the calibration page's two views."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -23,13 +23,15 @@ def temperature_quantities(
     request: TemperatureRequest, stages: StageCache, progress: Progress
 ) -> Quantities:
     found = run_reliability(request, stages, progress)
-    best = {f"best_{name}": value for name, value in asdict(found.best).items()}
+    others = {f"best_{name}": value for name, value in asdict(found.best).items()}
+    tuned = run_reliability(replace(request, temperature=found.fitted), stages, progress).scores
+    others |= {f"fitted_{name}": value for name, value in asdict(tuned).items()}
     maps = {
         "overconfidence": found.overconfidence,
         "confidence": found.on_map.proba.max(axis=1),
         "truth": found.on_map.truth.max(axis=1),
     }
-    return _named(asdict(found.scores) | best | {"fitted_temperature": found.fitted} | maps)
+    return _named(asdict(found.scores) | others | {"fitted_temperature": found.fitted} | maps)
 
 
 def set_quantities(request: SetsRequest, stages: StageCache, progress: Progress) -> Quantities:

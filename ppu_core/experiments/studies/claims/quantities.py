@@ -19,6 +19,7 @@ from ppu_core.experiments.engine.landscapes import ScoreMap, true_proba
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.studies import compare, decomposition, evidential, titanic, tracin
+from ppu_core.experiments.studies.claims.active_learning import loop_quantities
 from ppu_core.experiments.studies.claims.calibration import set_quantities, temperature_quantities
 from ppu_core.experiments.studies.claims.regression import regression_quantities
 from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_details, run_maps
@@ -56,6 +57,7 @@ def quantities(request: object, stages: StageCache, progress: Progress) -> Quant
 quantities.register(regression_quantities)
 quantities.register(temperature_quantities)
 quantities.register(set_quantities)
+quantities.register(loop_quantities)
 
 
 def _truth(request: MapRequest, stages: StageCache) -> Any:

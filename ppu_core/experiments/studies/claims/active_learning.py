@@ -1,0 +1,27 @@
+"""The named quantities of the active-learning loop."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ppu_core.base.progress import Progress
+from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.studies.course.active_learning import LoopRequest, run_loop
+
+
+def loop_quantities(
+    request: LoopRequest, stages: StageCache, progress: Progress
+) -> dict[str, Callable[[], Any]]:
+    """Accuracies have a value for each run, and the others one for each query."""
+    loop, source = run_loop(request, stages, progress), request.source
+    assert source.toy is not None
+    accuracy, queries = loop.accuracy(request.strategy), loop.queries(request.strategy)
+    found = {
+        "first_accuracy": accuracy[:, 0],
+        "accuracy": accuracy[:, -1],
+        "truth": source.toy.posterior(queries).max(axis=1),
+        "from_centre": np.hypot(*(queries - source.X.mean(axis=0)).T),
+    }
+    return {name: partial(np.asarray, values) for name, values in found.items()}
