@@ -73,7 +73,8 @@ def _places(request: MapRequest, stages: StageCache) -> Quantities:
         "from_data": lambda: KDTree(request.data.X).query(points)[0],
         "dead_zone": lambda: np.abs(points).max(axis=1) < request.settings.toy().dead_zone,
     }
-    if point := getattr(request, "point", None):
+    marked = (mark.point for mark in getattr(request, "marks", ()))
+    if point := getattr(request, "point", None) or next(marked, None):
         places["from_point"] = lambda: np.hypot(*(points - point).T)
     return places
 

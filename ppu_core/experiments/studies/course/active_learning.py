@@ -43,7 +43,7 @@ DATA = Choice(
     {name: SOURCE.options[name] for name in ("moons", "circular", "blobs", "ring_blobs")},
 )
 
-_MAP = Settings({"resolution": 60, "zoom": 1.2})
+_MAP = Settings({"resolution": 60, "zoom": 1.1})
 
 
 @dataclass(frozen=True)
