@@ -30,10 +30,13 @@ function press(event) {
   if (!event.repeat && button instanceof HTMLElement) button.click();
 }
 
-export default function listen() {
+/** @param {{data: string}} component Its data names the step, and a new step starts at its top. */
+export default function listen({ data }) {
+  const before = document.body.dataset.ppuStep;
+  document.body.dataset.ppuStep = data;
+  if (before !== data) document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
   // One listener for the life of the tab, which acts only while a lecture is on the page.
-  if (document.body.dataset.ppuKeys) return;
-  document.body.dataset.ppuKeys = "on";
+  if (before) return;
   addEventListener(
     "keydown",
     (event) => document.querySelector(".st-key-ppu-lecture") && press(event),

@@ -204,7 +204,7 @@ def test_a_finger_brushes_without_scrolling(phone, url):
 
 
 def test_a_row_of_panels_stays_where_it_was_scrolled(phone, url):
-    visit(phone, f"{url}/lessons")
+    visit(phone, f"{url}/lessons?lesson=noise")
     row, before = phone.locator(".ppu-panels"), pictures(phone)
     row.evaluate("row => row.scrollLeft = 60")
     phone.get_by_role("slider").press("ArrowRight")
@@ -214,7 +214,7 @@ def test_a_row_of_panels_stays_where_it_was_scrolled(phone, url):
 
 
 def test_a_lessons_slider_reaches_the_address_while_it_is_held(page, url):
-    visit(page, f"{url}/lessons")
+    visit(page, f"{url}/lessons?lesson=noise")
     opening, address = pictures(page), page.url
     drag = grab(page, "Sample size")
     drag(2)

@@ -97,7 +97,7 @@ def test_two_columns_of_an_upload_stand_in_for_a_toy(page, url):
 
 
 def test_a_lesson_moves_its_one_control_and_explains(page, url):
-    visit(page, f"{url}/lessons")
+    visit(page, f"{url}/lessons?lesson=noise")
     first = pictures(page)
     expect(page.get_by_role("slider")).to_have_count(1)
     nudge(page, "Sample size")
@@ -151,7 +151,7 @@ def test_clicks_on_the_tracin_and_second_order_pages(page, url):
 
 
 def test_the_keyboard_alone_walks_the_lessons_and_adds_points(page, url):
-    visit(page, f"{url}/lessons")
+    visit(page, f"{url}/lessons?lesson=noise")
     page.get_by_role("button", name="Next").focus()
     for _ in range(2):
         page.keyboard.press("Enter")
@@ -162,12 +162,12 @@ def test_the_keyboard_alone_walks_the_lessons_and_adds_points(page, url):
     page.keyboard.type("here\n")
     expect(page.get_by_text("A point is two numbers")).to_be_visible()
     page.get_by_role("button", name="Next").press("Enter")
-    page.wait_for_url(re.compile("lesson=retraining"))
+    page.wait_for_url(re.compile("lesson=flexibility"))
 
 
 def test_a_phone_shows_a_lessons_control_and_keeps_its_panels_readable(page, url):
     page.set_viewport_size({"width": 390, "height": 844})
-    visit(page, f"{url}/lessons")
+    visit(page, f"{url}/lessons?lesson=noise")
     expect(page.get_by_role("button", name="Next")).to_be_in_viewport()
     expect(page.get_by_text("Sample size")).to_be_in_viewport()
     expect(page.get_by_test_id("stMain").get_by_text("Why?")).to_be_in_viewport()

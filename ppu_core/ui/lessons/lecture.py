@@ -4,7 +4,7 @@ import streamlit as st
 
 from ppu_core.base.paths import ASSETS
 from ppu_core.ui.lessons.course import LECTURE, Course
-from ppu_core.ui.lessons.parts import explained, numbers, picture
+from ppu_core.ui.lessons.parts import explained, numbers, picture, step_key
 from ppu_core.ui.text import plain
 
 _KEYS = (ASSETS / "live" / "keys.js").read_text(encoding="utf-8")
@@ -36,7 +36,7 @@ def show_lecture(course: Course) -> None:
             where = [plain(course.menu.show(name)), f"Step {number} of {len(lesson.steps)}"]
             st.caption(" · ".join(filter(None, [*where, course.timing])), width="stretch")
             _buttons(course)
-        st.components.v2.component("ppu_keys", js=_KEYS)(key="ppu-keys")
+        st.components.v2.component("ppu_keys", js=_KEYS)(key="ppu-keys", data=step_key(course))
     with screen:
         picture(course, area)
     if slot is not None and step.claims:

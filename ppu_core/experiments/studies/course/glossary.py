@@ -38,7 +38,8 @@ def _by_spelling() -> dict[str, Term]:
 
 def term_named(name: object) -> Term:
     """Raises `InputError` for a name that the glossary lacks."""
-    if term := _by_spelling().get(str(name).lower()):
+    spelled, known = str(name).lower(), _by_spelling()
+    if term := known.get(spelled) or known.get(spelled.removesuffix("s")):
         return term
     raise InputError(f"the glossary has no term {name!r}")
 
