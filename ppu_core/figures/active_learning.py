@@ -4,6 +4,7 @@ from ppu_core.base.wording import percent, share_text
 from ppu_core.experiments.studies.course.active_learning import N_RUNS, STRATEGY, Loop, Round
 from ppu_core.experiments.studies.scoreboard.methods import RANDOM
 from ppu_core.figures.common import layers
+from ppu_core.figures.common.boundary_support import boundary_support
 from ppu_core.figures.common.plots import band, line, plot, points
 from ppu_core.figures.common.scenes import Axis, Cell, Dots, Layer, Scene
 from ppu_core.figures.common.style import GREY, INK, PAPER, PURPLE, faded
@@ -24,10 +25,11 @@ def loop_scenes(loop: Loop) -> list[Scene]:
 def _map(loop: Loop, turn: Round, number: int) -> Cell:
     source = loop.request.source
     data, queried = source.dataset(turn.labelled, loop.pool), source.X[turn.queried]
+    support = boundary_support(loop.settings, loop.grid, turn.members, data.X)
     drawn = [
         *layers.probability_layers(turn.proba, data.class_names),
         Dots(source.X[loop.pool], faded(GREY, 0.6), _POOL_RADIUS, "no label"),
-        *layers.boundary_layers(loop.grid, turn.proba, width=2),
+        *layers.boundary_layers(loop.grid, turn.proba, width=2, support=support),
         *layers.point_layers(data, _LABELLED_SIZE, rims=True),
         Dots(queried, INK, _QUERY_RADIUS, "asked for next"),
         Dots(queried, PAPER, _QUERY_RADIUS / 3),

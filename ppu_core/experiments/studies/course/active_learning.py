@@ -61,11 +61,15 @@ class LoopRequest:
 
 @dataclass(frozen=True)
 class Round:
-    """The model's probabilities on the grid, once it has `labelled`, and the rows it asks for."""
+    """The members' probabilities on the grid, given `labelled`, and the rows asked for next."""
 
     labelled: Ints
-    proba: Floats
+    members: Floats
     queried: Ints
+
+    @property
+    def proba(self) -> Floats:
+        return self.members.mean(axis=0)
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,11 @@ class Loop:
     grid: Grid
     pool: Ints
     rounds: tuple[Round, ...]
+
+    @property
+    def settings(self) -> Settings:
+        """Those of the model that queries."""
+        return self.request.settings | self.benchmark.request.methods[self.request.strategy].changes
 
     @property
     def sizes(self) -> list[int]:
@@ -109,6 +118,6 @@ def run_loop(request: LoopRequest, cache: StageCache, progress: Progress = silen
         labelled = first.queried[:size]
         data = source.dataset(labelled, scaled_on=pool)
         model = Pipeline(settings | methods[request.strategy].changes, data, cache)
-        proba = model.predictive(grid.points, portion(progress, 0.9, 1))
-        rounds.append(Round(labelled, proba, first.queried[size:next_size]))
+        members = model.proba(grid.points, portion(progress, 0.9, 1))
+        rounds.append(Round(labelled, members, first.queried[size:next_size]))
     return Loop(request, benchmark, grid, pool, tuple(rounds))
