@@ -8,7 +8,7 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.declarations import Choice
 from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.experiments.engine.cache import StageCache
-from ppu_core.experiments.engine.grids import Grid, data_grid
+from ppu_core.experiments.engine.grids import Grid, toy_grid
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.scoreboard.benchmark import (
@@ -43,7 +43,7 @@ DATA = Choice(
     {name: SOURCE.options[name] for name in ("moons", "circular", "blobs", "ring_blobs")},
 )
 
-_MAP = Settings({"resolution": 60, "zoom": 1.1})
+_MAP = Settings({"resolution": 70})
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def run_loop(request: LoopRequest, cache: StageCache, progress: Progress = silen
     )
     first, (pool, _) = benchmark.seeds[0][request.strategy], source.halves(settings["seed"])
     assert first.curve is not None
-    grid, sizes = data_grid(source.dataset(pool), _MAP), first.curve[0].astype(int).tolist()
+    grid, sizes = toy_grid(_MAP | {"problem": request.data}), first.curve[0].astype(int).tolist()
     rounds = []
     for size, next_size in zip(sizes, [*sizes[1:], None], strict=True):
         labelled = first.queried[:size]
