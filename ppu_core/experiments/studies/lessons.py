@@ -10,6 +10,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.paths import APP_ROOT, ASSETS
 from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.experiments.studies.claims.statements import Claim
+from ppu_core.experiments.studies.course.glossary import Term, term_named
 
 LESSONS = ASSETS / "lessons"
 INDEX = "figures"  # Stands among the lessons' names for the index of the thesis's figures.
@@ -50,18 +51,26 @@ class Figure(Preset):
 
 @dataclass(frozen=True)
 class Step(Preset):
-    """`control` is the name, as in the link, of the one setting that the class may move."""
+    """`control` is the name, as in the link, of the one setting that the class may move.
+
+    `terms` are explained beside the question, such as those that only the picture uses.
+    """
 
     ask: str
     control: str
     explain: str
     claims: tuple[Claim, ...] = ()
+    terms: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """`minutes` is its time in class, or 0 if it states none. The `appendix` follows the course."""
+
     title: str
     steps: tuple[Step, ...]
+    minutes: int = 0
+    appendix: bool = False
 
 
 def thesis_figures() -> list[Figure]:
@@ -113,7 +122,10 @@ def _lesson(path: Path) -> Lesson:
         stored = _read(path)
         if not (steps := tuple(map(_step, stored["step"]))):
             raise KeyError("step")
-        return Lesson(str(stored["title"]), steps)
+        minutes, appendix = stored.get("minutes", 0), stored.get("appendix", False)
+        if type(minutes) is not int or minutes < 0 or not isinstance(appendix, bool):
+            raise ValueError("minutes must be a whole number, and appendix true or false")
+        return Lesson(str(stored["title"]), steps, minutes, appendix)
     except OSError as error:
         raise InputError(f"It cannot be read ({error.strerror}).") from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -138,10 +150,12 @@ def _check_links(lesson: Lesson) -> None:
 
 
 def _step(stored: dict[str, Any]) -> Step:
-    texts = {key: str(value) for key, value in stored.items() if key != "claim"}
+    texts = {key: str(value) for key, value in stored.items() if key not in ("claim", "terms")}
     claims = tuple(Claim.parse(claim, texts["control"]) for claim in stored.get("claim", ()))
     urlsplit(texts["link"])  # Raises here for what is not an address, and not on the page.
-    return Step(**texts, claims=claims)
+    listed = stored.get("terms", [])
+    terms = tuple(map(term_named, listed if isinstance(listed, list) else [listed]))
+    return Step(**texts, claims=claims, terms=terms)
 
 
 def _read(path: Path) -> dict[str, Any]:

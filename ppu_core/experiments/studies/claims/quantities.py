@@ -19,6 +19,7 @@ from ppu_core.experiments.engine.landscapes import ScoreMap, required_truth
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.studies import compare, decomposition, evidential, titanic, tracin
+from ppu_core.experiments.studies.claims.active_learning import loop_quantities
 from ppu_core.experiments.studies.claims.calibration import set_quantities, temperature_quantities
 from ppu_core.experiments.studies.claims.regression import regression_quantities
 from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_details, run_maps
@@ -56,6 +57,7 @@ def quantities(request: object, stages: StageCache, progress: Progress) -> Quant
 quantities.register(regression_quantities)
 quantities.register(temperature_quantities)
 quantities.register(set_quantities)
+quantities.register(loop_quantities)
 
 
 def _truth(request: MapRequest, stages: StageCache) -> Any:
@@ -71,7 +73,8 @@ def _places(request: MapRequest, stages: StageCache) -> Quantities:
         "from_data": lambda: KDTree(request.data.X).query(points)[0],
         "dead_zone": lambda: np.abs(points).max(axis=1) < request.settings.toy().dead_zone,
     }
-    if point := getattr(request, "point", None):
+    marked = (mark.point for mark in getattr(request, "marks", ()))
+    if point := getattr(request, "point", None) or next(marked, None):
         places["from_point"] = lambda: np.hypot(*(points - point).T)
     return places
 
