@@ -19,6 +19,9 @@ def main() -> None:
             st.Page("pages/decomposition.py", title="Decomposition"),
             st.Page("pages/second_order.py", title="Second order", url_path="second-order"),
             st.Page("pages/calibration.py", title="Calibration"),
+            st.Page(
+                "pages/active_learning.py", title="Active learning", url_path="active-learning"
+            ),
             st.Page("pages/tracin.py", title="TracIn"),
             st.Page("pages/evidential.py", title="Evidential networks"),
         ],

@@ -10,7 +10,7 @@ from support.driving import ANY_CHART, WINDOW, chromium, server
 from ppu_core.base.paths import ASSETS
 
 PAGES = """compare sensitivity lessons regression decomposition second-order calibration tracin
-evidential titanic score"""
+active-learning evidential titanic score"""
 
 command, *wheels = sys.argv[1:]
 for wheel in wheels:

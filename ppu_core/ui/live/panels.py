@@ -19,7 +19,7 @@ def chosen_panels(
     `names` are those of the scene's cells, which stand in one row.
     """
     choice = Several("panels", "Panels", names, {name: name for name in names})
-    chosen = names if isinstance(controls, Link) else controls.peek(choice)
+    chosen = names if isinstance(controls, Link) else controls.value(choice)
     if set(chosen) == set(names):
         return maps
 

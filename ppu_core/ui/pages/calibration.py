@@ -27,6 +27,7 @@ from ppu_core.ui.controls.sidebar import Sidebar
 from ppu_core.ui.downloads import code_download, download, picture_download
 from ppu_core.ui.live.films import Maps
 from ppu_core.ui.live.maps import live_maps
+from ppu_core.ui.live.panels import chosen_panels
 from ppu_core.ui.pages.page import Page, by_view
 from ppu_core.ui.text import heading, reading_note
 
@@ -103,7 +104,8 @@ def show_reliability(controls: Controls) -> Reliability:
 
 
 def show_sets(controls: Controls) -> Sets:
-    result = live_maps(controls, SETS, read_sets_request(controls))
+    shown = chosen_panels(controls, SETS, "sets", "splits", "exact")
+    result = live_maps(controls, shown, read_sets_request(controls))
     request = result.request
     sentence = (
         f"The sets hold the true class for **{share_text(result.overall.mean())}** of new rows, "

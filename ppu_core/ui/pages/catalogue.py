@@ -1,6 +1,7 @@
 """The pages that a lesson can show, by the name that their links give."""
 
 from ppu_core.ui.pages import (
+    active_learning,
     calibration,
     compare,
     decomposition,
@@ -25,6 +26,7 @@ PAGES = {
         tracin.PAGE,
         second_order.PAGE,
         calibration.PAGE,
+        active_learning.PAGE,
         evidential.PAGE,
         titanic.PAGE,
         scoreboard.PAGE,
