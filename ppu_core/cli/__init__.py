@@ -11,10 +11,10 @@ from collections.abc import Sequence
 
 from ppu_core import __version__
 from ppu_core.base.errors import InputError
-from ppu_core.cli import app, apply, check, score
+from ppu_core.cli import app, apply, check, export, score
 from ppu_core.cli.terminal import printable
 
-COMMANDS = (app, score, apply, check)
+COMMANDS = (app, score, apply, check, export)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

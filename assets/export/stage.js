@@ -1,0 +1,67 @@
+// Shows one frame. Its maps and charts outlive it, so that nothing flickers while a slider moves.
+
+import { element } from "../live/dom.js";
+import { Painter } from "../live/paint.js";
+import { Player } from "../live/player.js";
+import { drawChart } from "./charts.js";
+
+class Maps {
+  /** @type {Picture[]} */
+  pictures = [];
+  player = new Player(() => this.paint());
+
+  /** @param {(panel: import("../live/paint.js").Panel) => void} onNewPanel */
+  constructor(onNewPanel) {
+    this.painter = new Painter(onNewPanel);
+    this.root = element("div", "maps", this.painter.root, this.player.root);
+    this.root.role = "group";
+    this.root.dataset.ppuMap = "exact";
+  }
+
+  paint() {
+    this.painter.paint(this.player.choose(this.pictures));
+  }
+}
+
+export class Stage {
+  /** @type {Maps[]} */
+  #maps = [];
+  /** @type {HTMLElement[]} */
+  #charts = [];
+  /** @type {StoredFrame | undefined} */
+  frame;
+
+  /** @param {HTMLElement} root @param {(panel: import("../live/paint.js").Panel) => void} onNewPanel */
+  constructor(root, onNewPanel) {
+    this.root = root;
+    this.onNewPanel = onNewPanel;
+  }
+
+  /** @param {StoredFrame} frame */
+  show(frame) {
+    this.frame = frame;
+    const { root } = this;
+    const wereOpen = [...root.querySelectorAll("details")].map((details) => details.open);
+    const focused = document.activeElement;
+    root.innerHTML = frame.html; // Python has escaped every text in it.
+    root.querySelectorAll("details").forEach((details, at) => (details.open = wereOpen[at]));
+    root.querySelectorAll(".maps-place").forEach((place, at) => {
+      const maps = (this.#maps[at] ??= new Maps(this.onNewPanel));
+      place.append(maps.root);
+      maps.root.ariaLabel = `Maps: ${frame.maps[at].name}`;
+      maps.pictures = frame.maps[at].pictures;
+      maps.paint();
+    });
+    root.querySelectorAll(".chart-place").forEach((place, at) => {
+      place.append((this.#charts[at] ??= element("div", "chart")));
+      drawChart(this.#charts[at], frame.charts[at]);
+    });
+    if (focused instanceof HTMLElement && root.contains(focused))
+      focused.focus({ preventScroll: true });
+  }
+
+  close() {
+    for (const maps of this.#maps) maps.player.stop();
+    for (const chart of this.#charts) if (chart.hasChildNodes()) Plotly.purge(chart);
+  }
+}

@@ -1,0 +1,24 @@
+// What Python packs: see ppu_core/ui/export/films.py and frames.py.
+
+interface Chart {
+  data: object[];
+  layout: { height?: number };
+}
+
+interface StoredFrame {
+  html: string;
+  maps: { name: string; pictures: Picture[] }[];
+  charts: Chart[];
+}
+
+interface StoredFilm {
+  control: { labels: string[]; opening: number } | null;
+  frames: StoredFrame[];
+  others: Record<string, StoredFrame>;
+  clicks: StoredFrame[];
+}
+
+declare const Plotly: {
+  react(place: HTMLElement, data: object[], layout: object, config: object): Promise<unknown>;
+  purge(place: HTMLElement): void;
+};

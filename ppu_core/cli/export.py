@@ -1,0 +1,57 @@
+"""`ppu export`: write lessons as one HTML file that works offline."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.wording import counted
+from ppu_core.cli.terminal import exiting_on_sigterm, printable, say, terminal_progress
+
+
+def add_parser(commands: Any) -> None:
+    export = commands.add_parser(
+        "export",
+        help="write lessons as one HTML file that works offline",
+        description="Compute each step's pictures and answer, and write them as one HTML file "
+        "that needs no server and no network.",
+    )
+    export.set_defaults(run=run)
+    add = export.add_argument
+    add("names", metavar="LESSON", nargs="*", help="a lesson's name in its link (default: all)")
+    add("--out", metavar="FILE.html", type=Path, required=True, help="the file to write")
+
+
+def run(options: argparse.Namespace) -> int:
+    _check_destination(options.out)
+    import ppu_core.ui  # noqa: F401  It must come before torch.
+    from ppu_core.experiments.studies.lessons import load_lessons
+    from ppu_core.scoring.output.export import write_file
+    from ppu_core.ui.export.page import course_html
+
+    lessons, faults = load_lessons()
+    for fault in faults:
+        print(f"ppu: {printable(fault)}", file=sys.stderr)
+    for name in options.names:
+        if name not in lessons:
+            raise InputError(f"There is no lesson {name!r}. The lessons are {', '.join(lessons)}.")
+    chosen = {name: lessons[name] for name in options.names or lessons}
+    with terminal_progress() as progress:
+        page = course_html(chosen, progress).encode()
+    with exiting_on_sigterm():
+        write_file(options.out, lambda file: file.write(page))
+    steps = counted(sum(len(lesson.steps) for lesson in chosen.values()), "step")
+    say(
+        f"Wrote {counted(len(chosen), 'lesson')} with {steps} to {options.out} "
+        f"({len(page) / 1e6:.1f} MB)."
+    )
+    return 0
+
+
+def _check_destination(path: Path) -> None:
+    """Before the work, which takes minutes."""
+    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
+        raise InputError(f"--out must name a file that ends in .html, not '{path}'.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write '{path}': there is no folder '{path.parent}'.")

@@ -1,0 +1,128 @@
+"""A step's film: its page's exact picture at each value of its control."""
+
+from dataclasses import dataclass, field
+from itertools import product
+from uuid import uuid4
+
+from ppu_core.base.errors import InputError
+from ppu_core.base.progress import Progress, portion, silent
+from ppu_core.experiments.engine.settings import PARAMETERS
+from ppu_core.experiments.studies.claims.statements import Changes
+from ppu_core.experiments.studies.explore.edits import EDITS
+from ppu_core.experiments.studies.lessons import Step
+from ppu_core.ui.controls.base import _TOOLS
+from ppu_core.ui.export.controls import Control, RecordingControls, Widget
+from ppu_core.ui.export.frames import Frame
+from ppu_core.ui.export.session import Session
+from ppu_core.ui.live.views import Gesture, view_of
+from ppu_core.ui.pages.catalogue import PAGES
+
+CLICKS_ACROSS = 6
+
+
+@dataclass
+class Film:
+    """`frames` are in the order of the control's values. With no control, there is one.
+
+    `others` are the labelled pictures that a claim measures and the control cannot reach. Where
+    the step is to click, `clicks` has the picture after one click in each square of a grid over
+    the map, row by row from the top.
+    """
+
+    control: Control | None
+    frames: list[Frame]
+    others: dict[str, Frame] = field(default_factory=dict)
+    clicks: list[Frame] = field(default_factory=list)
+
+    @property
+    def has_charts(self) -> bool:
+        return any(frame.charts for frame in (*self.frames, *self.others.values(), *self.clicks))
+
+
+def record_film(session: Session, step: Step, progress: Progress = silent) -> Film:
+    """Raises `InputError` if the step's opening picture cannot be shown."""
+    if step.page not in PAGES:
+        raise InputError(f"A lesson cannot show the page of the link {step.link}.")
+    recorder = _Recorder(session, step)
+    # First, since a slider's frames keep its colour scales, as they do in the app.
+    film = Film(None, [recorder.frame({})])
+    widget, named = recorder.widget, _named_pictures(step)
+    if step.control in _TOOLS:
+        film.clicks = recorder.clicks(film.frames[0], progress)
+    elif widget:
+        values = [changes[step.control] for changes in named if step.control in changes]
+        film = recorder.film(widget.control(values), film.frames[0], portion(progress, 0, 0.9))
+    for changes in named:
+        if changes.keys() - {step.control}:
+            label = "; ".join(_described(key, text) for key, text in changes.items())
+            while label in film.others:
+                label += "′"
+            holds_scales = changes.keys() == {EDITS.name}
+            film.others[label] = recorder.frame(changes, "" if holds_scales else label)
+    return film
+
+
+def _named_pictures(step: Step) -> list[Changes]:
+    """The changes to the link at which the step's claims take their numbers."""
+    numbers = [number for claim in step.claims for number in claim.numbers.values()]
+    named = [changes for one in numbers for changes in (one.at, one.against) if changes]
+    return [changes for at, changes in enumerate(named) if changes not in named[:at]]
+
+
+def _described(key: str, text: str) -> str:
+    if key == EDITS.name:
+        return "After the clicks" if len(EDITS.parse(text)) > 1 else "After the click"
+    if parameter := PARAMETERS.get(key):
+        return f"{parameter.label}: {parameter.show(parameter.parse(text))}"
+    return f"{key.replace('_', ' ').capitalize()}: {text}"
+
+
+class _Recorder:
+    """Runs one step's page. `widget` is the step's control, as the last run asked for it."""
+
+    def __init__(self, session: Session, step: Step) -> None:
+        self._session, self._step, self._name = session, step, uuid4().hex
+        self.widget: Widget | None = None
+
+    def frame(self, changes: Changes, scales: str = "", gesture: Gesture | None = None) -> Frame:
+        """The colour scales are fitted anew whenever `scales` differs from the last frame's."""
+        step = self._step
+
+        def draw() -> Widget | None:
+            controls = RecordingControls(f"export:{self._name}:{scales}", step, changes)
+            if gesture:
+                view_of(controls.page, gesture["maps"]).on_gesture(gesture)
+            PAGES[step.page].picture(controls)
+            return controls.widget
+
+        self.widget = self._session.run(draw)
+        return Frame.of(self._session.drawn)
+
+    def film(self, control: Control, opening: Frame, progress: Progress) -> Film:
+        """A slider skips a value that the app refuses. Any other control shows the reason."""
+        frames, slides = {}, control.kind == "slider"
+        for at, (text, label) in enumerate(zip(control.values, control.labels, strict=True)):
+            progress(at / len(control.values), label)
+            try:
+                frames[text] = (
+                    opening
+                    if at == control.opening
+                    else self.frame({self._step.control: text}, "" if slides else text)
+                )
+            except InputError as error:
+                if not slides:
+                    frames[text] = Frame.refusal(error)
+        return Film(control.keeping(frames), list(frames.values()))
+
+    def clicks(self, opening: Frame, progress: Progress) -> list[Frame]:
+        if not (opening.maps and opening.maps[0]["clickable"]):
+            return []
+        (left, right), (bottom, top) = opening.maps[0]["pictures"][0]["cells"][0]["ranges"]
+        shares = [(at + 0.5) / CLICKS_ACROSS for at in range(CLICKS_ACROSS)]
+        frames: list[Frame] = []
+        for down, across in product(shares, shares):
+            progress(len(frames) / CLICKS_ACROSS**2, "clicks")
+            point = {"x": left + across * (right - left), "y": top + down * (bottom - top)}
+            click = {"kind": "point", "maps": opening.maps[0]["name"], "panel": 0} | point
+            frames.append(self.frame({}, gesture=click))
+        return frames
