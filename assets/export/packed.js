@@ -2,10 +2,12 @@
 
 import { bytesOf } from "../live/dom.js";
 
-/** @param {Element} holder Its text is gzipped JSON, in base64. */
-export function unpack(holder) {
+/** @param {Element} holder Its text is gzipped lines of JSON, in base64. */
+export async function unpack(holder) {
   const packed = new Blob([bytesOf(holder.textContent ?? "")]).stream();
-  return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
+  const text = await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).text();
+  const lines = text.split("\n");
+  return JSON.parse(lines[0], (_, value) => (value?.$line ? lines[value.$line].slice(1, -1) : value));
 }
 
 /** An element that the template is known to have. @param {ParentNode} root @param {string} selector */

@@ -13,14 +13,16 @@ export class Step {
     this.input = /** @type {HTMLInputElement | HTMLSelectElement | null} */ (
       root.querySelector("#control")
     );
-    /** @type {HTMLButtonElement[]} */
-    this.others = [...root.querySelectorAll("button")].filter((one) => one.value);
-    for (const button of this.others)
-      button.onclick = () => this.show(button.ariaPressed === "true" ? "" : button.value);
+    this.others = [...root.querySelectorAll(".shows-other")];
+    this.others.forEach((button, at) =>
+      button.addEventListener("click", () =>
+        this.show(button.ariaPressed === "true" ? undefined : film.others[at][1]),
+      ),
+    );
     this.answer = part(root, "#answer");
     part(root, ".reveal").onclick = () => this.reveal(!this.isRevealed);
     root.querySelector(".reset")?.addEventListener("click", () => this.show());
-    this.input?.addEventListener("input", () => this.show());
+    part(root, ".control").oninput = () => this.show();
     this.position = film.control?.opening ?? 0;
     this.show();
   }
@@ -49,14 +51,20 @@ export class Step {
     if (!shown && this.others.some((button) => button.ariaPressed === "true")) this.show();
   }
 
-  /** The control's frame, or one that it cannot reach. */
-  show(other = "", frame = other ? this.film.others[other] : this.film.frames[this.position]) {
+  #chosenFrame() {
+    const { film, position } = this;
+    return (this.root.querySelector("#refit:checked") && film.refitted[position]) ?? film.frames[position];
+  }
+
+  /** @param {StoredFrame} frame By default, the control's. */
+  show(frame = this.#chosenFrame()) {
+    const other = this.film.others.findIndex(([, one]) => one === frame);
     const output = this.root.querySelector("output");
     if (output && this.input)
       output.value = this.input.ariaValueText = this.film.control?.labels[this.position] ?? "";
-    for (const button of this.others) button.ariaPressed = String(button.value === other);
-    part(this.root, ".other").textContent = other;
-    part(this.root, ".control").classList.toggle("set-aside", Boolean(other && this.input));
+    this.others.forEach((button, at) => (button.ariaPressed = String(at === other)));
+    part(this.root, ".other").textContent = this.film.others[other]?.[0] ?? "";
+    part(this.root, ".control").classList.toggle("set-aside", other >= 0 && Boolean(this.input));
     this.stage.show(frame);
   }
 
@@ -75,7 +83,7 @@ export class Step {
       (x, y, dab) => {
         dab.remove();
         const [across, [bottom, top]] = /** @type {Cell} */ (panel.cell).ranges;
-        this.show("", clicks[side * square(y, [top, bottom]) + square(x, across)]);
+        this.show(clicks[side * square(y, [top, bottom]) + square(x, across)]);
       },
     );
   }

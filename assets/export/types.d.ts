@@ -14,7 +14,8 @@ interface StoredFrame {
 interface StoredFilm {
   control: { labels: string[]; opening: number } | null;
   frames: StoredFrame[];
-  others: Record<string, StoredFrame>;
+  refitted: Record<number, StoredFrame | undefined>;
+  others: [label: string, frame: StoredFrame][];
   clicks: StoredFrame[];
 }
 

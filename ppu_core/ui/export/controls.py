@@ -14,7 +14,7 @@ from ppu_core.ui.controls.preset import PresetControls
 from ppu_core.ui.pages.catalogue import PAGES
 from ppu_core.ui.widgets import slider_values
 
-MAX_EVEN_STOPS = 12
+MAX_EVEN_STOPS = 16
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,16 @@ class Widget:
     look: Mapping[str, Any]
 
     def control(self, named: Iterable[str]) -> Control:
-        """It offers the opening value and the `named` ones, and a slider's also evenly others."""
+        """It always offers the opening value and the `named` ones. A long slider is thinned."""
         parameter = self.parameter
         needed = [self.value, *map(parameter.parse, named)]
         if isinstance(parameter, Flag):
             kind, values = "switch", [False, True]
         elif stops := _stops(parameter, needed):
             kind, values = "slider", stops
-        elif isinstance(parameter, Choice) and not isinstance(parameter, Several):
+        elif isinstance(parameter, Several):
+            kind, values = "menu", [*((option,) for option in parameter.options), *needed]
+        elif isinstance(parameter, Choice):
             kind, values = "menu", [*self.look.get("options", parameter.options), *needed]
         else:
             kind, values = "menu", needed
@@ -75,13 +77,15 @@ def _stops(parameter: Parameter, needed: list[Any]) -> list[Any]:
 
 
 class RecordingControls(PresetControls):
-    """The step's link with some changes. It notes the step's `widget`, and draws none.
+    """The step's link with some changes. It draws no widget.
 
-    Runs with one `name` share their maps' colour scales.
+    It notes the step's `widget`, and all `parameters` that the page reads. Runs with one `name`
+    share their maps' colour scales.
     """
 
     def __init__(self, name: str, step: Step, changes: Mapping[str, str]) -> None:
         self.widget: Widget | None = None
+        self.parameters: dict[str, Parameter] = {}
         super().__init__(
             name,
             PAGES[step.page].defaults,
@@ -97,6 +101,10 @@ class RecordingControls(PresetControls):
         if key == self._only:
             self.widget = Widget(parameter, value, look)
         return value
+
+    def peek(self, what: str | Parameter) -> Any:
+        key, self.parameters[key] = resolve(what)
+        return super().peek(what)
 
     def _read_query(self) -> None:
         self._memory.adopt(self._preset | self._changed)

@@ -1,17 +1,18 @@
 """A step's film: its page's exact picture at each value of its control."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import product
 from uuid import uuid4
 
+from ppu_core.base.declarations import Parameter
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, portion, silent
-from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.experiments.studies.claims.statements import Changes
 from ppu_core.experiments.studies.explore.edits import EDITS
 from ppu_core.experiments.studies.lessons import Step
 from ppu_core.ui.controls.base import _TOOLS
-from ppu_core.ui.export.controls import Control, RecordingControls, Widget
+from ppu_core.ui.export.controls import Control, RecordingControls
 from ppu_core.ui.export.frames import Frame
 from ppu_core.ui.export.session import Session
 from ppu_core.ui.live.views import Gesture, view_of
@@ -24,6 +25,9 @@ CLICKS_ACROSS = 6
 class Film:
     """`frames` are in the order of the control's values. With no control, there is one.
 
+    A slider's frames keep the opening colour scales. Where a frame's own would differ, it is in
+    `refitted` with those, under its place.
+
     `others` are the labelled pictures that a claim measures and the control cannot reach. Where
     the step is to click, `clicks` has the picture after one click in each square of a grid over
     the map, row by row from the top.
@@ -31,12 +35,14 @@ class Film:
 
     control: Control | None
     frames: list[Frame]
-    others: dict[str, Frame] = field(default_factory=dict)
+    refitted: dict[int, Frame] = field(default_factory=dict)
+    others: list[tuple[str, Frame]] = field(default_factory=list)
     clicks: list[Frame] = field(default_factory=list)
 
     @property
     def has_charts(self) -> bool:
-        return any(frame.charts for frame in (*self.frames, *self.others.values(), *self.clicks))
+        others = (frame for _, frame in self.others)
+        return any(frame.charts for frame in (*self.frames, *others, *self.clicks))
 
 
 def record_film(session: Session, step: Step, progress: Progress = silent) -> Film:
@@ -46,19 +52,17 @@ def record_film(session: Session, step: Step, progress: Progress = silent) -> Fi
     recorder = _Recorder(session, step)
     # First, since a slider's frames keep its colour scales, as they do in the app.
     film = Film(None, [recorder.frame({})])
-    widget, named = recorder.widget, _named_pictures(step)
+    widget, named = recorder.controls.widget, _named_pictures(step)
     if step.control in _TOOLS:
         film.clicks = recorder.clicks(film.frames[0], progress)
     elif widget:
         values = [changes[step.control] for changes in named if step.control in changes]
         film = recorder.film(widget.control(values), film.frames[0], portion(progress, 0, 0.9))
     for changes in named:
-        if changes.keys() - {step.control}:
-            label = "; ".join(_described(key, text) for key, text in changes.items())
-            while label in film.others:
-                label += "′"
-            holds_scales = changes.keys() == {EDITS.name}
-            film.others[label] = recorder.frame(changes, "" if holds_scales else label)
+        if changes.keys() - ({step.control} if film.control else set()):
+            # Clicks keep the colour scales too.
+            frame = recorder.frame(changes, "" if film.clicks else repr(changes))
+            film.others.append((_described(changes, recorder.controls.parameters), frame))
     return film
 
 
@@ -69,33 +73,36 @@ def _named_pictures(step: Step) -> list[Changes]:
     return [changes for at, changes in enumerate(named) if changes not in named[:at]]
 
 
-def _described(key: str, text: str) -> str:
-    if key == EDITS.name:
-        return "After the clicks" if len(EDITS.parse(text)) > 1 else "After the click"
-    if parameter := PARAMETERS.get(key):
-        return f"{parameter.label}: {parameter.show(parameter.parse(text))}"
-    return f"{key.replace('_', ' ').capitalize()}: {text}"
+def _described(changes: Changes, parameters: Mapping[str, Parameter]) -> str:
+    """`parameters` are those that the page read. The claim itself refuses any other key."""
+    parts = [
+        f"{one.label}: {one.show(one.parse(text))}"
+        for key, text in changes.items()
+        if (one := parameters.get(key)) and one is not EDITS
+    ]
+    return "; ".join(["With the answer's clicks"] * (EDITS.name in changes) + parts)
 
 
 class _Recorder:
-    """Runs one step's page. `widget` is the step's control, as the last run asked for it."""
+    """Runs one step's page. `controls` are those of its last run."""
+
+    controls: RecordingControls
 
     def __init__(self, session: Session, step: Step) -> None:
         self._session, self._step, self._name = session, step, uuid4().hex
-        self.widget: Widget | None = None
 
     def frame(self, changes: Changes, scales: str = "", gesture: Gesture | None = None) -> Frame:
         """The colour scales are fitted anew whenever `scales` differs from the last frame's."""
         step = self._step
 
-        def draw() -> Widget | None:
+        def draw() -> RecordingControls:
             controls = RecordingControls(f"export:{self._name}:{scales}", step, changes)
             if gesture:
                 view_of(controls.page, gesture["maps"]).on_gesture(gesture)
             PAGES[step.page].picture(controls)
-            return controls.widget
+            return controls
 
-        self.widget = self._session.run(draw)
+        self.controls = self._session.run(draw)
         return Frame.of(self._session.drawn)
 
     def film(self, control: Control, opening: Frame, progress: Progress) -> Film:
@@ -112,7 +119,12 @@ class _Recorder:
             except InputError as error:
                 if not slides:
                     frames[text] = Frame.refusal(error)
-        return Film(control.keeping(frames), list(frames.values()))
+        refitted = {
+            at: self.frame({self._step.control: text}, text)
+            for at, (text, frame) in enumerate(frames.items())
+            if frame.is_refittable
+        }
+        return Film(control.keeping(frames), list(frames.values()), refitted)
 
     def clicks(self, opening: Frame, progress: Progress) -> list[Frame]:
         if not (opening.maps and opening.maps[0]["clickable"]):

@@ -38,6 +38,11 @@ class Frame:
     def refusal(cls, reason: object) -> "Frame":
         return cls(_BOX.format("notice", str(reason)))
 
+    @property
+    def is_refittable(self) -> bool:
+        """Whether a colour scale is held at other limits than this picture's own."""
+        return any(maps["refittable"] for maps in self.maps)
+
     def _inside(self, block: Block) -> Markup:
         children = (block.children[at] for at in sorted(block.children))
         return _NOTHING.join(
@@ -92,7 +97,8 @@ class Frame:
         for picture in pictures:
             for cell in picture["cells"]:
                 cell["readouts"] = []  # The values to hover over are most of a picture's size.
-        self.maps.append({"pictures": pictures} | {k: message[k] for k in ("name", "clickable")})
+        about = {key: message[key] for key in ("name", "clickable", "refittable")}
+        self.maps.append(about | {"pictures": pictures})
         return _BOX.format("maps-place", "")
 
 

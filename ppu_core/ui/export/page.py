@@ -17,6 +17,7 @@ from ppu_core import __version__
 from ppu_core.base.errors import InputError
 from ppu_core.base.paths import ASSETS
 from ppu_core.base.progress import Progress, nth_of, portion, silent
+from ppu_core.experiments.studies.course.terms import new_terms
 from ppu_core.experiments.studies.lessons import Lesson, Step
 from ppu_core.ui.export.films import Film, record_film
 from ppu_core.ui.export.markup import markdown
@@ -25,6 +26,7 @@ from ppu_core.ui.pages.claims import run_claims
 from ppu_core.ui.pages.lessons import _stated
 from ppu_core.ui.running import SHARED_CACHE
 
+_ARRAY = re.compile(r'(?<=[:,\[])"[A-Za-z0-9+/]{200,}=*"')
 _IMPORT = re.compile(r'(?<= from ")(\.\.?/[\w/]+\.js)(?=";)')
 
 
@@ -56,6 +58,7 @@ def course_html(lessons: Mapping[str, Lesson], progress: Progress = silent) -> s
         .render(
             lessons=lessons,
             recorded=recorded,
+            terms=new_terms(lessons),
             opening=_opening(recorded),
             plotly=_plotly() if any(film.has_charts for film in films) else None,
             modules=_modules("export/course.js"),
@@ -107,9 +110,18 @@ def _modules(first: str) -> dict[str, str]:
 
 
 def _packed(value: Film | dict[str, object]) -> str:
-    """Gzipped JSON in base64, which `assets/export/packed.js` reads."""
-    text = json.dumps(value, default=vars, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
+    """Gzipped lines of JSON in base64, which `assets/export/packed.js` reads.
+
+    Frames share many arrays, too far apart for gzip to notice. So each array gets one line, and
+    the value in the first line refers to it by number.
+    """
+    arrays: dict[str, int] = {}
+    text = _ARRAY.sub(
+        lambda found: f'{{"$line":{arrays.setdefault(found[0], len(arrays) + 1)}}}',
+        json.dumps(value, default=vars, separators=(",", ":")),
+    )
+    lines = "\n".join([text, *arrays]).encode()
+    return base64.b64encode(gzip.compress(lines, mtime=0)).decode()
 
 
 def _environment() -> jinja2.Environment:
