@@ -4,6 +4,9 @@ import { dark } from "./charts.js";
 import { part, unpack } from "./packed.js";
 import { Step } from "./step.js";
 
+/** @type {Record<string, number | undefined>} */
+const KEYS = { PageDown: 1, ArrowRight: 1, PageUp: -1, ArrowLeft: -1 };
+
 const templates = [...document.querySelectorAll("template")];
 const names = templates.map((template) => template.dataset.step ?? "");
 const main = part(document, "main");
@@ -54,14 +57,13 @@ onkeydown = (event) => {
   if (event.altKey || event.ctrlKey || event.metaKey || event.defaultPrevented) return;
   const isInControl = /** @type {Element} */ (event.target).matches("[type=range], select");
   const key = isInControl && event.key.startsWith("Arrow") ? "" : event.key;
-  if (key === "PageDown" || key === "ArrowRight") {
-    if (step?.isRevealed) go(place + 1);
-    else step?.reveal(true);
-  } else if (key === "PageUp" || key === "ArrowLeft") {
-    if (step?.isRevealed) step.reveal(false);
-    else go(place - 1);
-  } else return;
+  const by = KEYS[key];
+  if (!by) return;
   event.preventDefault();
+  if (!step || event.repeat) return;
+  // Forward reveals the answer before it moves on, and back hides it first.
+  if (step.isRevealed === by > 0) go(place + by);
+  else step.reveal(by > 0);
 };
 
 open();

@@ -53,7 +53,10 @@ export class Step {
 
   #chosenFrame() {
     const { film, position } = this;
-    return (this.root.querySelector("#refit:checked") && film.refitted[position]) ?? film.frames[position];
+    return (
+      (this.root.querySelector("#refit:checked") && film.refitted[position]) ??
+      film.frames[position]
+    );
   }
 
   /** @param {StoredFrame} frame By default, the control's. */

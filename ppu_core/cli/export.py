@@ -24,12 +24,12 @@ def add_parser(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    _check_destination(options.out)
     import ppu_core.ui  # noqa: F401  It must come before torch.
     from ppu_core.experiments.studies.lessons import load_lessons
-    from ppu_core.scoring.output.export import write_file
+    from ppu_core.scoring.output.export import check_destination, write_file
     from ppu_core.ui.export.page import course_html
 
+    out = check_destination(options.out, endings=(".html", ".htm"))
     lessons, faults = load_lessons()
     for fault in faults:
         print(f"ppu: {printable(fault)}", file=sys.stderr)
@@ -40,18 +40,7 @@ def run(options: argparse.Namespace) -> int:
     with terminal_progress() as progress:
         page = course_html(chosen, progress).encode()
     with exiting_on_sigterm():
-        write_file(options.out, lambda file: file.write(page))
+        write_file(out, lambda file: file.write(page))
     steps = counted(sum(len(lesson.steps) for lesson in chosen.values()), "step")
-    say(
-        f"Wrote {counted(len(chosen), 'lesson')} with {steps} to {options.out} "
-        f"({len(page) / 1e6:.1f} MB)."
-    )
+    say(f"Wrote {counted(len(chosen), 'lesson')} with {steps} to {out} ({len(page) / 1e6:.1f} MB).")
     return 0
-
-
-def _check_destination(path: Path) -> None:
-    """Before the work, which takes minutes."""
-    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
-        raise InputError(f"--out must name a file that ends in .html, not '{path}'.")
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write '{path}': there is no folder '{path.parent}'.")

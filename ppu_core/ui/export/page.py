@@ -89,7 +89,9 @@ def _opening(recorded: Mapping[str, list[RecordedStep]]) -> str:
 
 def _plotly() -> dict[str, object]:
     themes = {"light": "plotly_white", "dark": "plotly_dark"}
-    templates = {theme: plotly.io.templates[name].to_plotly_json() for theme, name in themes.items()}
+    templates = {
+        theme: plotly.io.templates[name].to_plotly_json() for theme, name in themes.items()
+    }
     return {"code": get_plotlyjs(), "templates": templates}
 
 
