@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from ppu_core.cli import main
 from ppu_core.experiments.studies.lessons import Lesson, Step, load_lessons
+from ppu_core.experiments.studies.second_order.sandbox import START
 from ppu_core.ui.export.page import course_html
 
 pytestmark = pytest.mark.slow
@@ -74,7 +75,7 @@ def test_menus_switches_and_charts_work_on_a_phone_and_text_stays_text(phone, tm
 
     phone.get_by_role("button", name="Next").tap()
     before = phone.locator("table").inner_text()
-    phone.get_by_label("Start from").select_option(index=1)
+    phone.get_by_label("Start from").select_option(START.show("opposed"))
     assert phone.locator("table").inner_text() != before
 
     phone.get_by_role("button", name="Next").tap()

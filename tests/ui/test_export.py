@@ -61,7 +61,7 @@ def test_a_frame_is_the_apps_own_picture_with_its_own_numbers(session):
     assert markdown(accuracy) in film.frames[at].html
     assert markdown(accuracy) not in film.frames[0].html
     bars = {
-        json.dumps(frame.maps[0]["pictures"][0]["cells"][1]["keys"]["bars"])
+        json.dumps(frame.maps[0]["pictures"][0]["cells"][1]["keys"]["bars"][0]["ticks"])
         for frame in film.frames
     }
     assert len(bars) == 1
@@ -107,7 +107,7 @@ class Tags(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.names, self.text = set(), ""
-        self.feed(html)
+        self.feed(str(html))
 
     def handle_starttag(self, tag, attrs):
         self.names.add(tag)

@@ -45,6 +45,7 @@ class Widget:
         """It always offers the opening value and the `named` ones. A long slider is thinned."""
         parameter = self.parameter
         needed = [self.value, *map(parameter.parse, named)]
+        values: list[Any]
         if isinstance(parameter, Flag):
             kind, values = "switch", [False, True]
         elif stops := _stops(parameter, needed):

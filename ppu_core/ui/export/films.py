@@ -11,7 +11,6 @@ from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.experiments.studies.claims.statements import Changes
 from ppu_core.experiments.studies.explore.edits import EDITS
 from ppu_core.experiments.studies.lessons import Step
-from ppu_core.ui.controls.base import _TOOLS
 from ppu_core.ui.export.controls import Control, RecordingControls
 from ppu_core.ui.export.frames import Frame
 from ppu_core.ui.export.session import Session
@@ -19,6 +18,8 @@ from ppu_core.ui.live.views import Gesture, view_of
 from ppu_core.ui.pages.catalogue import PAGES
 
 CLICKS_ACROSS = 6
+
+_CLICKING = {"mode", "add"}  # These controls only say what a click will do.
 
 
 @dataclass
@@ -53,7 +54,7 @@ def record_film(session: Session, step: Step, progress: Progress = silent) -> Fi
     # First, since a slider's frames keep its colour scales, as they do in the app.
     film = Film(None, [recorder.frame({})])
     widget, named = recorder.controls.widget, _named_pictures(step)
-    if step.control in _TOOLS:
+    if step.control in _CLICKING:
         film.clicks = recorder.clicks(film.frames[0], progress)
     elif widget:
         values = [changes[step.control] for changes in named if step.control in changes]

@@ -22,9 +22,7 @@ from ppu_core.experiments.studies.lessons import Lesson, Step
 from ppu_core.ui.export.films import Film, record_film
 from ppu_core.ui.export.markup import markdown
 from ppu_core.ui.export.session import Session
-from ppu_core.ui.pages.claims import run_claims
-from ppu_core.ui.pages.lessons import _stated
-from ppu_core.ui.running import SHARED_CACHE
+from ppu_core.ui.lessons.parts import numbers
 
 _ARRAY = re.compile(r'(?<=[:,\[])"[A-Za-z0-9+/]{200,}=*"')
 _IMPORT = re.compile(r'(?<= from ")(\.\.?/[\w/]+\.js)(?=";)')
@@ -32,11 +30,11 @@ _IMPORT = re.compile(r'(?<= from ")(\.\.?/[\w/]+\.js)(?=";)')
 
 @dataclass(frozen=True)
 class RecordedStep:
-    """`findings` are the step's claims as sentences in Markdown."""
+    """`numbers` are the step's claims as sentences in Markdown."""
 
     step: Step
     film: Film
-    findings: list[str]
+    numbers: str
 
 
 def course_html(lessons: Mapping[str, Lesson], progress: Progress = silent) -> str:
@@ -74,8 +72,7 @@ def _report(progress: Progress, where: str, share: float, task: str) -> None:
 def _record(session: Session, step: Step, progress: Progress) -> RecordedStep:
     film = record_film(session, step, portion(progress, 0, 0.9))
     progress(0.9, "the answer")
-    findings = session.run(lambda: run_claims(step, SHARED_CACHE))
-    return RecordedStep(step, film, list(map(_stated, findings)))
+    return RecordedStep(step, film, session.run(partial(numbers, step)))
 
 
 def _opening(recorded: Mapping[str, list[RecordedStep]]) -> str:
