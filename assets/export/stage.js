@@ -19,7 +19,9 @@ class Maps {
   }
 
   paint() {
-    this.painter.paint(this.player.choose(this.pictures));
+    const picture = this.player.choose(this.pictures);
+    this.root.classList.toggle("one-row", picture?.cells.length === picture?.columns);
+    this.painter.paint(picture);
   }
 }
 
@@ -42,6 +44,7 @@ export class Stage {
     this.frame = frame;
     const { root } = this;
     const wereOpen = [...root.querySelectorAll("details")].map((details) => details.open);
+    const scrolled = this.#maps.map((maps) => maps.painter.grid.scrollLeft);
     const focused = document.activeElement;
     root.innerHTML = frame.html; // Python has escaped every text in it.
     root.querySelectorAll("details").forEach((details, at) => (details.open = wereOpen[at]));
@@ -51,6 +54,7 @@ export class Stage {
       maps.root.ariaLabel = `Maps: ${frame.maps[at].name}`;
       maps.pictures = frame.maps[at].pictures;
       maps.paint();
+      maps.painter.grid.scrollLeft = scrolled[at] ?? 0;
     });
     root.querySelectorAll(".chart-place").forEach((place, at) => {
       place.append((this.#charts[at] ??= element("div", "chart")));

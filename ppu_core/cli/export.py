@@ -7,6 +7,7 @@ from typing import Any
 
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted
+from ppu_core.cli.plugins import add_plugin_options, load_plugin_options
 from ppu_core.cli.terminal import exiting_on_sigterm, printable, say, terminal_progress
 
 
@@ -21,10 +22,12 @@ def add_parser(commands: Any) -> None:
     add = export.add_argument
     add("names", metavar="LESSON", nargs="*", help="a lesson's name in its link (default: all)")
     add("--out", metavar="FILE.html", type=Path, required=True, help="the file to write")
+    add_plugin_options(export)
 
 
 def run(options: argparse.Namespace) -> int:
-    import ppu_core.ui  # noqa: F401  It must come before torch.
+    load_plugin_options(options)  # Before the pages are imported, which list what it registers.
+
     from ppu_core.experiments.studies.lessons import load_lessons
     from ppu_core.scoring.output.export import check_destination, write_file
     from ppu_core.ui.export.page import course_html

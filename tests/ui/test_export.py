@@ -2,6 +2,7 @@ import base64
 import gzip
 import json
 import re
+import subprocess
 from html.parser import HTMLParser
 
 import numpy as np
@@ -21,6 +22,7 @@ from ppu_core.ui.export.page import course_html
 from ppu_core.ui.export.session import Session
 from ppu_core.ui.text import plain
 from tests.support import painted
+from tests.support.driving import APP
 
 QUICK = "/?problem=blobs&classifier=logistic&n_samples=30&n_members=4&resolution=25"
 
@@ -73,6 +75,32 @@ def test_a_claims_picture_beyond_the_control_gets_a_frame(session):
     [(label, frame)] = film.others
     assert (film.control.kind, len(film.frames), label) == ("switch", 2, "Members: 6")
     assert "6 members" in frame.html
+
+
+def test_a_links_edits_can_be_reset(session):
+    film = record_film(session, step_of(f"{QUICK}&edits=erase_0_0_1", "boundaries"))
+    [(_, reset)], unedited = film.others, painted.pictures(live_page(QUICK))[0]
+    assert layers(reset.maps[0]["pictures"][0]) == layers(unedited)
+    assert layers(film.frames[0].maps[0]["pictures"][0]) != layers(unedited)
+
+
+@pytest.mark.slow
+def test_a_folder_of_lessons_is_exported_with_its_plug_in(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import ppu_core as ppu\nfrom sklearn.discriminant_analysis import "
+        "LinearDiscriminantAnalysis as Model\nppu.register_classifier('fisher', Model())\n"
+    )
+    link = QUICK.replace("logistic", "fisher")
+    (tmp_path / "01-mine.toml").write_text(
+        f'title = "Mine"\n[[step]]\nask = "Which member?"\nlink = "{link}"\n'
+        'control = "boundaries"\nexplain = "This."\n'
+    )
+    options = ["mine", "--plugin", "mine.py", "--lessons", ".", "--out", "a.html"]
+    subprocess.run([APP[0], "export", *options], cwd=tmp_path, check=True)
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    [film] = re.findall(r'class="film">([^<]+)<', page)
+    assert b"fisher" in gzip.decompress(base64.b64decode(film)).lower()
+    assert "<dt>Member.</dt>" in page
 
 
 @pytest.mark.slow

@@ -29,7 +29,7 @@ class Film:
     A slider's frames keep the opening colour scales. Where a frame's own would differ, it is in
     `refitted` with those, under its place.
 
-    `others` are the labelled pictures that a claim measures and the control cannot reach. Where
+    `others` are the labelled pictures of the answer that the control cannot reach. Where
     the step is to click, `clicks` has the picture after one click in each square of a grid over
     the map, row by row from the top.
     """
@@ -64,6 +64,8 @@ def record_film(session: Session, step: Step, progress: Progress = silent) -> Fi
             # Clicks keep the colour scales too.
             frame = recorder.frame(changes, "" if film.clicks else repr(changes))
             film.others.append((_described(changes, recorder.controls.parameters), frame))
+    if step.query.get(EDITS.name):  # In the app, a button takes the link's edits away.
+        film.others.append(("Reset the edits", recorder.frame({EDITS.name: ""}, "reset")))
     return film
 
 

@@ -14,7 +14,7 @@ _BOX = Markup('<div class="{}">{}</div>')
 _COLUMN = Markup('<div class="column" style="flex-grow: {:.3f}">{}</div>')
 _FOLDED = Markup("<details><summary>{}</summary>{}</details>")
 _NOTHING = Markup()
-_CLICK_ICON = ":material/ads_click:"  # That of `click_prompt`.
+_CLICK_ICON = ":material/ads_click:"  # It marks a prompt to click.
 
 
 @dataclass
@@ -68,7 +68,7 @@ class Frame:
     def _element(self, element: Any) -> Markup:
         """Widgets, and prompts to click, need a server and are left out."""
         match element.type:
-            case "markdown" | "caption" if element.value:
+            case "markdown" | "caption" if _is_for_reading(element.value):
                 return _BOX.format(element.type, markdown(element.value))
             case "info" | "warning" | "error" | "success" if element.icon != _CLICK_ICON:
                 return _BOX.format("notice", markdown(element.value))
@@ -100,6 +100,10 @@ class Frame:
         about = {key: message[key] for key in ("name", "clickable", "refittable")}
         self.maps.append(about | {"pictures": pictures})
         return _BOX.format("maps-place", "")
+
+
+def _is_for_reading(text: str) -> bool:
+    return bool(text) and not text.startswith(_CLICK_ICON)
 
 
 def _cell(value: object) -> str:

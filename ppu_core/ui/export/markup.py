@@ -17,6 +17,7 @@ _STYLED = re.compile(
 )
 _ICON = re.compile(r":material/\w+:")
 _STACKS = {"aligned": "align*", "gathered": "matrix"}  # The converter knows the second names.
+_SIZED_NORM = re.compile(r"\\[Bb]igg?[lr]?(?=\\\|)")  # The converter cannot enlarge these bars.
 _ENTITY = re.compile(r"&amp;(#x[0-9A-Fa-f]+;)")
 
 
@@ -29,7 +30,7 @@ def markdown(text: str, inline: bool = False) -> Markup:
 
 def formula(latex: str, inline: bool = False) -> Markup:
     """MathML, which browsers set without fonts or scripts. Broken LaTeX shows as typed."""
-    known = latex
+    known = _SIZED_NORM.sub("", latex)
     for name, other in _STACKS.items():
         known = known.replace(f"{{{name}}}", f"{{{other}}}")
     try:
