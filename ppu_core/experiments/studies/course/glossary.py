@@ -38,7 +38,8 @@ def _by_spelling() -> dict[str, Term]:
 
 def term_named(name: object) -> Term:
     """Raises `InputError` for a name that the glossary lacks."""
-    if term := _by_spelling().get(str(name).lower()):
+    spelled, known = str(name).lower(), _by_spelling()
+    if term := known.get(spelled) or known.get(spelled.removesuffix("s")):
         return term
     raise InputError(f"the glossary has no term {name!r}")
 
@@ -59,8 +60,8 @@ def glossary_page() -> str:
             "# Glossary",
             "",
             "The lessons explain each of these terms where it first appears, and",
-            "[your own lessons](teaching.md#explaining-terms) can use them too. To change one, edit",
-            "`assets/glossary.toml`, and write this page again with",
+            "[your own lessons](teaching.md#explaining-terms) can use them too. To change one,",
+            "edit `assets/glossary.toml`, and write this page again with",
             "`python -m ppu_core.experiments.studies.course.glossary > docs/glossary.md`.",
             "",
             "| term | meaning |",
