@@ -15,9 +15,10 @@ export class Step {
     );
     this.others = [...root.querySelectorAll(".shows-other")];
     this.others.forEach((button, at) =>
-      button.addEventListener("click", () =>
-        this.show(button.ariaPressed === "true" ? undefined : film.others[at][1]),
-      ),
+      button.addEventListener("click", () => {
+        this.show(button.ariaPressed === "true" ? undefined : film.others[at][1]);
+        part(root, ".stage").scrollIntoView({ block: "nearest" }); // A phone has it far above.
+      }),
     );
     this.answer = part(root, "#answer");
     part(root, ".reveal").onclick = () => this.reveal(!this.isRevealed);

@@ -10,6 +10,7 @@ pytestmark = pytest.mark.slow
 
 MARKUP = "</template></script><b>bold</b> {{ 1 }}"
 QUICK = "/?problem=blobs&classifier=logistic&n_members=4&resolution=25"
+SWEEP = "/sensitivity?classifier=logistic&n_members=4&resolution=25"
 
 
 def open_offline(page, path, fragment=""):
@@ -57,14 +58,18 @@ def test_an_exported_lesson_works_from_a_file_with_no_network(page, tmp_path):
     assert pixels(page) != before
     page.get_by_role("button", name="Reset").click()
     assert pixels(page) == before
+    page.get_by_role("button", name="Reveal").click()
+    page.get_by_role("button", name="With the answer's clicks").click()
+    assert pixels(page) != before
     assert not requests
 
 
-def test_menus_switches_and_charts_work_on_a_phone_and_text_stays_text(phone, tmp_path):
+def test_every_kind_of_step_works_on_a_phone_and_text_stays_text(phone, tmp_path):
     steps = (
         Step(QUICK, MARKUP, "boundaries", MARKUP),
         Step("/second-order?view=sandbox", "Menu?", "start", "So."),
         Step("/evidential?view=honesty", "Chart?", "sureness", "So."),
+        Step(SWEEP, "Film?", "", "So."),
     )
     path = tmp_path / "mine.html"
     path.write_text(course_html({"my lesson": Lesson(MARKUP, steps)}), encoding="utf-8")
@@ -87,4 +92,8 @@ def test_menus_switches_and_charts_work_on_a_phone_and_text_stays_text(phone, tm
         "before => document.querySelector('.cartesianlayer').innerHTML !== before", arg=before
     )
     assert phone.evaluate("document.documentElement.scrollWidth") == 390
+
+    phone.get_by_role("button", name="Next").tap()
+    phone.get_by_role("button", name="Play").tap()
+    expect(phone.get_by_role("slider", name="Value shown")).to_have_value("1")
     assert not requests
