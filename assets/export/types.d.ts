@@ -18,8 +18,3 @@ interface StoredFilm {
   others: [label: string, frame: StoredFrame][];
   clicks: StoredFrame[];
 }
-
-declare const Plotly: {
-  react(place: HTMLElement, data: object[], layout: object, config: object): Promise<unknown>;
-  purge(place: HTMLElement): void;
-};

@@ -92,4 +92,8 @@ type SavedFile =
   | { name: string; text: string }
   | { name: string; figure: PrintFigure; size: Record<string, string> };
 
-declare const Plotly: { toImage(figure: PrintFigure, options: object): Promise<string> };
+declare const Plotly: {
+  toImage(figure: PrintFigure, options: object): Promise<string>;
+  react(place: HTMLElement, data: object[], layout: object, config: object): Promise<unknown>;
+  purge(place: HTMLElement): void;
+};

@@ -117,7 +117,7 @@ def _show(controls: Controls, is_full: bool = False) -> None:
         if is_full:
             heading("Two kinds of uncertainty", prompt)
         else:
-            st.caption(prompt)
+            st.caption(f":material/ads_click: {prompt}")
         with (tools := st.container(horizontal=True, width="content", vertical_alignment="center")):
             pointer = toolbar(controls)
     controls.publish()

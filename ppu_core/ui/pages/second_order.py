@@ -167,9 +167,9 @@ def draw_sandbox(controls: Controls, result: Sandbox, place: Place, remark: str 
         pointer = Pointer(lambda at: place(tuple(proba_near(np.array(at), n_classes).tolist())))
         still_maps(controls, "sandbox", [drawn], pointer)
         reading_note(
-            "Click to add a member. Dots are members, the shade is their credal set, and the "
-            "large dot is their mean."
+            "Dots are members, the shade is their credal set, and the large dot is their mean."
         )
+        st.caption(":material/ads_click: Click to add a member.")
         example = "0.3, 0.7" if n_classes == 2 else "0.2, 0.3, 0.5"
         typed_entry("Or type a member", example, lambda text: place(typed_member(text, n_classes)))
         if rescaled := result.rescaling_note():
