@@ -22,8 +22,16 @@ for wheel in wheels:
     assert live == {Path(name).name for name in names if "/assets/live/" in name}
 
 table = str(ASSETS / "titanic.csv")
-subprocess.run([command, "score", table, "--target", "survived"], check=True, capture_output=True)
-assert len(Path("titanic_scored.csv").read_bytes().splitlines()) == 1310
+for arguments in (
+    ["score", table, "--target", "survived", "--save-model", "m.ppu", "--report", "report.html"],
+    ["apply", "m.ppu", table, "--out", "applied.csv"],
+    ["check", "titanic_scored.csv", "--target", "survived"],
+    ["export", "regression", "--out", "lesson.html"],
+):
+    subprocess.run([command, *arguments], check=True, capture_output=True)
+for name in ("titanic_scored.csv", "applied.csv"):
+    assert len(Path(name).read_bytes().splitlines()) == 1310
+assert all(b"<script" in Path(name).read_bytes() for name in ("report.html", "lesson.html"))
 
 with chromium() as browser, server([command, "--port"]) as (address, _):
     page = browser.new_page(viewport=WINDOW)
@@ -35,4 +43,4 @@ with chromium() as browser, server([command, "--port"]) as (address, _):
     page.locator("[data-ppu-map=exact]").wait_for(timeout=120_000)
     # Only the modules are served. The types beside them are for the checker.
     assert page.evaluate("fetch('ppu/live/types.d.ts').then(answer => answer.status)") == 404
-print("The installed command scores a table and opens every page.")
+print("The installed command scores, applies, checks, exports and opens every page.")
