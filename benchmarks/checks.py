@@ -14,7 +14,7 @@ import ppu_core as ppu
 from benchmarks.timing import print_header, print_row, timed
 from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.fitted_job import FittedJob
-from ppu_core.scoring.model.training_data import prepare_training_data
+from ppu_core.scoring.model.preparing import prepare_training_data
 from ppu_core.tables.parse.table import parse_table
 from tests.support import mistakes, simulated
 

@@ -14,7 +14,8 @@ from ppu_core.cli.files import read_settings, read_table_file, unused
 from ppu_core.cli.terminal import say, table_lines, terminal_progress
 from ppu_core.scoring.diagnostics.costs import prediction_cost_text, total_cost_text
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.model.training_data import TrainingData, prepare_training_data
+from ppu_core.scoring.model.preparing import prepare_training_data
+from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.export import check_destination, guard_note, write_file, write_rows
 from ppu_core.scoring.output.results import n_result_columns

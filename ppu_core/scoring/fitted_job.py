@@ -16,14 +16,14 @@ from ppu_core.scoring.decisions.shift.batch import Batch, score_batch
 from ppu_core.scoring.decisions.shift.samples import checked_rows, table_keys
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.external.reading import external_predictions
-from ppu_core.scoring.model.table_model import TableModel
-from ppu_core.scoring.model.training_data import (
-    TrainingData,
+from ppu_core.scoring.model.preparing import (
     timed_for,
     unfilled_in,
     with_classes_of,
     without_unfilled,
 )
+from ppu_core.scoring.model.table_model import TableModel
+from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.scoring.scored_table import ScoredTable, has_label
 from ppu_core.tables.parse.columns import Features
 from ppu_core.tables.schema.groups import group_ids

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ppu_core.base.progress import Progress, silent
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.model.training_data import prepare_training_data
+from ppu_core.scoring.model.preparing import prepare_training_data
 from ppu_core.scoring.report import Report, make_report
 from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.read.frames import as_frame

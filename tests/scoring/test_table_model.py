@@ -15,8 +15,8 @@ from ppu_core import Job, read_table, score_table
 from ppu_core.base.progress import silent
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.model.calibration import RIDGE, Calibration, CrossFittedCalibration
+from ppu_core.scoring.model.preparing import prepare_training_data
 from ppu_core.scoring.model.table_model import TableModel
-from ppu_core.scoring.model.training_data import prepare_training_data
 from ppu_core.scoring.output.export import to_csv
 from ppu_core.scoring.output.sheet import to_xlsx
 from ppu_core.tables.parse import parsing

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 import ppu_core as ppu
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model import text_features
-from ppu_core.scoring.model.training_data import prepare_training_data
+from ppu_core.scoring.model.preparing import prepare_training_data
 from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.schema.new_tables import Schema
 from ppu_core.tables.schema.preparing import prepare_labelled, profile_columns

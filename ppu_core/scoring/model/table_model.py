@@ -35,7 +35,7 @@ class TableModel:
     There is a `reference` if the predictions come from a named classifier other than the default.
 
     >>> import pandas as pd
-    >>> from ppu_core.scoring.model.training_data import prepare_training_data
+    >>> from ppu_core.scoring.model.preparing import prepare_training_data
     >>> from ppu_core.tables.parse.table import parse_table
     >>> table = pd.DataFrame({"x": np.linspace(-1, 1, 90)}).eval("y = x > 0")
     >>> model = TableModel.fit(prepare_training_data(parse_table(table), Job("y")))

@@ -12,8 +12,9 @@ from ppu_core.measures.methods import METHODS
 from ppu_core.models.classifiers import CLASSIFIERS
 from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.job import Job
+from ppu_core.scoring.model.preparing import with_timing
 from ppu_core.scoring.model.table_model import TableModel
-from ppu_core.scoring.model.training_data import TrainingData, with_timing
+from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.scoring.saved.archive import ArrayWriter, write_archive
 from ppu_core.scoring.saved.codec import encode
 from ppu_core.scoring.saved.stored_types import stored_types

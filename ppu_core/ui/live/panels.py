@@ -19,9 +19,10 @@ def chosen_panels(
     `names` are those of the scene's cells, which stand in one row.
     """
     choice = Several("panels", "Panels", names, {name: name for name in names})
-    chosen = names if isinstance(controls, Link) else controls.value(choice)
+    chosen = names if isinstance(controls, Link) else controls.peek(choice)
     if set(chosen) == set(names):
         return maps
+    controls.value(choice)  # So that a saved figure's link has the choice too.
 
     def scene(result: Result) -> Scene:
         whole = maps.scene(result)

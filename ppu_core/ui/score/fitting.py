@@ -7,7 +7,7 @@ from ppu_core.base.progress import Progress
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.scoring.fitted_job import score_labelled_table
 from ppu_core.scoring.job import Job
-from ppu_core.scoring.model.training_data import prepare_training_data
+from ppu_core.scoring.model.preparing import prepare_training_data
 from ppu_core.scoring.report import Report, make_report
 from ppu_core.scoring.saved.loading import SavedModel
 from ppu_core.tables.schema.preparing import guess_target
