@@ -35,6 +35,15 @@ def test_the_learned_distance_halves_the_errors_of_a_fixed_one(seed):
     assert wrong.mean() < (1 - SVC(C=10).fit(X, y).score(points, labels)) / 2
 
 
+def test_a_rare_class_is_likeliest_where_it_lives_and_not_where_the_others_meet():
+    X, _ = waves(1500, 0, width=3)
+    X[:8] = 0.2 * X[:8] + [1.2, 1, 0]
+    y = np.where(np.arange(1500) < 8, 2, X[:, 0] > 0)
+    points = np.array([[1.2, 1, 0], [0, -1, 0]], np.float32)
+    home, boundary = KernelRidge.fit(X, y, 3, 256).by_class(points)[2]
+    assert home > 5 * boundary
+
+
 def test_a_rows_probabilities_depend_on_the_other_rows_only_by_rounding():
     model, (points, _) = KernelRidge.fit(*waves(300, 0), 2, 128), waves(600, 1)
     parts = [model.by_class(part) for part in np.split(points, [1, 8, 301])]

@@ -8,24 +8,24 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, lapack
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import log_expit, logit, softmax
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import chunks
+from ppu_core.models.classical.newton import logistic_newton
 
 _ROWS_PER_CENTRE = 8
 _USUAL_DISTANCE = 1.4  # Between two rows, in the kernel's length scales.
 _RIDGE, _JITTER = 0.03, 1e-3
 _METRIC_ROUNDS, _METRIC_RIDGE, _METRIC_ROWS_PER_CENTRE, _SLOPE_ROWS = 2, 0.1, 1.5, 256
 _MAX_COLUMNS, _MAX_DIRECTIONS = 128, 32
-_MAX_SHARPNESS, _SHARPNESS_RIDGE = 40, 0.02
+_PLATT_RIDGE, _INTERCEPT = 0.1, 2.0
 _POINTS_PER_BLOCK = 256
 
 
 @dataclass(frozen=True)
 class KernelRidge:
-    """The logits are `intercepts`, plus `weights` times a Matérn kernel to each of the `centres`.
+    """Each class's log odds: `intercepts`, plus `weights` times a Matérn kernel to the `centres`.
 
     `projection` is (features, directions), `centres` (centres, directions) and `weights` (centres,
     classes). The centres are training rows, less `mean` and projected.
@@ -48,8 +48,8 @@ class KernelRidge:
         points = X @ projection
         centres = points[:n_centres].copy()
         weights, left_out = _ridge_fit(_matern(points, centres), targets)
-        sharpness = _sharpness(left_out + shares, y)
-        return cls(mean, projection, centres, sharpness * weights, sharpness * shares)
+        slopes, intercepts = np.transpose(list(map(_platt, left_out.T, one_hot.T)))
+        return cls(mean, projection, centres, slopes * weights, intercepts)
 
     def by_class(self, X: Floats) -> Floats:
         """Probabilities, (classes, rows)."""
@@ -61,7 +61,7 @@ class KernelRidge:
             np.subtract(X[part], self.mean, out=block[:count])
             kernel = _matern(block @ self.projection, self.centres)
             logits[:, part] = (kernel @ self.weights)[:count].T
-        return softmax(logits + self.intercepts[:, None], axis=0)
+        return softmax(log_expit(logits + self.intercepts[:, None]), axis=0)
 
 
 def _distances(A: Floats, B: Floats) -> Floats:
@@ -144,13 +144,13 @@ def _inverse_factor(gram: Floats, ridge: float) -> Floats:
     return lapack.strtri(_factor(gram, ridge), lower=True, overwrite_c=True)[0]
 
 
-def _sharpness(scores: Floats, y: Ints) -> float:
-    """The multiple of `scores` whose softmax has the least log loss."""
-    by_class, rows = np.ascontiguousarray(scores.T), np.arange(len(y))
+def _platt(scores: Floats, is_member: Floats) -> Floats:
+    """The slope and the intercept that turn one class's scores into its log odds.
 
-    def loss(sharpness: float) -> float:
-        log_proba = log_softmax(float(sharpness) * by_class, axis=0)[y, rows]
-        return _SHARPNESS_RIDGE * sharpness**2 / 2 - log_proba.sum(dtype=np.float64)
-
-    found = minimize_scalar(loss, bounds=(0, _MAX_SHARPNESS), options={"xatol": 0.1})
-    return float(found.x)
+    Each class gets its own, since a rare one's scores are all tiny.
+    """
+    spread, prior = float(scores.std()) or 1.0, logit((is_member.sum() + 0.5) / (len(scores) + 1))
+    features = np.column_stack([scores / spread, np.full(len(scores), _INTERCEPT)])
+    found = logistic_newton(features, is_member, np.ones(1), _PLATT_RIDGE, offset=prior)
+    slope, intercept = found.coefficients[0]
+    return np.array([max(slope, 0) / spread, prior + _INTERCEPT * intercept], np.float32)

@@ -16,8 +16,8 @@ _MIN_RECOGNISED = 3
 class SmallClassGuard:
     """Flags rows in which a small class, though not predicted, is `cut` times its usual share.
 
-    The cut flags five rows for each labelled row of such a class, and at most 2% of all. If most
-    of its held-out rows rank in the top 15%, the models know it, and the cut takes them all in.
+    The cut flags five rows for each labelled row of such a class, and at most 2% of all. If a
+    third of its held-out rows rank in the top 15%, the models know it, and the cut takes those in.
     """
 
     classes: Ints
@@ -35,7 +35,7 @@ class SmallClassGuard:
         cut = max(np.quantile(lifts, 1 - flagged), _MIN_LIFT)
         theirs = proba[members, y[members]] * len(y) / counts[y[members]]
         recognised = theirs[theirs > np.quantile(lifts, 1 - _MAX_SHARE)]
-        if len(recognised) >= max(_MIN_RECOGNISED, len(members) / 2):
+        if len(recognised) >= max(_MIN_RECOGNISED, len(members) / 3):
             cut = min(cut, recognised.min())
         return cls(small, shares, float(cut))
 
