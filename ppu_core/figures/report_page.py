@@ -116,7 +116,10 @@ def _groups(report: Report, by: Names) -> Iterator[tuple[str, go.Figure | None, 
     features = [
         column
         for column in report.columns
-        if column.role == "feature" and (described is None or column.name in described.columns)
+        if column.role == "feature"
+        and column.kind != "text"
+        and column.name not in report.withheld
+        and (described is None or column.name in described.columns)
     ]
     features.sort(key=lambda column: column.kind not in ("category", "boolean"))
     chosen = dict.fromkeys([*report.weak_groups.column, *(column.name for column in features)])

@@ -386,10 +386,12 @@ class Report:
 
     @cached_property
     def weak_groups(self) -> pd.DataFrame:
-        """The rows of `by_column` that break the rate, for every `column` but the target."""
+        """The rows of `by_column` that break the rate, in any column but the target or a text."""
         if not self.can_break_down:
             return pd.DataFrame(columns=["column", "group", "accepted_error"])
-        return self._breakdown.weak_groups([self.training.table.target, *self.training.unfilled])
+        texts = [column.name for column in self.columns if column.kind == "text"]
+        skipped = [self.training.table.target, *self.training.unfilled, *texts]
+        return self._breakdown.weak_groups(skipped)
 
     @property
     def can_break_down(self) -> bool:

@@ -129,3 +129,10 @@ def test_costs_leave_another_models_predictions_alone(table):
     judged = simulated.with_overconfident_model(table)
     report = score_table(judged, "y", probabilities={"yes": "p_yes"}, costs=COSTS)
     assert ((report.rows.ppu_prediction == "yes") == (judged.p_yes > 0.5)).all()
+
+
+def test_a_class_limit_is_named_wherever_a_higher_rate_would_not_help(usual):
+    for rate in (0.03, 0.05, 0.08, 0.12):
+        report = usual.at(rate, max_missed={"yes": 0.01})
+        gain = report.at(0.4).performance.share_accepted - report.performance.share_accepted
+        assert gain > 0.02 or "limit on missing 'yes'" in summary.advice(report)

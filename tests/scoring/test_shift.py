@@ -239,3 +239,25 @@ def test_with_time_the_earlier_rows_are_decided_on_their_own_evidence():
 def test_classes_that_are_periods_are_no_drift():
     table = simulated.drifting(400, 0).assign(y=np.repeat(list("abcd"), 100))
     assert score_table(table, "y", classifier="logistic").training.time is None
+
+
+def test_columns_that_say_the_same_are_not_all_set_aside():
+    def birds(count, seed, size):
+        rng = np.random.default_rng(seed)
+        big = rng.random(count) < 0.4
+        measures = {f"m{n}": 5 * big + size + rng.normal(size=count) for n in range(5)}
+        return pd.DataFrame(measures).assign(y=big)
+
+    new = birds(300, 1, size=0.9)
+    report = score_table(birds(300, 0, size=0), "y", new.drop(columns="y"))
+    assert (report.rows.ppu_prediction != new.y).mean() < 0.03
+
+
+def test_swapped_probabilities_in_the_new_table_are_not_accepted(table, new):
+    old, later = map(simulated.with_overconfident_model, (table, new.drop(columns="y")))
+    report = score_table(old, "y", later, probabilities={"yes": "p_yes"}, held_out=True)
+    swapped = report.score(later.assign(p_yes=1 - later.p_yes))
+    assert report.accepted.mean() > 0.4
+    assert not swapped.accepted.any()
+    assert "differs from ours far more often" in swapped.shift
+    assert summary.advice(swapped.at(0.005)) == ""

@@ -35,7 +35,9 @@ def find_binding(held_out: Outcomes, thresholds: Thresholds, promise: Promise) -
     """The projection keeps the model as it is, so it leaves out that more rows improve it."""
     reached = int((thresholds.values <= thresholds.at(promise)).sum())
     shares = np.append(0, thresholds.last + 1) / len(held_out)
-    loads = thresholds.class_loads(promise)[:, reached : reached + 1]
+    # A class's limit that is reached a little later binds too, since a higher rate would not help.
+    ahead = int(np.searchsorted(shares, shares[reached] + MIN_GAIN / 2))
+    loads = thresholds.class_loads(promise)[:, : max(ahead, reached + 1)][:, -1:]
     label = int(loads.argmax()) if loads.max(initial=0) > 1 else None
 
     # Halfway between what happened, which is noisy, and what the risks expect, which is smooth.

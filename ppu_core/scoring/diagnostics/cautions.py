@@ -80,6 +80,9 @@ def _what_shifted(adjustment: Adjustment, class_names: list[str]) -> Iterator[st
             "rows, as if it were in another unit."
         )
         return
+    if adjustment.stop is Stop.CONTRADICTED:
+        yield "Your model differs from ours far more often here than in the labelled rows."
+        return
     if adjustment.stop is Stop.FARTHER:
         yield "The rows to score lie farther from the labelled rows than those do from each other."
         return
@@ -118,6 +121,8 @@ def _cost(report: "Report", adjustment: Adjustment) -> str:
             "of these rows and train on them.",
             Stop.FARTHER: "That flatters the evidence, so they all go to review. If several "
             "labelled rows stem from one record, name a group column.",
+            Stop.CONTRADICTED: "So all the rows go to review. Check that these predictions come "
+            "from the same model, and that each column belongs to the same class as before.",
             Stop.TOO_FEW_TO_ADJUST: "There are too few rows to adjust for that, so they all go "
             "to review.",
         }[adjustment.stop]

@@ -29,15 +29,15 @@ class Breakdown:
         name = require_name(name, self.table.names, "to break the evidence down by")
         return slice_table(self.performance, *self._grouping(name), len(self.table.names))
 
-    def weak_groups(self, outcomes: Sequence[str]) -> pd.DataFrame:
-        """The groups whose accepted rows break the rate, in any column but the `outcomes`.
+    def weak_groups(self, without: Sequence[str]) -> pd.DataFrame:
+        """The groups whose accepted rows break the rate, `without` some columns.
 
         A measurement's range near the boundary always holds the riskiest accepted rows, so a
         range is listed only if it does worse than its risks said.
         """
         columns = self.table.columns
         found: dict[str, pd.DataFrame] = {}
-        skipped = match_names(outcomes, list(columns)).values()
+        skipped = match_names(without, list(columns)).values()
         for name, column in columns.items():
             if name in skipped:
                 continue

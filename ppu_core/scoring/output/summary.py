@@ -58,10 +58,12 @@ def _why_nothing(report: "Report") -> str:
 
 def advice(report: "Report") -> str:
     """If little is accepted: which limit binds, and what more labels would do. Otherwise empty."""
-    performance, fitted = report.performance, report.fitted
-    if performance.share_accepted >= _LITTLE or fitted.evidence.implausible:
+    performance, fitted, batch = report.performance, report.fitted, report.table.batch
+    is_void = fitted.evidence.implausible or (batch and batch.adjustment.stop)
+    if performance.share_accepted >= _LITTLE or is_void:
         return ""
-    found = find_binding(performance.outcomes, fitted.rule.plan(report.promise)[1], report.promise)
+    thresholds = fitted.rule.plan(report.promise)[1]
+    found = find_binding(performance.outcomes, thresholds, report.promise)
     limit = f"the {percent(report.job.max_error)} limit on errors among accepted rows"
     if found.label is not None:
         rate, name = report.promise.class_limits[found.label], report.class_names[found.label]
@@ -73,7 +75,7 @@ def advice(report: "Report") -> str:
         better = "improve your model" if report.table.external else "add better columns"
         return (
             f"{text} More labels would prove little more, since this model could accept about "
-            f"{found.ceiling:.0%} at best. Allow a higher rate, or {better}."
+            f"{found.ceiling:.0%} at best. Raise that limit, or {better}."
         )
     more = float(f"{(found.growth - 1) * len(report.training.labelled):.2g}")
     return (

@@ -13,7 +13,7 @@ from ppu_core.tables.names import match_names
 from ppu_core.tables.schema.labels import UNSEEN_LABEL, Labels
 from ppu_core.ui.downloads import download
 from ppu_core.ui.score.choices import Choices
-from ppu_core.ui.score.limits import Tolerance, draw_class_limits, last_rate
+from ppu_core.ui.score.limits import Tolerance, draw_class_limits, last_limits
 from ppu_core.ui.score.overview import key_figures
 from ppu_core.ui.score.views import PERCENT
 from ppu_core.ui.text import heading, plain, reading_note
@@ -40,7 +40,7 @@ def show_audit() -> None:
             "table. The verdict is held, broken or inconclusive."
         )
         return
-    start = Job.from_json(saved.getvalue()) if saved else Job("", last_rate())
+    start = Job.from_json(saved.getvalue()) if saved else last_limits(_classes(scored))
     choices = Choices(f"audit:{scored.key}:{saved.file_id if saved else ''}", start)
     tolerance = Tolerance("audit")
     tolerance.start_from(start, saved.file_id if saved else None)
@@ -57,15 +57,19 @@ def show_audit() -> None:
         _draw_result(result, scored.stem)
 
 
-def _draw_options(
-    scored: Upload, labels: Upload | None, choices: Choices, tolerance: Tolerance
-) -> dict[str, Any]:
-    """Gives the keywords of `audit`."""
-    classes = remember(
+def _classes(scored: Upload) -> Labels:
+    return remember(
         "audit:classes",
         scored.key,
         lambda: Decisions.of(StoredTable.of(scored.frame, "the scored rows")).classes,
     )
+
+
+def _draw_options(
+    scored: Upload, labels: Upload | None, choices: Choices, tolerance: Tolerance
+) -> dict[str, Any]:
+    """Gives the keywords of `audit`."""
+    classes = _classes(scored)
     source, names, start = labels or scored, list(scored.frame.columns), choices.start
     theirs = [name for name in source.frame.columns if not name.startswith("ppu_")]
     found = remember(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ppu_core.base.wording import percent
@@ -14,7 +15,7 @@ from ppu_core.ui.score.choices import Choices, ClassNumbers
 from ppu_core.ui.uploads import LASTING, remember
 
 _SAME, _ANOTHER, _UNLIMITED = _KINDS = ("The error rate", "Another rate", "No limit")
-_LAST_RATE = "score:last rate"
+_LAST_RATE, _LAST_LIMITS = "score:last rate", "score:last limits"
 _LIMIT_BOX: dict[str, Any] = {
     "min_value": 1e-4,
     "max_value": 100.0,
@@ -64,13 +65,23 @@ class Tolerance:
         return confidence
 
 
-def last_rate() -> float:
-    """The rate that the visitor last worked at, in any task."""
-    return float(st.session_state.get(_LAST_RATE, MAX_ERROR.default))
+def last_limits(labels: Labels) -> Job:
+    """The limits that the visitor last worked at in any task, as far as they fit these classes."""
+    limits = st.session_state.get(_LAST_LIMITS)
+    if isinstance(limits, Mapping):
+        known = labels.match(pd.Series(list(limits))) >= 0
+        named = zip(limits.items(), known, strict=True)
+        limits = {name: limit for (name, limit), fits in named if fits or name == OTHER_CLASSES}
+    return Job("", st.session_state.get(_LAST_RATE, MAX_ERROR.default), max_missed=limits)
 
 
 def draw_class_limits(choices: Choices, labels: Labels, rate: float) -> Any:
     """Gives `max_missed`."""
+    st.session_state[_LAST_LIMITS] = limits = _class_limits(choices, labels, rate)
+    return limits
+
+
+def _class_limits(choices: Choices, labels: Labels, rate: float) -> Any:
     saved, is_a_class = choices.start.max_missed, OTHER_CLASSES in labels.keys
     named = dict(saved) if isinstance(saved, Mapping) else {}
     if isinstance(saved, Mapping):

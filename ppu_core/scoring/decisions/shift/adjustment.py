@@ -22,6 +22,7 @@ class Stop(Enum):
     OTHER_UNIT = auto()
     NO_OVERLAP = auto()
     FARTHER = auto()
+    CONTRADICTED = auto()
     TOO_FEW_TO_ADJUST = auto()
 
 

@@ -26,6 +26,7 @@ _MIN_REFERENCE_ROWS = 10
 _MIN_NOVELTY_GAP, _BEYOND_COLUMNS = 0.08, 1.5
 _MIN_FAR_ROWS, _MANY, _USUAL_FAR_SHARE, _FALSE_ALARM = 3, 0.3, 0.02, 0.001
 _MIN_UNEXPLAINED_GAP = 0.06
+_MAX_NEW_DISAGREEMENT = 0.15  # Of the rows, beyond the share among the labelled ones.
 # Coarse, since all the members give a slightly other risk than the few that held a row out.
 _RISK_BINS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8)
 
@@ -90,6 +91,8 @@ class Comparison:
         found, counterparts = Adjustment(self.new.size, moved), None
         if any(shift.factor for shift in moved):
             return replace(found, stop=Stop.OTHER_UNIT), counterparts
+        if self._is_contradicted():
+            return replace(found, stop=Stop.CONTRADICTED), counterparts
         if self._lie_farther():
             return replace(found, stop=Stop.FARTHER), counterparts
         if found.is_too_small or self.old.size < _MIN_REFERENCE_ROWS:
@@ -118,6 +121,17 @@ class Comparison:
         return {
             name: Coding.fit(self.old.features[name], self.new.features[name]) for name in names
         }
+
+    def _is_contradicted(self) -> bool:
+        """Whether another model now differs from ours far more often, as if it were swapped."""
+        if not (self.before.external and self.now.external):
+            return False
+        before, now = (
+            np.mean(rows.proba.argmax(axis=1) != theirs.predicted)
+            for rows, theirs in ((self.before, self.before.external), (self.now, self.now.external))
+        )
+        size, tolerated = round(self.new.size), min(before + _MAX_NEW_DISAGREEMENT, 1)
+        return bool(bdtrc(round(now * size) - 1, size, tolerated) < _FALSE_ALARM)
 
     def _lie_farther(self) -> bool:
         """Whether new rows lack the close neighbours that labelled ones have, as near copies do.

@@ -69,6 +69,19 @@ class Ablation:
         parts = np.split(proba, ends[1:-1])
         return list(zip(parts[::2], parts[1::2], strict=True))
 
+    def effect_on(self, new: Sample, names: list[str]) -> float:
+        """How much the new rows' own probabilities change without all these columns at once."""
+        count = min(_N_MOVED_ROWS, len(new.rows))
+        rows, typical = new.features.take(np.arange(count)), {n: self.typical(n) for n in names}
+        own = {n: _drawn_in(rows[n], self.old.features[n], typical[n]) for n in names}
+        places = np.arange(count) % len(self.old.rows)  # They only choose the members to ask.
+        external = self.external and self.external[places]
+        with_them, without = (
+            self.model.predict_held_out(features, self.old.rows[places], external)[0]
+            for features in (rows.with_values(own), rows.with_constants(typical))
+        )
+        return self.relative_size(with_them - without)
+
     def effect(self, proba: Floats) -> float:
         """How much `proba` changes the first reference rows; infinite if it is plainly worse."""
         count, reference = len(proba), self.reference
@@ -116,7 +129,8 @@ def _irrelevant_columns(
 ) -> list[str]:
     """Of the columns that moved most, those without which labelled rows are predicted as well.
 
-    Each is tried in held-out rows twice: at its typical value, and at values of the new rows.
+    Each is tried in held-out rows twice: at its typical value, and at values of the new rows. Those
+    that pass are then tried together, in the held-out rows and in the new ones.
     """
     names = [
         shift.name
@@ -136,7 +150,12 @@ def _irrelevant_columns(
         if total + effect <= _MAX_TOTAL_EFFECT and moved_effect <= _MAX_MOVED_EFFECT:
             irrelevant.append(name)
             total += effect
-    return irrelevant
+    if not irrelevant:
+        return []
+    # Columns that say the same can each be spared, but not all of them.
+    together = ablation.effect(ablation.without(irrelevant)[1].proba) if irrelevant[1:] else total
+    is_harmless = ablation.effect_on(new, irrelevant) <= _MAX_MOVED_EFFECT
+    return irrelevant if is_harmless and together <= _MAX_TOTAL_EFFECT else []
 
 
 def _drawn_in(new: Column, old: Column, typical: float) -> Floats:
