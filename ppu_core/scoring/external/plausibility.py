@@ -12,7 +12,7 @@ from ppu_core.scoring.external.predictions import ExternalPredictions
 # More training rows remove a model's variance and some of its bias, but never the labels' noise.
 # On public tables, models with up to twenty times the rows gained about three such variances.
 _PLAUSIBLE_VARIANCES = 2.5
-_STANDARD_ERRORS = 2.5
+_STANDARD_ERRORS = 3
 _NEARLY_PERFECT = 0.15  # Of our errors.
 _FALSE_ALARM = 0.01
 
