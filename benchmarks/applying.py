@@ -8,7 +8,6 @@ Each size runs in a fresh process. The forest is given numbers that are in memor
 
 import argparse
 import multiprocessing
-import pickle
 import tempfile
 import threading
 import time
@@ -50,7 +49,7 @@ def write_table(path: Path, n_rows: int, forest: RandomForestClassifier) -> floa
 
 def measure(model: Path, table: Path) -> tuple[float, float, int]:
     """The seconds, the processor's seconds and the peak bytes of this process."""
-    report, process, sizes = pickle.loads(model.read_bytes()), psutil.Process(), []
+    saved, process, sizes = ppu.load_model(model), psutil.Process(), []
 
     def watch() -> None:
         while True:
@@ -59,7 +58,7 @@ def measure(model: Path, table: Path) -> tuple[float, float, int]:
 
     threading.Thread(target=watch, daemon=True).start()
     start = time.process_time()
-    seconds, _ = timed(lambda: ppu.apply_model(report, table, table.with_stem("scored")))
+    seconds, _ = timed(lambda: ppu.apply_model(saved, table, table.with_stem("scored")))
     return seconds, time.process_time() - start, max(sizes)
 
 
@@ -74,8 +73,8 @@ def main() -> None:
     y = np.random.default_rng(1).random(N_LABELLED) < expit(4 * (X.x0 + 0.5 * X.x1 * X.x2))
     forest = RandomForestClassifier(random_state=0).fit(X, y)
     with tempfile.TemporaryDirectory(dir=options.folder) as name:
-        model, table = Path(name, "report.pickle"), Path(name, f"table.{options.format}")
-        model.write_bytes(pickle.dumps(ppu.score_table(X.assign(y=y), "y")))
+        model, table = Path(name, "model.ppu"), Path(name, f"table.{options.format}")
+        ppu.score_table(X.assign(y=y), "y").save(model, warn=False)
         print_header("rows", "forest, s", "apply, s", "ratio", "busy cores", "peak, MB")
         for n_rows in options.rows:
             baseline = write_table(table, n_rows, forest)
