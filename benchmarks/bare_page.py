@@ -11,6 +11,6 @@ def stored() -> np.ndarray:
 
 
 st.set_page_config(layout="wide")
-value = st.sidebar.slider("Variance", 0, 100, 25)
+value = st.sidebar.slider("Class variance", 0, 100, 25)
 for column, z in zip(st.columns(2), stored()[value], strict=True):
     column.plotly_chart(go.Figure(go.Heatmap(z=z, zsmooth="fast"), {"height": 465}))

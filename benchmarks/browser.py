@@ -13,13 +13,13 @@ from benchmarks.timing import print_header
 from tests.support.driving import APP, chromium, server
 
 PAGES = {
-    "Explore": {"Compare": "Variance", "Sensitivity": "Variance"},
+    "Explore": {"Compare": "Class variance", "Sensitivity": "Class variance"},
     "Learn": {
         "Lessons": "Sample size",
         "Regression": "Gap",
-        "Decomposition": "Variance",
-        "TracIn": "Variance",
-        "Second order": "Variance",
+        "Decomposition": "Class variance",
+        "TracIn": "Class variance",
+        "Second order": "Class variance",
         "Evidential networks": "Chance of heads",
     },
     "Real data": {"Titanic": "Masked up to age", "Score a table": "", "Scoreboard": "Seeds"},

@@ -34,7 +34,7 @@ from ppu_core.models.regression.regressors import REGRESSORS
 from tests.support.driving import APP, chromium, server
 
 APPROACH_SECONDS, DRAG_SECONDS = 0.5, 1.5
-MAIN_SLIDERS = ("Separation", "Variance", "Sample size")
+MAIN_SLIDERS = ("Separation", "Class variance", "Sample size")
 
 _SEEDS = count(1)
 
@@ -71,7 +71,7 @@ def count_pictures(visit: Callable[[str], Page], what: str, query: str, label: s
 
 def release(visit: Callable[[str], Page]) -> float:
     page = visit("")
-    drag(page, "Variance", 0.5, 0.4)
+    drag(page, "Class variance", 0.5, 0.4)
     page.mouse.up()
     seconds = arrival(page, exact=True)
     page.close()
@@ -83,7 +83,7 @@ def time_figure(browser: Browser, app: str, bare: Page) -> None:
     link = next(figure.link for figure in thesis_figures() if figure.number == "4.1")
     for training, address in (("the thesis's", link), ("our", link.split("&neural_net")[0])):
         page, _ = opened(browser, f"{app}{address}&seed={next(_SEEDS)}")
-        drag(page, "Variance", 0.5, 0.1)
+        drag(page, "Class variance", 0.5, 0.1)
         page.mouse.up()
         exact = arrival(page, exact=True)
         start = page.evaluate("screenLog.start")
@@ -114,7 +114,7 @@ def main() -> None:
         for key, declared in (("classifier", CLASSIFIERS), ("method", METHODS)):
             for name in filter(wanted.__contains__, declared):
                 if name != PARAMETERS[key].default:
-                    count_pictures(visit, declared[name].label, f"{key}={name}", "Variance")
+                    count_pictures(visit, declared[name].label, f"{key}={name}", "Class variance")
         for name, model in REGRESSORS.items() if "regression" in wanted else ():
             on_page = partial(visit, path="regression")
             count_pictures(on_page, f"Regression: {model.label}", f"model={name}", "Noise level")
@@ -123,7 +123,9 @@ def main() -> None:
         if "release" in wanted:
             beside(bare, "release to the exact picture", partial(release, visit), 5)
             page, floor = visit(""), bare_seconds(bare)
-            presses = [key_press(page, "Variance", "ArrowRight", exact=False) for _ in range(7)]
+            presses = [
+                key_press(page, "Class variance", "ArrowRight", exact=False) for _ in range(7)
+            ]
             page.close()
             report("a key press to a new picture", statistics.median(presses), floor)
         if "figure" in wanted:

@@ -102,7 +102,9 @@ def bare_page(browser: Browser) -> Iterator[tuple[Page, float]]:
 
 
 def bare_seconds(bare: Page, count: int = 3) -> float:
-    return statistics.median(key_press(bare, "Variance", key) for key in islice(_BARE_KEYS, count))
+    return statistics.median(
+        key_press(bare, "Class variance", key) for key in islice(_BARE_KEYS, count)
+    )
 
 
 def report(what: str, seconds: float, floor: float) -> None:

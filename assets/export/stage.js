@@ -8,6 +8,7 @@ import { drawChart } from "./charts.js";
 class Maps {
   /** @type {Picture[]} */
   pictures = [];
+  atEnd = false;
   player = new Player(() => this.paint());
 
   /** @param {(panel: import("../live/paint.js").Panel) => void} onNewPanel */
@@ -19,7 +20,7 @@ class Maps {
   }
 
   paint() {
-    const picture = this.player.choose(this.pictures);
+    const picture = this.player.choose(this.pictures, this.atEnd);
     this.root.classList.toggle("one-row", picture?.cells.length === picture?.columns);
     this.painter.paint(picture);
   }
@@ -32,6 +33,7 @@ export class Stage {
   #charts = [];
   /** @type {StoredFrame | undefined} */
   frame;
+  #isRevealed = false;
 
   /** @param {HTMLElement} root @param {(panel: import("../live/paint.js").Panel) => void} onNewPanel */
   constructor(root, onNewPanel) {
@@ -53,6 +55,7 @@ export class Stage {
       place.append(maps.root);
       maps.root.ariaLabel = `Maps: ${frame.maps[at].name}`;
       maps.pictures = frame.maps[at].pictures;
+      maps.atEnd = this.#isRevealed && frame.maps[at].concludes;
       maps.paint();
       maps.painter.grid.scrollLeft = scrolled[at] ?? 0;
     });
@@ -62,6 +65,12 @@ export class Stage {
     });
     if (focused instanceof HTMLElement && root.contains(focused))
       focused.focus({ preventScroll: true });
+  }
+
+  /** Pictures that lead to a result show it with the answer. @param {boolean} shown */
+  reveal(shown) {
+    this.#isRevealed = shown;
+    if (this.frame?.maps.some((maps) => maps.concludes)) this.show(this.frame);
   }
 
   close() {

@@ -47,6 +47,7 @@ export class Step {
   /** @param {boolean} shown */
   reveal(shown) {
     this.answer.hidden = !shown;
+    this.stage.reveal(shown);
     const look = { ariaExpanded: String(shown), textContent: shown ? "Hide the answer" : "Reveal" };
     Object.assign(part(this.root, ".reveal"), look);
     if (!shown && this.others.some((button) => button.ariaPressed === "true")) this.show();

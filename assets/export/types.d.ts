@@ -7,7 +7,7 @@ interface Chart {
 
 interface StoredFrame {
   html: string;
-  maps: { name: string; pictures: Picture[] }[];
+  maps: { name: string; concludes: boolean; pictures: Picture[] }[];
   charts: Chart[];
 }
 

@@ -149,7 +149,8 @@ class View {
   show() {
     this.isDue = false;
     const { isExact, latest, root } = this;
-    const finished = this.player.choose(this.exact?.exact ?? []);
+    const atEnd = Boolean(this.exact?.concludes && !this.exact.withheld);
+    const finished = this.player.choose(this.exact?.exact ?? [], atEnd);
     const frame = isExact ? undefined : this.bestFrame();
     if (frame || isExact || !this.painter.picture) this.painter.paint(frame?.picture ?? finished);
     else if (!this.movedSlider()) this.painter.paint(finished);

@@ -9,6 +9,7 @@ export class Player {
   range = element("input", "range");
   root = element("div", "player", this.button, this.range);
   #timer = 0;
+  #atEnd = false;
 
   /** @param {() => void} onChange */
   constructor(onChange) {
@@ -20,10 +21,13 @@ export class Player {
     this.button.onclick = () => {
       if (this.#timer) return this.stop();
       this.button.textContent = "Pause";
+      if (this.#isOver) this.range.valueAsNumber = 0;
       this.#timer = setInterval(() => {
-        this.range.valueAsNumber = (this.position + 1) % (Number(this.range.max) + 1);
+        this.range.stepUp();
+        if (this.#isOver) this.stop();
         onChange();
       }, FRAME_MILLISECONDS);
+      onChange();
     };
   }
 
@@ -31,10 +35,24 @@ export class Player {
     return this.range.valueAsNumber;
   }
 
-  /** The one to show now. @param {Picture[]} pictures */
-  choose(pictures) {
+  get #isOver() {
+    return this.position >= Number(this.range.max);
+  }
+
+  /**
+   * The one to show now.
+   * @param {Picture[]} pictures
+   * @param {boolean} atEnd When this changes, the player goes to the last picture, or the first.
+   */
+  choose(pictures, atEnd) {
     this.root.hidden = pictures.length < 2;
-    this.range.max = String(Math.max(0, pictures.length - 1));
+    if (!pictures.length) return undefined; // A refusal does not lose the place.
+    this.range.max = String(pictures.length - 1);
+    if (atEnd !== this.#atEnd) {
+      this.stop();
+      this.range.value = atEnd ? this.range.max : "0";
+      this.#atEnd = atEnd;
+    }
     const picture = pictures.at(this.position);
     this.range.title = picture?.cells[0].heading ?? "";
     return picture;

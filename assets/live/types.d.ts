@@ -68,6 +68,8 @@ interface Message {
   preview?: Frame;
   exact?: Picture[];
   refittable?: boolean;
+  concludes?: boolean;
+  withheld?: boolean;
 }
 
 type Gesture =

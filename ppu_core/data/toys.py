@@ -133,14 +133,15 @@ def _geometry(
         ),
         Number(
             "noise",
-            "Variance (noise σ)",
+            "Class variance (σ)",
             noise,
             0.01,
             max_noise,
             step=0.01,
             minimum=_MIN_NOISE,
             maximum=_MAX_LENGTH,
-            help="The standard deviation of the Gaussian noise around each shape.",
+            help="How widely each class scatters. The number is σ, the standard deviation of the "
+            "Gaussian noise around each shape, and not its square.",
         ),
         Number(
             "dead_zone",

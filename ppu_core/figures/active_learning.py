@@ -11,7 +11,7 @@ from ppu_core.figures.common.style import GREY, INK, PAPER, PURPLE, faded
 
 _SIDE, _LABELLED_SIZE = 370, 1.3
 _POOL_RADIUS, _QUERY_RADIUS, _MEAN_RADIUS = 0.005, 0.022, 0.012
-_ACCURACY_TICKS = (0.5, 0.6, 0.7, 0.8, 0.9, 1)
+_USUAL_LOWEST_TENTH = 5
 
 
 def loop_scenes(loop: Loop) -> list[Scene]:
@@ -31,7 +31,7 @@ def _map(loop: Loop, turn: Round, number: int) -> Cell:
         Dots(source.X[loop.pool], faded(GREY, 0.6), _POOL_RADIUS, "no label"),
         *layers.boundary_layers(loop.grid, turn.proba, width=2, support=support),
         *layers.point_layers(data, _LABELLED_SIZE, rims=True),
-        Dots(queried, INK, _QUERY_RADIUS, "asked for next"),
+        Dots(queried, INK, _QUERY_RADIUS, "asked for next" * bool(len(queried))),
         Dots(queried, PAPER, _QUERY_RADIUS / 3),
     ]
     heading = f"Round {number} of {len(loop.rounds)}: {len(turn.labelled)} labels"
@@ -42,8 +42,10 @@ def _map(loop: Loop, turn: Round, number: int) -> Cell:
 def _curves(loop: Loop, n_rounds: int) -> Cell:
     """Only the rounds so far, so that the first scene does not give the end away."""
     sizes, drawn, reached = loop.sizes[:n_rounds], list[Layer](), []
-    for strategy, colour in ({loop.request.strategy: PURPLE} | {RANDOM: GREY}).items():
-        runs, label = loop.accuracy(strategy)[:, :n_rounds], STRATEGY.show(strategy).lower()
+    colours = {loop.request.strategy: PURPLE} | {RANDOM: GREY}
+    for strategy, colour in colours.items():
+        runs, title = loop.accuracy(strategy)[:, :n_rounds], STRATEGY.show(strategy)
+        label = title[0].lower() + title[1:]
         mean, error = runs.mean(axis=0), runs.std(axis=0, ddof=1) / len(runs) ** 0.5
         drawn += [
             band(sizes, mean - error, mean + error, colour),
@@ -53,5 +55,8 @@ def _curves(loop: Loop, n_rounds: int) -> Cell:
         reached.append(f"{share_text(mean[-1], 0)} {label}")
     ticks = tuple((size, str(size)) for size in loop.sizes)
     across = Axis("labels", (0, loop.sizes[0] + loop.sizes[-1]), ticks)
-    up = Axis("accuracy", (0.45, 1.02), tuple((tick, percent(tick)) for tick in _ACCURACY_TICKS))
+    # With many classes, accuracy can start below one half.
+    worst = min(loop.accuracy(strategy).mean(axis=0).min() for strategy in colours)
+    shares = [tenth / 10 for tenth in range(min(_USUAL_LOWEST_TENTH, int(10 * worst)), 11)]
+    up = Axis("accuracy", (shares[0] - 0.05, 1.02), tuple((one, percent(one)) for one in shares))
     return plot(f"Mean accuracy of {N_RUNS} runs", across, up, drawn, ", ".join(reached))

@@ -154,7 +154,8 @@ def _split_plot(result: Sets) -> Cell:
         shown, mean = values.clip(_COVERAGE_TICKS[0]), float(values.mean())
         drawn.append(Dots(points(spread, shown), faded(colour, 0.7), 0.008))
         drawn.append(line(spread[[0, -1]], max(mean, _COVERAGE_TICKS[0]), INK, "mean"))
-        drawn.append(Label((at, 1.0), f"{mean:.1%}"))
+        # Four labels of "100.0%" would touch.
+        drawn.append(Label((at, 1.0), "100%" if mean == 1 else f"{min(mean, 0.999):.1%}"))
     drawn.append(line(across.limits, request.coverage, _TOO_SURE, "promised", dotted=True))
     up = _share_axis("", _COVERAGE_TICKS)
     readout = f"promised {percent(request.coverage)}, got {share_text(result.overall.mean())}"

@@ -10,6 +10,7 @@ from ppu_core.figures.common.style import ACCENT, GREY, INK, PURPLE, class_colou
 
 _SIDE = 415
 _RADIUS, _FULL_SIZE_POINTS = 0.006, 200
+_TRUE_BANDS = {"aleatoric": "true band", "epistemic": "band needed to reach the true curve"}
 _GAP_LABEL_HEIGHT = 0.94 * Y_LIMITS[0]
 
 
@@ -38,7 +39,7 @@ def _cell(result: Regression, name: str, fill: str, colour: str, meaning: str, h
         low, high = points(POINTS, middle - true_width), points(POINTS, middle + true_width)
         edges = np.vstack([low, NOWHERE, high])
     layers += [
-        Lines(edges, INK, 1.2, "true band", True),
+        Lines(edges, INK, 1.2, _TRUE_BANDS[name], True),
         line(POINTS, truth, INK, "true curve", 1.2),
     ]
     readout = f"{held.capitalize()} in the band (meant to be {result.request.level}%):"
@@ -59,5 +60,7 @@ def _dots(result: Regression) -> list[Layer]:
     radius = _RADIUS * min(1, _FULL_SIZE_POINTS / len(places)) ** 0.3
     return [
         Dots(places[~is_added], faded(class_colour(0), 0.7), radius),
-        Dots(places[is_added], class_colour(2), 1.3 * _RADIUS),
+        Dots(
+            places[is_added], class_colour(2), 1.3 * _RADIUS, "added points" * bool(is_added.any())
+        ),
     ]

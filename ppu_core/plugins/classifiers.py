@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_regressor
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress
+from ppu_core.base.wording import counted
 from ppu_core.models.classifiers import Classifier
 from ppu_core.models.estimators import fit_member, with_all_classes
 from ppu_core.models.parallel import map_members
@@ -144,6 +145,19 @@ class _Members:
             return with_all_classes(seen, member.classes_, self.classes)
 
 
+def _given(resamples: Resamples, member: int) -> str:
+    """A resample can leave a class far fewer rows than the user's sample has."""
+    rows = resamples.rows[member]
+    labels, counts = np.unique(resamples.y[rows], return_counts=True)
+    smallest = rows[resamples.y[rows] == labels[counts.argmin()]]
+    distinct = len(np.unique(smallest))
+    copies = f" (copies of {counted(distinct, 'row')})" * (distinct < len(smallest))
+    return (
+        f"It was given {counted(len(rows), 'row')} to train on, with {len(smallest):,} in the "
+        f"smallest class{copies}."
+    )
+
+
 def _fit(
     build: Build, blame: Blame, resamples: Resamples, progress: Progress, /, **options: Any
 ) -> _Members:
@@ -151,7 +165,7 @@ def _fit(
 
     def fit(member: int) -> Any:
         # Around each member and not around them all, since `progress` raises to stop the work.
-        with blame():
+        with blame(partial(_given, coded, member)):
             return fit_member(coded, build(options, int(coded.seeds[member])), member)
 
     return _Members(map_members(fit, range(coded.n_members), progress), coded.classes, blame)

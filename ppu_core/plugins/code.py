@@ -59,13 +59,17 @@ class Blame:
         return cls(f"The {kind} “{name}”", *(place or (plugin.file, plugin.line)))
 
     @contextmanager
-    def __call__(self) -> Iterator[None]:
+    def __call__(self, given: Callable[[], str] | None = None) -> Iterator[None]:
+        """`given` makes a sentence about the input, which may be the cause and not the line."""
         try:
             yield
         except PluginError:
             raise
         except (Exception, SystemExit) as error:
-            raise fault(self.who, error, self.file, self.line) from error
+            found = fault(self.who, error, self.file, self.line)
+            raise (
+                PluginError(f"{str(found).rstrip('.')}. {given()}") if given else found
+            ) from error
 
 
 def arguments_of(function: Any) -> Mapping[str, inspect.Parameter]:

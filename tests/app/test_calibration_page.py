@@ -78,3 +78,10 @@ def test_a_lesson_can_make_claims(link, control, numbers, holds):
     asking = replace(next(iter(load_lessons()[0].values())).steps[0], link=link, control=control)
     (finding,) = run_claims(replace(asking, claims=(claim,)), StageCache())
     assert not finding.broken, finding.values
+
+
+@pytest.mark.parametrize(("coverage", "is_full"), [(0.95, False), (0.96, True)])
+def test_full_sets_are_put_down_to_too_few_rows(open_page, coverage, is_full):
+    """Twenty rows can promise 20/21 at most."""
+    app = open_page("calibration", f"view=sets&n_calibration=20&coverage={coverage}&resolution=20")
+    assert any("every set lists every class" in text.value for text in app.markdown) == is_full

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import ppu_core as ppu
@@ -23,6 +24,7 @@ def _example(monkeypatch):
         ("second_order", "point=0,0&rings.n_classes=4"),
         ("scoreboard", "data=rings&methods=spread&task=active"),
         ("scoreboard", "data=rings&rank=sources&sources=bootstrap,fresh&measure=spread"),
+        ("active_learning", "data=rings&strategy=spread"),
     ],
 )
 def test_a_link_opens_plugins_on_each_page(open_page, page, query):
@@ -42,3 +44,15 @@ def test_a_failure_on_a_page_names_the_line_and_keeps_the_menus(open_page):
     app = open_page("explore", OWN)
     assert "test_plugin_pages.py, line" in app.error[0].value.replace("\\", "")
     assert "Method" in [menu.label for menu in app.selectbox]
+
+
+def test_a_classifier_that_fails_is_told_with_the_rows_that_it_got(open_page):
+    seen = []
+
+    def fussy(X, y):
+        seen.append(min(np.bincount(y)))
+        raise ValueError("Too few")
+
+    ppu.register_classifier("lda", fussy)
+    message = open_page("explore", OWN).error[0].value.replace("\\", "")
+    assert any(f"few. It was given 50 rows to train on, with {n} in the" in message for n in seen)

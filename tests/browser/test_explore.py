@@ -51,7 +51,7 @@ def test_slider_method_click_and_reload(page, url):
 def test_the_back_button_restores_the_picture(page, url):
     visit(page, url)
     opening = pictures(page)
-    nudge(page, "Variance")
+    nudge(page, "Class variance")
     assert pictures(page) != opening
     page.go_back()
     settle(page)
@@ -90,7 +90,7 @@ def test_a_preview_sharpens_to_the_direct_result(page, url):
 def test_quick_moves_end_on_the_last_ones_picture(page, url):
     visit(page, url)
     for _ in range(6):
-        page.get_by_role("slider", name="Variance").press("ArrowRight")
+        page.get_by_role("slider", name="Class variance").press("ArrowRight")
         page.wait_for_timeout(220)
     expect(page).to_have_url(re.compile("noise=0.31"))
     settle(page)

@@ -58,7 +58,7 @@ def assert_shows_the_librarys_values(page):
 
 def test_a_drag_a_rest_a_release_and_a_click_during_the_redraw(page, url):
     visit(page, f"{url}/?{QUICK}&blobs.noise=0.3&sampling=bootstrap")
-    step = float(page.get_by_role("slider", name="Variance").get_attribute("step"))
+    step = float(page.get_by_role("slider", name="Class variance").get_attribute("step"))
     page.evaluate(
         """() => {
             window.previews = new Set();
@@ -69,7 +69,7 @@ def test_a_drag_a_rest_a_release_and_a_click_during_the_redraw(page, url):
             })();
         }"""
     )
-    drag = grab(page, "Variance")
+    drag = grab(page, "Class variance")
     for move in range(600):  # To and fro, for as long as a busy machine needs.
         drag(5 + move % 15)
         if page.evaluate("previews.size") > 4:
@@ -106,7 +106,7 @@ def test_a_drag_a_rest_a_release_and_a_click_during_the_redraw(page, url):
 def test_letting_go_at_the_start_undoes_a_rest(page, url):
     visit(page, f"{url}/?{QUICK}")
     opening, address = pictures(page), page.url
-    drag = grab(page, "Variance")
+    drag = grab(page, "Class variance")
     drag(10)
     expect(page).not_to_have_url(address)
     settle(page)

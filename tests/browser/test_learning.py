@@ -44,7 +44,7 @@ def test_a_sweep_plays_without_the_server_and_downloads(page, url):
     first, before = pictures(film), len(sent)
     film.get_by_role("button", name="Play").click()
     expect(film.locator(".ppu-headings")).to_contain_text("400")
-    film.get_by_role("button", name="Pause").click()
+    expect(film.get_by_role("button", name="Play")).to_be_visible()
     assert pictures(film) != first
     film.get_by_role("slider").press("Home")
     expect(film.locator(".ppu-headings")).to_contain_text("30")
@@ -112,7 +112,7 @@ def test_a_lesson_moves_its_one_control_and_explains(page, url):
     expect(page.get_by_text("The epistemic map fades").first).to_be_visible()
     expect(page.get_by_text("the epistemic map's mean falls from").first).to_be_visible()
     page.get_by_role("radio", name="2").click()
-    expect(page.get_by_role("slider", name="Variance")).to_be_visible()
+    expect(page.get_by_role("slider", name="Class variance")).to_be_visible()
 
 
 def test_points_added_in_a_lesson_survive_a_reload_and_travel_in_its_links(page, url):

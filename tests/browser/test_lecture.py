@@ -52,3 +52,16 @@ def test_the_loop_plays_and_is_revealed_on_a_phone(page, url):
     page.get_by_role("button", name="Reveal").click()
     expect(page.get_by_text("Here it does")).to_be_in_viewport()
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+
+
+def test_the_loop_rests_on_its_result_unless_the_answer_is_hidden(page, url):
+    visit(page, f"{url}/lessons?lecture=true&lesson=active")
+    for key, number in (("Shift", 1), ("PageDown", 6), ("PageUp", 1)):
+        _press(page, key)
+        expect(page.get_by_text(f"Round {number} of 6")).to_be_visible()
+    visit(page, f"{url}/active-learning")
+    expect(page.get_by_text("Round 6 of 6")).to_be_visible()
+    page.get_by_role("button", name="Play").click()
+    expect(page.get_by_text("Round 2 of 6")).to_be_visible()
+    expect(page.get_by_role("button", name="Play")).to_be_visible(timeout=10_000)
+    expect(page.get_by_text("Round 6 of 6")).to_be_visible()

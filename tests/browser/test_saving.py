@@ -28,7 +28,7 @@ def test_maps_are_saved_white_at_a_columns_width_with_letters_and_a_caption(page
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     visit(page, f"{url}/?{QUICK}&seed=7")
-    nudge(page, "Variance")
+    nudge(page, "Class variance")
     assert not [address for address in asked if re.search("ppu/(figure|plotly)", address)]
     for item, millimetres in (("SVG, one column", 89), ("SVG, two columns", 183)):
         content = saved(page, "landscape", item)

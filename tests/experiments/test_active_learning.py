@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import ppu_core as ppu
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.course import active_learning
@@ -41,3 +42,9 @@ def test_a_scene_tells_only_of_the_rounds_so_far(strategy):
         line = next(layer for layer in scene.cells[1].layers if layer.label == "at random")
         assert line.vertices[:, 0].tolist() == list(range(6, 6 * number + 1, 6))
         assert line.vertices[-1, 1] == pytest.approx(loop.accuracy("random")[:, number - 1].mean())
+
+
+def test_a_links_figure_is_the_last_round_unless_another_is_asked_for():
+    link = "/active-learning?classifier=naive_bayes&n_members=4"
+    assert "Round 6 of 6" in ppu.page_figure(link).to_json()
+    assert "Round 1 of 6" in ppu.page_figure(link, frame=0).to_json()

@@ -1,4 +1,5 @@
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,8 @@ from ppu_core.cli import main
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_maps
 from ppu_core.experiments.studies.explore.recipes import recipe
-from ppu_core.experiments.studies.lessons import load_lessons
+from ppu_core.experiments.studies.lessons import add_lessons, load_lessons
+from ppu_core.ui.lessons.course import Course
 
 EXAMPLE = str(APP_ROOT / "examples" / "plugin.py")
 START = "import ppu_core as ppu\nppu.register_method('spread', lambda p: p[0, :, 0])\n"
@@ -115,3 +117,14 @@ def test_the_score_command_uses_a_plugin_and_a_settings_file_cannot_load_one(cap
     set_plugins({})
     assert main(["score", "t.csv", "--settings", "s.json", "--out", "again.csv"]) == 2
     assert "spread" in capsys.readouterr().err
+
+
+def test_an_added_lesson_leaves_the_courses_minutes_alone(tmp_path):
+    def timing(name):
+        link = Mock(peek=lambda what: name if what.name == "lesson" else 1)
+        return Course(link, load_lessons()[0]).timing
+
+    before = timing("active")
+    (tmp_path / "mine.toml").write_text("minutes = 5\n" + LESSON.format("/"))
+    add_lessons(tmp_path)
+    assert (timing("active"), timing("mine")) == (before, "5 minutes")

@@ -120,3 +120,12 @@ def test_a_sentence_shows_its_numbers_in_plain_digits():
     stored = {"text": "{a}, {b%}, {c}", "holds": "a < 1"} | dict.fromkeys("abc", number)
     sentence = Claim.parse(stored, "seed").sentence({"a": 0.000123, "b": 0.25, "c": 1e-30})
     assert sentence == "**0.00012**, **25%**, **0**"
+    sentence = Claim.parse(stored, "seed").sentence({"a": 0.0502, "b": 0.25, "c": 6.8})
+    assert sentence == "**0.050**, **25%**, **6.8**"
+
+
+@pytest.mark.slow
+def test_gradnorm_only_just_warns_on_the_sample_that_the_lesson_shows(cache):
+    """The step says so of its own sample. It is not so on every seed, so no claim can bound it."""
+    [finding] = run_claims(STEPS["far.3"], cache)
+    assert 95 < finding.values["gradnorm"] < 98

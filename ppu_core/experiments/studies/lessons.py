@@ -65,12 +65,16 @@ class Step(Preset):
 
 @dataclass(frozen=True)
 class Lesson:
-    """`minutes` is its time in class, or 0 if it states none. The `appendix` follows the course."""
+    """`minutes` is its time in class, or 0 if it states none. The `appendix` follows the course.
+
+    A lesson that a user `added` does not count towards the course's minutes.
+    """
 
     title: str
     steps: tuple[Step, ...]
     minutes: int = 0
     appendix: bool = False
+    added: bool = False
 
 
 def thesis_figures() -> list[Figure]:
@@ -125,7 +129,7 @@ def _lesson(path: Path) -> Lesson:
         minutes, appendix = stored.get("minutes", 0), stored.get("appendix", False)
         if type(minutes) is not int or minutes < 0 or not isinstance(appendix, bool):
             raise ValueError("minutes must be a whole number, and appendix true or false")
-        return Lesson(str(stored["title"]), steps, minutes, appendix)
+        return Lesson(str(stored["title"]), steps, minutes, appendix, path.parent != LESSONS)
     except OSError as error:
         raise InputError(f"It cannot be read ({error.strerror}).") from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:

@@ -166,8 +166,8 @@ def boundary_layers(
     return drawn
 
 
-def level_layer(grid: Grid, values: Floats, level: float) -> Lines:
-    return Lines(contour_lines(grid, values, level), CONTOUR)
+def level_layer(grid: Grid, values: Floats, level: float, label: str = "") -> Lines:
+    return Lines(contour_lines(grid, values, level), CONTOUR, label=label)
 
 
 def dead_zone_outline(data: Dataset, colour: str) -> list[Layer]:

@@ -99,7 +99,8 @@ def score_cell(shown: ScoreMap, heading: str, scale: Scale) -> Cell:
     """The scores, with any dead zone outlined and, for percentiles, the 95th as a contour."""
     drawn: list[Layer] = [layers.image(shown.scores, scale)]
     if shown.settings["percentile"]:
-        drawn.append(layers.level_layer(shown.grid, shown.scores, UNUSUAL_PERCENTILE))
+        label = f"{UNUSUAL_PERCENTILE:g}th percentile"
+        drawn.append(layers.level_layer(shown.grid, shown.scores, UNUSUAL_PERCENTILE, label))
     drawn += layers.dead_zone_outline(shown.data, "white")
     return Cell(heading, shown.grid, drawn, [layers.readout(shown.method_title, shown.scores)])
 

@@ -152,8 +152,10 @@ def _number_width(panel: Panel) -> float:
 def _gutter(panel: Panel, is_first: bool) -> float:
     """The room that an upright axis takes to the left of its panel."""
     y = panel.y
-    if y.options.get("visible") is False or (y.shared and not is_first):
+    if y.options.get("visible") is False:
         return 2
+    if y.shared and not is_first:  # The level axes' last and first numbers may meet here.
+        return max(2, text_width("−1.5") + _TICKS - _GAP)
     labels = (
         min(max(map(text_width, y.labels)), _MAX_LABEL_WIDTH) if y.labels else _number_width(panel)
     )

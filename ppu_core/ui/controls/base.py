@@ -82,6 +82,9 @@ class Controls(ABC):
     `Link` draws them all and keeps them in the URL. `PresetControls` draws just one, for a lesson.
     """
 
+    withholds_result = False
+    """Whether a lesson has yet to give its answer, which a picture should then not give away."""
+
     def __init__(self, page: str, defaults: Mapping[str, Any] | None = None) -> None:
         self._page, self._defaults = page, defaults or {}
         self._memory: _Memory = st.session_state.setdefault(f"{page}:link", _Memory())

@@ -97,7 +97,7 @@ class Frame:
         for picture in pictures:
             for cell in picture["cells"]:
                 cell["readouts"] = []  # The values to hover over are most of a picture's size.
-        about = {key: message[key] for key in ("name", "clickable", "refittable")}
+        about = {key: message[key] for key in ("name", "clickable", "refittable", "concludes")}
         self.maps.append(about | {"pictures": pictures})
         return _BOX.format("maps-place", "")
 

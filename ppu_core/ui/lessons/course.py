@@ -60,7 +60,9 @@ class Course:
     def timing(self) -> str:
         """How long the lesson takes, and when it falls in the course."""
         name, _ = self.place
-        timed = {n: one.minutes for n, one in self.lessons.items() if not one.appendix}
+        timed = {
+            n: one.minutes for n, one in self.lessons.items() if not (one.appendix or one.added)
+        }
         if not (minutes := self.lessons[name].minutes) or name not in timed:
             return counted(minutes, "minute") if minutes else ""
         start = sum(list(timed.values())[: list(timed).index(name)])

@@ -38,7 +38,7 @@ def show_lecture(course: Course) -> None:
             _buttons(course)
         st.components.v2.component("ppu_keys", js=_KEYS)(key="ppu-keys", data=step_key(course))
     with screen:
-        picture(course, area)
+        picture(course, area, _is_revealed(course))
     if slot is not None and step.claims:
         slot.markdown(numbers(step))
 

@@ -53,7 +53,10 @@ def _stated(finding: Finding) -> str:
 
 
 def picture(
-    course: Course, area: DeltaGenerator, on_address: Callable[[str], object] = lambda address: None
+    course: Course,
+    area: DeltaGenerator,
+    is_revealed: bool,
+    on_address: Callable[[str], object] = lambda address: None,
 ) -> None:
     """The step's page with its one control in `area`. `on_address` hears the full page's address.
 
@@ -85,6 +88,7 @@ def picture(
         changed=changed,
         on_publish=publish,
     )
+    controls.withholds_result = not is_revealed
     page.picture(controls)
 
 

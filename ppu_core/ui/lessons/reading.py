@@ -34,8 +34,9 @@ def show_reading(course: Course) -> None:
         answers.append(answer)
     slots = [answer.empty() for answer in answers]
     _earlier_terms(course)
-    picture(course, area, _link_to_page)
-    if step.claims and any(answer.open for answer in answers):
+    is_revealed = any(answer.open for answer in answers)
+    picture(course, area, is_revealed, _link_to_page)
+    if step.claims and is_revealed:
         text = numbers(step)
         for slot in slots:
             slot.markdown(text)

@@ -84,10 +84,18 @@ def live_maps(
 
 
 def still_maps(
-    controls: Controls, name: str, scenes: Sequence[Scene], pointer: Pointer | None = None
+    controls: Controls,
+    name: str,
+    scenes: Sequence[Scene],
+    pointer: Pointer | None = None,
+    *,
+    concludes: bool = False,
 ) -> None:
-    """Show maps that are computed already. Several scenes get a control that plays through them."""
-    _Screen(controls, name, "", pointer, lambda limits: []).show_exact(scenes)
+    """Show maps that are computed already. Several scenes get a control that plays through them.
+
+    With `concludes`, the last scene is the result. It shows first, unless a lesson withholds it.
+    """
+    _Screen(controls, name, "", pointer, lambda limits: []).show_exact(scenes, concludes)
 
 
 class _Screen:
@@ -118,13 +126,14 @@ class _Screen:
         with self._deliveries:
             self._send({"preview": {"picture": picture, "note": note}})
 
-    def show_exact(self, scenes: Sequence[Scene]) -> None:
-        offer(self._view, self._common["name"], scenes)
+    def show_exact(self, scenes: Sequence[Scene], concludes: bool = False) -> None:
+        offer(self._view, self._common["name"], scenes, len(scenes) - 1 if concludes else 0)
         fitted = {key: ends for scene in scenes for key, ends in scene.fitted_limits.items()}
         self._view.limits = held = fitted | self._view.limits
         pictures = [painting(scene.with_limits(held)) for scene in scenes]
+        ending = {"concludes": concludes, "withheld": self._controls.withholds_result}
         with self._deliveries:
-            self._send({"exact": pictures, "refittable": held != held | fitted})
+            self._send({"exact": pictures, "refittable": held != held | fitted} | ending)
 
     def _send(self, message: Json, **mounting: Any) -> None:
         view = self._view

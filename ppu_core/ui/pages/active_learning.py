@@ -8,7 +8,9 @@ from ppu_core.experiments.studies.course.active_learning import (
     LoopRequest,
     run_loop,
 )
+from ppu_core.experiments.studies.scoreboard.data import load_source
 from ppu_core.figures.active_learning import loop_scenes
+from ppu_core.measures.methods import METHODS
 from ppu_core.ui.controls.base import Controls
 from ppu_core.ui.controls.sidebar import Sidebar
 from ppu_core.ui.live.maps import still_maps
@@ -21,7 +23,10 @@ def read_request(controls: Controls) -> LoopRequest:
     sidebar = Sidebar(controls, hidden={"method"})
     with sidebar.front:
         strategy, data = controls.control(STRATEGY), controls.control(DATA)
-    sidebar.model(n_classes=2, fresh=False)
+    n_classes = load_source(data).n_classes
+    sidebar.model(n_classes, fresh=False)
+    if strategy in METHODS and METHODS[strategy].is_plugin:
+        sidebar.parameters(METHODS[strategy], n_classes)
     controls.publish()
     return LoopRequest(controls.settings, data, strategy)
 
@@ -31,11 +36,11 @@ def _picture(controls: Controls) -> None:
     with progress_bar() as progress:
         scenes = loop_scenes(run_loop(request, SHARED_CACHE, progress))
     with place:
-        still_maps(controls, "active learning", scenes)
+        still_maps(controls, "active learning", scenes, concludes=True)
     reading_note(
-        "Press **Play**. In each round, the model trains on the coloured points and asks for the "
-        "labels of the black ones. Accuracy is on held-out rows, and a band is one standard error "
-        "to each side."
+        "**Play** goes through the rounds. In each, the model trains on the coloured points and "
+        "asks for the labels of any black ones. Accuracy is on held-out rows, and a band "
+        "is one standard error to each side."
     )
 
 

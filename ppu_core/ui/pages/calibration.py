@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ppu_core.base.declarations import Choice, Parameter
-from ppu_core.base.wording import percent, share_text
+from ppu_core.base.wording import joined, percent, share_text
 from ppu_core.experiments.studies.calibration.forecasts import SHIFT, ShiftRequest
 from ppu_core.experiments.studies.calibration.recipes import sets_recipe, temperature_recipe
 from ppu_core.experiments.studies.calibration.sets import N_CALIBRATION, Sets, SetsRequest, run_sets
@@ -29,7 +29,7 @@ from ppu_core.ui.live.films import Maps
 from ppu_core.ui.live.maps import live_maps
 from ppu_core.ui.live.panels import chosen_panels
 from ppu_core.ui.pages.page import Page, by_view
-from ppu_core.ui.text import heading, reading_note
+from ppu_core.ui.text import heading, plain, reading_note
 
 VIEW = Choice(
     "view", "View", "temperature", {"temperature": "Temperature", "sets": "Conformal sets"}
@@ -115,6 +115,13 @@ def show_sets(controls: Controls) -> Sets:
         sentence += (
             f" On these maps, **{share_text(result.share_below, 0)}** of rows lie where the chance "
             "is lower than promised."
+        )
+    if result.too_few.any():
+        names = [n for n, few in zip(request.data.class_names, result.too_few, strict=True) if few]
+        always = "every class" if result.too_few.all() else plain(joined(names))
+        sentence += (
+            f" On these maps, every set lists {always}, because {request.n_calibration:,} "
+            "calibration rows are too few for this promise. Add rows or lower the coverage."
         )
     if request.shift:
         sentence += " The promise does not extend to shifted rows."

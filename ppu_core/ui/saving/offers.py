@@ -22,11 +22,12 @@ _LINK_LINE = 88
 
 @dataclass(frozen=True, eq=False)
 class Offer:
-    """One chart. It has several `frames` if a control plays through them."""
+    """One chart. It has several `frames` if a control plays through them, from `opening`."""
 
     name: str
     frames: Sequence[Scene | go.Figure]
     source: Source
+    opening: int = 0
 
     def figure(self, columns: int, frame: int = 0, caption: bool = True) -> go.Figure:
         return print_figure(self.frames[frame], columns, self.source.caption * caption)
@@ -59,7 +60,7 @@ class Offer:
         """Lines of Python that make this figure, for a script that has imported `ppu`."""
         link, page = self.source.link, f"{self.name.replace(' ', '_')}.html"
         pieces = [f"    {link[at : at + _LINK_LINE]!r}" for at in range(0, len(link), _LINK_LINE)]
-        options = f"columns={self.widths(frame)[-1]}" + f", frame={frame}" * bool(frame)
+        options = f"columns={self.widths(frame)[-1]}" + f", frame={frame}" * (frame != self.opening)
         lines = [
             f"# The figure, as PPU Explorer {ppu_core.__version__} saved it.",
             *plugin_lines(*self.source.plugins),
@@ -90,8 +91,8 @@ def collected_offers() -> Iterator[dict[str, Offer]]:
         _collected.reset(token)
 
 
-def offer(view: View, name: str, frames: Sequence[Scene | go.Figure]) -> None:
+def offer(view: View, name: str, frames: Sequence[Scene | go.Figure], opening: int = 0) -> None:
     """Keep a chart for its Save menu. Its colour scales are its own, so that a link redraws it."""
-    view.offer = made = Offer(name, frames, current_source()) if frames else None
+    view.offer = made = Offer(name, frames, current_source(), opening) if frames else None
     if made and (found := _collected.get()) is not None:
         found[name] = made

@@ -22,7 +22,7 @@ def page_figure(
     name: str | None = None,
     *,
     columns: int | None = None,
-    frame: int = 0,
+    frame: int | None = None,
     caption: bool = True,
 ) -> go.Figure:
     """Compute a page of the app, and return one of its charts as a figure for a paper.
@@ -37,8 +37,9 @@ def page_figure(
         Which of the page's charts. By default, the first.
     columns : {1, 2}, optional
         The width: 89 mm or 183 mm. By default, one column for one panel and two for several.
-    frame : int, default=0
-        Which picture, of a chart that plays through several.
+    frame : int, optional
+        Which picture, from 0, of a chart that plays through several. By default, the one on which
+        the page opens.
     caption : bool, default=True
         Whether to put the settings, the seed and the version under the figure.
 
@@ -63,6 +64,7 @@ def page_figure(
     # On a thread of its own, so that it draws nothing if it is called from a Streamlit script.
     with _one_at_a_time, _quietly(), ThreadPoolExecutor(1) as thread:
         found = thread.submit(_find, str(link), name).result()
+    frame = found.opening if frame is None else frame
     if not (isinstance(frame, int) and 0 <= frame < len(found.frames)):
         raise InputError(f"frame must be from 0 to {len(found.frames) - 1}, not {frame!r}.")
     return found.figure(found.widths(frame)[-1] if columns is None else columns, frame, caption)

@@ -41,7 +41,8 @@ class SetsRequest(ShiftRequest):
 class Sets:
     """`overall` has each split's coverage, and `by_class` is (splits, classes).
 
-    The maps show the first split, whose `cutoffs` these are and whose test `rows`.
+    The maps show the first split, whose `cutoffs` these are and whose test `rows`. It had
+    `too_few` calibration rows for a class if the promise can be kept only by always listing it.
     """
 
     request: SetsRequest
@@ -50,6 +51,7 @@ class Sets:
     cutoffs: Floats
     rows: Forecast
     on_map: Forecast
+    too_few: Bools
 
     def listed(self, where: Forecast) -> Bools:
         """(points, classes)."""
@@ -103,7 +105,10 @@ def run_sets(request: SetsRequest, cache: StageCache, progress: Progress = silen
         by_class = np.divide(covered, tested)
     first = Forecast(after.proba[testing[0]], after.truth[testing[0]])
     overall = np.sum(covered, axis=1) / testing.shape[1]
-    return Sets(request, overall, by_class, cutoffs[0], first, found.on_map)
+    # Even a model that is always sure and right gets a lower cut-off where rows are too few.
+    sure = np.ones((request.n_calibration, n_classes))
+    too_few = set_cutoffs(sure, y[calibrating[0]], request.coverage, request.per_class) < 1
+    return Sets(request, overall, by_class, cutoffs[0], first, found.on_map, too_few)
 
 
 def _shuffles(seed: int) -> Ints:

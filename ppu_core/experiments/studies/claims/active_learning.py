@@ -16,12 +16,14 @@ def loop_quantities(
 ) -> dict[str, Callable[[], Any]]:
     """Accuracies have a value for each run, and the others one for each query."""
     loop, source = run_loop(request, stages, progress), request.source
-    assert source.toy is not None
+    toy = source.toy
+    assert toy is not None
     accuracy, queries = loop.accuracy(request.strategy), loop.queries(request.strategy)
     found = {
         "first_accuracy": accuracy[:, 0],
         "accuracy": accuracy[:, -1],
-        "truth": source.toy.posterior(queries).max(axis=1),
         "from_centre": np.hypot(*(queries - source.X.mean(axis=0)).T),
     }
-    return {name: partial(np.asarray, values) for name, values in found.items()}
+    # Only when asked for, since a plug-in's problem may not know its true probabilities.
+    truth: dict[str, Callable[[], Any]] = {"truth": lambda: toy.posterior(queries).max(axis=1)}
+    return {name: partial(np.asarray, values) for name, values in found.items()} | truth

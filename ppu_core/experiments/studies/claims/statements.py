@@ -91,5 +91,7 @@ def _changes(stored: Any, control: str) -> Changes:
 def _shown(value: float, percent: bool) -> str:
     if percent:
         return f"{value:.1%}".replace(".0%", "%")
+    if 0.01 <= abs(value) < 1:
+        return f"{value:.3f}"  # With its last zeros, as the pictures write it.
     digits = 2 if abs(value) < 0.1 else 3
     return np.format_float_positional(round(value, 7) + 0.0, digits, fractional=False, trim="-")

@@ -7,6 +7,8 @@ import numpy as np
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.declarations import Choice
 from ppu_core.base.progress import Progress, portion, silent
+from ppu_core.base.registry import Live
+from ppu_core.data.toys import PROBLEMS
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.grids import Grid, toy_grid
 from ppu_core.experiments.engine.pipeline import Pipeline
@@ -23,6 +25,7 @@ from ppu_core.experiments.studies.scoreboard.methods import (
     TOP_PROBABILITY,
     by_method,
 )
+from ppu_core.measures.methods import METHODS
 
 N_RUNS = 20
 STRATEGY = Choice(
@@ -34,13 +37,15 @@ STRATEGY = Choice(
         MUTUAL_INFORMATION: "Where members differ",
         "data_gap": "Far from labelled points",
         RANDOM: "At random",
-    },
+    }
+    | Live(lambda: {name: f"By {one.label}" for name, one in METHODS.items() if one.is_plugin}),
 )
 DATA = Choice(
     SOURCE.name,
     "Problem",
     "moons",
-    {name: SOURCE.options[name] for name in ("moons", "circular", "blobs", "ring_blobs")},
+    {name: SOURCE.options[name] for name in ("moons", "circular", "blobs", "ring_blobs")}
+    | Live(lambda: {name: one.label for name, one in PROBLEMS.items() if one.is_plugin}),
 )
 
 _MAP = Settings({"resolution": 70})
