@@ -21,7 +21,8 @@ test: lint
 	$(PYTEST)
 
 bench: .venv/installed-dev
-	for name in library measures sources alternatives dragging browser classroom tables checks scaling; do \
+	for name in library measures sources alternatives dragging browser classroom tables checks scaling \
+			acceptance rows audits applying; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

@@ -20,6 +20,7 @@ PAGES = {
         "Decomposition": "Class variance",
         "TracIn": "Class variance",
         "Second order": "Class variance",
+        "Calibration": "Temperature",
         "Evidential networks": "Chance of heads",
     },
     "Real data": {"Titanic": "Masked up to age", "Score a table": "", "Scoreboard": "Seeds"},

@@ -1,6 +1,7 @@
 """How closely the maps follow a hand, counted from what is on screen in Chromium.
 
-python -m benchmarks.dragging [sliders] [release] [figure] [regression] [CLASSIFIER or METHOD ...]
+python -m benchmarks.dragging [sliders] [release] [figure] [regression] [calibration]
+    [CLASSIFIER or METHOD ...]
 
 Every drag has its own seed, so that the server has seen none of its pictures before.
 """
@@ -35,6 +36,7 @@ from tests.support.driving import APP, chromium, server
 
 APPROACH_SECONDS, DRAG_SECONDS = 0.5, 1.5
 MAIN_SLIDERS = ("Separation", "Class variance", "Sample size")
+CALIBRATION_SLIDERS = (("temperature", "Temperature"), ("temperature", "Shift"), ("sets", "Shift"))
 
 _SEEDS = count(1)
 
@@ -100,6 +102,7 @@ def main() -> None:
         "release",
         "figure",
         "regression",
+        "calibration",
         *CLASSIFIERS,
         *METHODS,
     }
@@ -118,6 +121,9 @@ def main() -> None:
         for name, model in REGRESSORS.items() if "regression" in wanted else ():
             on_page = partial(visit, path="regression")
             count_pictures(on_page, f"Regression: {model.label}", f"model={name}", "Noise level")
+        for view, label in CALIBRATION_SLIDERS if "calibration" in wanted else ():
+            on_page = partial(visit, path="calibration")
+            count_pictures(on_page, f"Calibration, {view}: {label}", f"view={view}", label)
 
         print_header("what", "time", "the bare page", "ratio")
         if "release" in wanted:
