@@ -3,8 +3,8 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ContextDecorator
-from functools import cached_property, partial
+from contextlib import AbstractContextManager, ContextDecorator
+from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -47,6 +47,19 @@ class _SingleThreadedBlas(ContextDecorator):
 
 
 single_threaded_blas = _SingleThreadedBlas()
+
+
+def single_threaded_openmp() -> AbstractContextManager[Any]:
+    """For this thread. OpenMP's threads spin while they wait, which takes a core from others."""
+    import torch
+
+    torch.get_num_threads()  # torch sets this thread's count at first use, which would undo ours.
+    return _openmp().limit(limits=1)
+
+
+@cache
+def _openmp() -> Any:
+    return ThreadpoolController().select(user_api="openmp")
 
 
 @single_threaded_blas

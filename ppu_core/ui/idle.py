@@ -3,12 +3,10 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from typing import Any, TypeVar
-
-from threadpoolctl import ThreadpoolController
+from typing import TypeVar
 
 from ppu_core.base.progress import Progress
+from ppu_core.models.parallel import single_threaded_openmp
 from ppu_core.ui.turns import anyone_waiting
 
 Result = TypeVar("Result")
@@ -39,17 +37,8 @@ def while_idle(work: Callable[[Progress], Result]) -> Result:
 
 
 def _on_one_core(work: Callable[[Progress], Result]) -> Result:
-    """OpenMP's threads spin while they wait, which takes a core from the browser or a page."""
-    import torch
-
-    torch.get_num_threads()  # torch sets this thread's count at first use, which would undo ours.
-    with _openmp().limit(limits=1):
+    with single_threaded_openmp():
         return work(_give_way)
-
-
-@cache
-def _openmp() -> Any:
-    return ThreadpoolController().select(user_api="openmp")
 
 
 def _give_way(share: float, task: str) -> None:

@@ -1,6 +1,7 @@
 """A streamed file gets the rows and the sentences that it gets in memory."""
 
 import json
+import threading
 
 import joblib
 import numpy as np
@@ -14,6 +15,7 @@ from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.decisions.shift import samples
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.export import guard_note, to_csv
+from ppu_core.scoring.streaming.workers import map_chunks
 from tests.support import simulated
 
 pytestmark = pytest.mark.filterwarnings("ignore::ppu_core.ScoringWarning")
@@ -175,3 +177,9 @@ def test_a_dask_cluster_takes_the_chunks(report, week, tmp_path):
         together = apply_model(report, path, tmp_path / "together.csv", chunk_rows=450)
         assert c.workers[0].state.executed_count == 4  # Two chunks, in two passes.
     assert together.output.read_bytes() == alone.output.read_bytes()
+
+
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two processors")
+def test_chunks_run_side_by_side_by_default():
+    both = threading.Barrier(2, timeout=10)
+    assert sorted(map_chunks(lambda _: both.wait(), range(2))) == [0, 1]

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import get_active_backend
 
+from ppu_core.models.parallel import single_threaded_openmp
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -28,7 +30,7 @@ class _Shared:
 
 def _run(shared: _Shared, item: Any) -> Any:
     # The chunks fill the workers already. Dask would send each member out as a task of its own.
-    with parallel_config(backend="sequential"):
+    with parallel_config(backend="sequential"), single_threaded_openmp():
         return shared.work(item)
 
 
@@ -38,7 +40,8 @@ def map_chunks(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
     joblib would run ahead of a slow consumer without limit, so it gets the items in waves. The
     next wave is read while one runs.
     """
-    backend, n_jobs = get_active_backend(prefer="threads")
+    # Asked apart, since with a preference joblib reports one job where none was chosen.
+    backend, n_jobs = get_active_backend(prefer="threads")[0], get_active_backend()[1]
     if n_jobs is None:
         is_local = getattr(backend, "supports_sharedmem", False)
         n_jobs = min(effective_n_jobs(-1), _MAX_THREADS) if is_local else -1
