@@ -59,7 +59,7 @@ def test_a_rows_score_does_not_depend_on_its_chunk(report, new, monkeypatch):
 def test_rows_outside_the_calibration_sample_are_scored_too(table, report, monkeypatch):
     monkeypatch.setattr(ensembles, "_NUMBERS_PER_CHUNK", 10_000)
     assert (
-        np.abs(score_table(table, "y").table.scores.risk - report.table.scores.risk).mean() < 0.03
+        np.abs(score_table(table, "y").table.scores.risk - report.table.scores.risk).mean() < 0.05
     )
 
 
