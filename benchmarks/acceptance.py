@@ -1,33 +1,27 @@
 """How many rows are accepted on halves of real tables, and how often the promise breaks.
 
-python -m benchmarks.acceptance [FILE:TARGET ...] [--splits N] [--before CHECKOUT] [--nested]
+python -m benchmarks.acceptance [FILE:TARGET ...] [--splits N] [--nested]
 
-With --before, another checkout of this project scores the same halves. With --nested, the training
-rows are ever larger parts of one half.
+With --nested, the training rows are ever larger parts of one half.
 """
 
 import argparse
-import io
-import subprocess
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 import ppu_core as ppu
+from benchmarks.publishing import markdown_table, print_block
 from benchmarks.real_tables import add_table_options, halves, real_tables
-from benchmarks.timing import print_header, print_row
 
 RATES = (0.05, 0.1)
+BREAKS = {
+    "broken": "the promise broke by more than chance",
+    "error over": "the error among accepted rows passed the rate at all",
+    "class over": "some class's missed share passed the rate at all",
+}
 NESTED_ROWS = (250, 500, 750, 1000, 1500, 2000, 3000)
-
-# The other checkout's package is imported first, and then this file runs with it.
-_WITH_OTHER_PACKAGE = """
-import runpy, sys
-sys.path.insert(0, sys.argv.pop(1)); import ppu_core; sys.path.pop(0)
-runpy.run_module("benchmarks.acceptance", run_name="__main__")
-"""
 
 
 def runs(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
@@ -53,38 +47,19 @@ def runs(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_table_options(parser, splits=4)
-    parser.add_argument("--before", metavar="CHECKOUT")
+    add_table_options(parser, splits=5)
     parser.add_argument("--nested", action="store_true")
-    parser.add_argument("--json", action="store_true", help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    now = pd.DataFrame(runs(options))
-    if options.json:
-        print(now.to_json())
-        return
-    sides = {"": now}
-    if options.before:
-        command = [sys.executable, "-c", _WITH_OTHER_PACKAGE, options.before, *sys.argv[1:]]
-        printed = subprocess.run([*command, "--json"], capture_output=True, text=True, check=True)
-        sides[", before"] = pd.read_json(io.StringIO(printed.stdout))
-    shares = pd.DataFrame(
-        {
-            f"at {rate:.0%}{side}": found[found.rate == rate]
-            .groupby("table", sort=False)
-            .accepted.mean()
-            for rate in RATES
-            for side, found in sides.items()
-        }
-    )
-    print_header("table", *shares)
-    for name, row in shares.iterrows():
-        print_row([name, *(f"{share:.0%}" for share in row)])
-    print_row(["mean", *(f"{share:.1%}" for share in shares.mean())])
-    counted = ["error over", "class over", "broken"]
-    print_header("rate", "splits", *counted)
-    for side, found in sides.items():
-        for rate, part in found.groupby("rate"):
-            print_row([f"{rate:.0%}{side}", len(part), *part[counted].sum()])
+    found = pd.DataFrame(runs(parser.parse_args()))
+    shares = found.pivot_table("accepted", "table", "rate", sort=False)
+    rates = [f"at {rate:.0%}" for rate in shares]
+    rows = [
+        *shares.map("{:.0%}".format).itertuples(),
+        ["mean", *shares.mean().map("{:.1%}".format)],
+    ]
+    counts = found.groupby("rate")[list(BREAKS)].sum().T.rename(index=BREAKS)
+    heading = f"of {len(found) // len(RATES)} splits, those in which"
+    tables = (["table", *rates], rows), ([heading, *rates], counts.itertuples())
+    print_block("acceptance", "\n\n".join(markdown_table(*table) for table in tables))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from sklearn.neighbors import NearestNeighbors
 
 import ppu_core as ppu
 from benchmarks.classroom import VISITORS, visitors
-from benchmarks.timing import print_header, print_row, timed
+from benchmarks.publishing import print_row, printed_table
+from benchmarks.timing import timed, traced
 from ppu_core.models.classical import trees
 from ppu_core.models.classical.search import BruteSearch
 from tests.support.driving import server
@@ -35,11 +36,11 @@ def side_by_side(label: str, ours: Callable[[], Any], plain: Callable[[], Any]) 
 
 def neighbour_search() -> None:
     rng = np.random.default_rng(0)
-    for n_rows, width in ((12_000, 30), (20_000, 30), (20_000, 300)):
+    for n_rows, width in ((2000, 30), (20_000, 30), (20_000, 300)):
         X, points = (rng.normal(size=(count, width)).astype("f4") for count in (n_rows, 8192))
         plain = NearestNeighbors(algorithm="brute").fit(X)
         side_by_side(
-            f"neighbours among {n_rows:,} rows of {width}",
+            f"neighbours among {n_rows:,} rows of {width} columns",
             partial(BruteSearch(X), points, 6),
             partial(plain.kneighbors, points, 6, return_distance=False),
         )
@@ -62,18 +63,18 @@ def classroom(at_once: str) -> tuple[float, float, float, float]:
     with server(command) as (address, pid), visitors(address, VISITORS) as room:
         process, pool = psutil.Process(pid), ThreadPoolExecutor(VISITORS)
         list(pool.map(lambda visitor: visitor.see({}), room))
-        before = peak = process.memory_info().rss
-        moves = [pool.submit(timed, partial(v.see, {"seed": 1 + at})) for at, v in enumerate(room)]
-        while not all(move.done() for move in moves):
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
-        waits = [move.result()[0] for move in moves]
+        before, waits = process.memory_info().rss / 1e9, list[float]()
+
+        def move(at: int) -> float:
+            return timed(partial(room[at].see, {"seed": 1 + at}))[0]
+
+        _, peak = traced(pid, lambda: waits.extend(pool.map(move, range(VISITORS))))
         for at, visitor in enumerate(room[1:7]):
             visitor.ask({"n_samples": 10_000, "n_members": 64, "seed": 100 * at}, "sensitivity")
         time.sleep(1)
         seeds = iter(range(50, 55))
         beside = timed(lambda: room[0].see({"seed": next(seeds)}), 5)[0]
-    return float(np.median(waits)), max(waits), (peak - before) / 1e9, beside
+    return float(np.median(waits)), max(waits), peak - before, beside
 
 
 def turn_taking() -> None:
@@ -89,10 +90,10 @@ def turn_taking() -> None:
 
 
 def main() -> None:
-    print_header("work", "ours", "plain", "ratio")
-    neighbour_search()
-    trees_as_regressors()
-    turn_taking()
+    with printed_table("shortcuts", "work", "ours", "plain", "ratio"):
+        neighbour_search()
+        trees_as_regressors()
+        turn_taking()
 
 
 if __name__ == "__main__":

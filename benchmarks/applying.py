@@ -1,6 +1,6 @@
 """Time and peak memory of scoring a large file, beside a default forest's `predict_proba`.
 
-python -m benchmarks.applying [--rows 250000 1000000 5000000] [--format csv] [--folder DIR]
+python -m benchmarks.applying [--rows 250000 5000000] [--format csv] [--folder DIR]
 
 Each size runs in a fresh process. The forest is given numbers that are in memory already, whereas
 `apply_model` also reads, parses and writes the file.
@@ -8,23 +8,22 @@ Each size runs in a fresh process. The forest is given numbers that are in memor
 
 import argparse
 import multiprocessing
+import os
 import tempfile
-import threading
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow as pa
 from pyarrow import csv, parquet
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 
 import ppu_core as ppu
-from benchmarks.timing import print_header, print_row, timed
+from benchmarks.publishing import print_row, printed_table
+from benchmarks.timing import timed, traced
 from ppu_core.base.progress import chunks
 
 N_COLUMNS, N_LABELLED, BLOCK_ROWS = 20, 5000, 100_000
@@ -47,24 +46,15 @@ def write_table(path: Path, n_rows: int, forest: RandomForestClassifier) -> floa
     return seconds
 
 
-def measure(model: Path, table: Path) -> tuple[float, float, int]:
-    """The seconds, the processor's seconds and the peak bytes of this process."""
-    saved, process, sizes = ppu.load_model(model), psutil.Process(), []
-
-    def watch() -> None:
-        while True:
-            sizes.append(process.memory_info().rss)
-            time.sleep(0.02)
-
-    threading.Thread(target=watch, daemon=True).start()
-    start = time.process_time()
-    seconds, _ = timed(lambda: ppu.apply_model(saved, table, table.with_stem("scored")))
-    return seconds, time.process_time() - start, max(sizes)
+def measure(model: Path, table: Path) -> tuple[float, float]:
+    """The seconds, and the peak GB of this process."""
+    saved = ppu.load_model(model)
+    return traced(os.getpid(), lambda: ppu.apply_model(saved, table, table.with_stem("scored")))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[250_000, 1_000_000, 5_000_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[250_000, 5_000_000])
     parser.add_argument("--format", choices=["csv", "parquet"], default="csv")
     parser.add_argument("--folder", help="for the files, which take 500 bytes per row")
     options = parser.parse_args()
@@ -75,13 +65,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=options.folder) as name:
         model, table = Path(name, "model.ppu"), Path(name, f"table.{options.format}")
         ppu.score_table(X.assign(y=y), "y").save(model, warn=False)
-        print_header("rows", "forest, s", "apply, s", "ratio", "busy cores", "peak, MB")
-        for n_rows in options.rows:
-            baseline = write_table(table, n_rows, forest)
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                seconds, busy, peak = pool.submit(measure, model, table).result()
-            figures = (baseline, seconds, seconds / baseline, busy / seconds)
-            print_row([f"{n_rows:,}", *(f"{x:.1f}" for x in figures), f"{peak / 1e6:,.0f}"])
+        header = "rows", "`apply_model`", "the forest", "ratio", "peak memory"
+        with printed_table("applying", *header):
+            for n_rows in options.rows:
+                baseline = write_table(table, n_rows, forest)
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                    seconds, peak = pool.submit(measure, model, table).result()
+                times = f"{seconds:.1f} s", f"{baseline:.1f} s", f"{seconds / baseline:.1f}×"
+                print_row([f"{n_rows:,}", *times, f"{peak:.1f} GB"])
 
 
 if __name__ == "__main__":

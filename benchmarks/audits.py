@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import ppu_core as ppu
-from benchmarks.publishing import markdown_table, publish
+from benchmarks.publishing import markdown_table, print_block
 from tests.support.batches import decided_batch
 
 RUNS, FIRST_SEED = 400, 100
@@ -48,7 +48,7 @@ def main() -> None:
     for name, case in CASES.items():
         found = verdicts(case, range(FIRST_SEED, FIRST_SEED + RUNS))
         rows.append([name, *(f"{found[verdict] / RUNS:.1%}" for verdict in VERDICTS)])
-    publish("auditing.md", "audits", markdown_table(["true rates", *VERDICTS], rows))
+    print_block("audits", markdown_table(["true rates", *VERDICTS], rows))
 
 
 if __name__ == "__main__":

@@ -22,9 +22,9 @@ import pandas as pd
 from scipy.stats import gmean
 from sklearn import datasets
 
+from benchmarks.publishing import print_row, printed_table
 from benchmarks.real_tables import add_table_options, halves, real_tables
 from benchmarks.tables import MIN_AREA, timed_report
-from benchmarks.timing import print_header, print_row
 from ppu_core.measures.evaluation.risk_coverage import risk_coverage_area
 from ppu_core.tables.parse.columns import Features
 
@@ -102,21 +102,29 @@ def main() -> None:
         parser.error(f"{options.python} is not a program")
     warnings.simplefilter("ignore")
     timed_report(*halves(datasets.load_iris(as_frame=True).frame, 0), "target", 0)
-    print_header(
-        "table", "area", "AutoGluon's", "ratio", "time", "AutoGluon's", "faster", "its models"
-    )
-    ratios = []
-    for name, frame, target in real_tables(options.tables):
-        seeds = range(options.first_seed, options.first_seed + options.splits)
-        mean = pd.DataFrame([one_split(frame, target, seed, options) for seed in seeds]).mean()
-        ratio = (mean.area + MIN_AREA) / (mean.their_area + MIN_AREA)
-        faster = mean.their_seconds / mean.seconds
-        ratios.append([ratio, faster])
-        areas = (f"{mean.area:.4f}", f"{mean.their_area:.4f}", f"{ratio:.2f}")
-        times = (f"{mean.seconds:.1f} s", f"{mean.their_seconds:.0f} s", f"{faster:.0f}×")
-        print_row([name, *areas, *times, f"{mean.their_models:.2g}"])
-    ratio, faster = gmean(ratios)
-    print_row(["geometric mean", "", "", f"{ratio:.2f}", "", "", f"{faster:.0f}×", ""])
+    with printed_table(
+        "autogluon",
+        "table",
+        "area",
+        "AutoGluon's",
+        "ratio",
+        "time",
+        "AutoGluon's",
+        "faster",
+        "its models",
+    ):
+        ratios = []
+        for name, frame, target in real_tables(options.tables):
+            seeds = range(options.first_seed, options.first_seed + options.splits)
+            mean = pd.DataFrame([one_split(frame, target, seed, options) for seed in seeds]).mean()
+            ratio = (mean.area + MIN_AREA) / (mean.their_area + MIN_AREA)
+            faster = mean.their_seconds / mean.seconds
+            ratios.append([ratio, faster])
+            areas = (f"{mean.area:.4f}", f"{mean.their_area:.4f}", f"{ratio:.2f}")
+            times = (f"{mean.seconds:.1f} s", f"{mean.their_seconds:.0f} s", f"{faster:.0f}×")
+            print_row([name, *areas, *times, f"{mean.their_models:.2g}"])
+        ratio, faster = gmean(ratios)
+        print_row(["geometric mean", "", "", f"{ratio:.2f}", "", "", f"{faster:.0f}×", ""])
 
 
 if __name__ == "__main__":

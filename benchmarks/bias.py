@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import ppu_core as ppu
-from benchmarks.timing import print_header, print_row
+from benchmarks.publishing import print_row, printed_table
 from ppu_core.base.arrays import Floats
 
 BIASED_NATS = 0.02
@@ -82,7 +82,8 @@ def main() -> None:
             for row in one_case(toy, n_rows, name, options, seed)
         ]
     )
-    print_header(
+    with printed_table(
+        "bias",
         "points",
         "biased cases",
         "median correlation",
@@ -91,22 +92,22 @@ def main() -> None:
         "other cases",
         "their mean estimate",
         "highest",
-    )
-    for where, found in runs.groupby("points"):
-        biased, others = found[found.exact > BIASED_NATS], found[found.exact <= BIASED_NATS]
-        networks = biased.dropna()[["estimate", "gradnorm", "tracin"]].median()
-        correlations = (f"{value:.2f}" for value in biased.estimate.quantile([0.5, 0.25]))
-        means = (f"{value:.3f} nats" for value in others["mean"].agg(["mean", "max"]))
-        print_row(
-            [
-                where,
-                len(biased),
-                *correlations,
-                ", ".join(f"{r:.2f}" for r in networks),
-                len(others),
-                *means,
-            ]
-        )
+    ):
+        for where, found in runs.groupby("points"):
+            biased, others = found[found.exact > BIASED_NATS], found[found.exact <= BIASED_NATS]
+            networks = biased.dropna()[["estimate", "gradnorm", "tracin"]].median()
+            correlations = (f"{value:.2f}" for value in biased.estimate.quantile([0.5, 0.25]))
+            means = (f"{value:.3f} nats" for value in others["mean"].agg(["mean", "max"]))
+            print_row(
+                [
+                    where,
+                    len(biased),
+                    *correlations,
+                    ", ".join(f"{r:.2f}" for r in networks),
+                    len(others),
+                    *means,
+                ]
+            )
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from functools import partial
 
 from playwright.sync_api import Page
 
-from benchmarks.screen import bare_page, beside, key_press, opened, report, to_paint
-from benchmarks.timing import print_header
+from benchmarks.publishing import print_row, printed_table
+from benchmarks.screen import bare_page, beside, key_press, opened, to_paint
 from tests.support.driving import APP, chromium, server
 
 PAGES = {
@@ -21,6 +21,7 @@ PAGES = {
         "TracIn": "Class variance",
         "Second order": "Class variance",
         "Calibration": "Temperature",
+        "Active learning": "",
         "Evidential networks": "Chance of heads",
     },
     "Real data": {"Titanic": "Masked up to age", "Score a table": "", "Scoreboard": "Seeds"},
@@ -34,17 +35,24 @@ def time_pages(page: Page, bare: Page, only: list[str]) -> None:
                 continue
             page.get_by_test_id("stTopNavSection").filter(has_text=group).click()
             link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
-            beside(bare, f"{title}: opening", partial(to_paint, page, link.click), 1)
-            if slider:
-                move = partial(key_press, page, slider, "ArrowRight")
-                beside(bare, f"{title}: a slider move", move, 3)
+            opening = _cell(*beside(bare, partial(to_paint, page, link.click), 1))
+            move = partial(key_press, page, slider, "ArrowRight")
+            print_row([title, opening, _cell(*beside(bare, move, 3)) if slider else ""])
+
+
+def _cell(seconds: float, floor: float) -> str:
+    return f"{seconds:.2f} s, {seconds / floor:.1f}×"
 
 
 def main() -> None:
-    print_header("what", "time", "the bare page", "ratio")
-    with chromium() as browser, server(APP) as (app, _), bare_page(browser) as (bare, floor):
+    with (
+        chromium() as browser,
+        server(APP) as (app, _),
+        bare_page(browser) as (bare, floor),
+        printed_table("pages", "page", "opening", "a slider move"),
+    ):
         page, seconds = opened(browser, app)
-        report("first visit to a new server", seconds, floor)
+        print_row(["Explorer, on a new server", _cell(seconds, floor), ""])
         time_pages(page, bare, sys.argv[1:])
 
 

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 import ppu_core as ppu
-from benchmarks.timing import print_header, print_row, timed
+from benchmarks.publishing import print_row, printed_table
+from benchmarks.timing import timed
 from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.model.preparing import prepare_training_data
@@ -39,20 +40,20 @@ def checked(table: pd.DataFrame, new: pd.DataFrame) -> None:
 
 def main() -> None:
     checked(simulated.churn(500, 0), simulated.churn(500, 1))
-    print_header("labelled rows", "new rows", "unchecked", *CHANGES)
-    for n_labelled, n_new in SIZES:
-        table = simulated.with_days(simulated.churn(n_labelled, 1), 0, 365, 1)
-        later = simulated.with_days(simulated.churn(3 * n_new, 2), 365, 372, 2).sample(frac=1)
-        seconds = []
-        for change in CHANGES.values():
-            new = change(later, np.random.default_rng(0))[:n_new].drop(columns="y")
-            turns = [
-                [timed(partial(work, table, new))[0] for work in (unchecked, checked)]
-                for _ in range(5 if n_labelled + n_new < 10_000 else 2)
-            ]
-            seconds.append(np.median(turns, axis=0))
-        added = (f"{ours / bare - 1:+.0%}" for bare, ours in seconds)
-        print_row([f"{n_labelled:,}", f"{n_new:,}", f"{seconds[0][0]:.1f} s", *added])
+    with printed_table("check-times", "labelled rows", "new rows", "unchecked", *CHANGES):
+        for n_labelled, n_new in SIZES:
+            table = simulated.with_days(simulated.churn(n_labelled, 1), 0, 365, 1)
+            later = simulated.with_days(simulated.churn(3 * n_new, 2), 365, 372, 2).sample(frac=1)
+            seconds = []
+            for change in CHANGES.values():
+                new = change(later, np.random.default_rng(0))[:n_new].drop(columns="y")
+                turns = [
+                    [timed(partial(work, table, new))[0] for work in (unchecked, checked)]
+                    for _ in range(5 if n_labelled + n_new < 10_000 else 2)
+                ]
+                seconds.append(np.median(turns, axis=0))
+            added = (f"{ours / bare - 1:+.0%}" for bare, ours in seconds)
+            print_row([f"{n_labelled:,}", f"{n_new:,}", f"{seconds[0][0]:.1f} s", *added])
 
 
 if __name__ == "__main__":

@@ -7,13 +7,11 @@ Visitors speak Streamlit's own protocol, since thirty browsers would starve the 
 
 import base64
 import json
-import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
@@ -24,16 +22,16 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from benchmarks.timing import timed
+from benchmarks.publishing import print_row, printed_table
+from benchmarks.timing import timed, traced
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.grids import toy_grid
 from ppu_core.experiments.engine.pipeline import Pipeline
 from ppu_core.experiments.engine.settings import Settings
 from tests.support.driving import APP, server
 
-VISITORS, MOVES, SETTINGS_IN_A_DAY = 30, 3, 2000
+VISITORS, SETTINGS_IN_A_DAY = 30, 2000
 DRAG_SECONDS = 1.5
-RELEASE = "76d5ae9"  # 0.2.0
 
 
 class Visitor:
@@ -106,19 +104,7 @@ def is_right(values: np.ndarray, query: Mapping[str, Any]) -> bool:
     return bool(np.allclose(values, expected, atol=1e-5))
 
 
-@contextmanager
-def released_server() -> Iterator[str]:
-    with TemporaryDirectory() as folder:
-        files = subprocess.run(["git", "archive", RELEASE], capture_output=True, check=True).stdout
-        subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
-        command = [sys.executable, "-c", "from ppu_core.cli import main; main()", "--port"]
-        with server(command, cwd=folder) as (address, _):
-            yield address
-
-
-def drag_at_once(
-    address: str, room: list[Visitor], queries: list[dict[str, Any]], gigabytes: Callable[[], float]
-) -> str:
+def drag_at_once(address: str, room: list[Visitor], queries: list[dict[str, Any]], pid: int) -> str:
     """Each visitor drags a slider, and lets go at its query."""
 
     def drag(visitor: Visitor, query: dict[str, Any]) -> int:
@@ -126,27 +112,24 @@ def drag_at_once(
         visitor.see(query)
         return frames
 
-    start, peak = time.perf_counter(), 0.0
+    frames: list[int] = []
     with ThreadPoolExecutor(len(room)) as pool:
-        drags = [pool.submit(drag, *each) for each in zip(room, queries, strict=True)]
-        while not all(one.done() for one in drags):
-            peak = max(peak, gigabytes())
-            time.sleep(0.05)
-    seconds = time.perf_counter() - start - DRAG_SECONDS
-    frames = sum(one.result() for one in drags)
+        seconds, peak = traced(pid, lambda: frames.extend(pool.map(drag, room, queries)))
     right = sum(is_right(one.scores(), query) for one, query in zip(room, queries, strict=True))
     return (
-        f"{len(room)} drag at once and get {frames} frames. All have an exact picture "
-        f"{seconds:.1f} s after letting go, {right} right, at a peak of {peak:.2f} GB."
+        f"They get {sum(frames)} previews in all. Each has an exact picture "
+        f"{seconds - DRAG_SECONDS:.1f} s after letting go, {right} of them right, "
+        f"at a peak of {peak:.1f} GB."
     )
 
 
 def main() -> None:
-    with server(APP) as (address, pid), visitors(address, VISITORS) as room:
+    with (
+        server(APP) as (address, pid),
+        visitors(address, VISITORS) as room,
+        printed_table("classroom", "case", "result"),
+    ):
         process, pool = psutil.Process(pid), ThreadPoolExecutor(VISITORS)
-
-        def gigabytes() -> float:
-            return process.memory_info().rss / 1e9
 
         def everyone_sees(query: Mapping[str, Any]) -> float:
             return timed(lambda: list(pool.map(lambda visitor: visitor.see(query), room)))[0]
@@ -154,24 +137,16 @@ def main() -> None:
         everyone_sees({})
         alone = timed(lambda: room[0].see({"n_samples": 10_000, "seed": 1}))[0]
         together, again = (everyone_sees({"n_samples": 10_000}) for _ in range(2))
-        print(
-            f"One slow link: {alone:.1f} s for one visitor, {together:.1f} s for {VISITORS}, "
-            f"of which {again:.1f} s is drawing."
+        print_row(
+            [
+                "one slow link (10,000 rows)",
+                f"It takes {alone:.1f} s for one visitor and {together:.1f} s for {VISITORS}, "
+                f"of which {again:.1f} s is drawing.",
+            ]
         )
 
-        with released_server() as old, visitors(old, VISITORS) as old_room:
-            list(pool.map(lambda visitor: visitor.see({}), old_room))
-            for move in range(MOVES):
-                queries = [
-                    {"seed": 10 + at, "circular.noise": 0.3 + move / 10} for at in range(VISITORS)
-                ]
-                start = time.perf_counter()
-                list(pool.map(Visitor.see, old_room, queries))
-                before = time.perf_counter() - start
-                print(
-                    drag_at_once(address, room, queries, gigabytes),
-                    f"Release 0.2.0: {before:.1f} s.",
-                )
+        queries = [{"seed": 10 + at, "circular.noise": 0.3} for at in range(VISITORS)]
+        print_row([f"{VISITORS} drag a slider at once", drag_at_once(address, room, queries, pid)])
 
         def moves(first: int) -> float:
             seeds = iter(range(first, first + 7))
@@ -180,7 +155,8 @@ def main() -> None:
         quiet = moves(100)
         room[0].ask({"n_samples": 10_000, "n_seeds": 10, "n_members": 64}, "sensitivity")
         time.sleep(1)
-        print(f"A move takes {quiet:.2f} s alone, and {moves(200):.2f} s beside a heavy sweep.")
+        beside = f"It takes {moves(200):.2f} s, against {quiet:.2f} s alone."
+        print_row(["a move beside a heavy sweep", beside])
         room[0].see({})
 
         if "--short" in sys.argv:
@@ -188,9 +164,9 @@ def main() -> None:
         sizes = []
         for count in range(SETTINGS_IN_A_DAY):
             room[count % VISITORS].see({"seed": 1000 + count, "n_members": 16})
-            if (count + 1) % (SETTINGS_IN_A_DAY // 8) == 0:
-                sizes.append(f"{gigabytes():.2f} GB after {count + 1:,}")
-        print(f"Different settings: {', '.join(sizes)}.")
+            if (count + 1) % (SETTINGS_IN_A_DAY // 4) == 0:
+                sizes.append(f"{process.memory_info().rss / 1e9:.2f} GB after {count + 1:,}")
+        print_row(["ever new settings", f"The server holds {', '.join(sizes)}."])
 
 
 if __name__ == "__main__":

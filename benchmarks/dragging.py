@@ -15,6 +15,7 @@ from itertools import count
 
 from playwright.sync_api import Browser, Page
 
+from benchmarks.publishing import print_row, printed_table
 from benchmarks.screen import (
     arrival,
     bare_page,
@@ -22,11 +23,9 @@ from benchmarks.screen import (
     beside,
     key_press,
     opened,
-    report,
     stop_watching,
     watch,
 )
-from benchmarks.timing import print_header, print_row
 from ppu_core.experiments.engine.settings import PARAMETERS
 from ppu_core.experiments.studies.lessons import thesis_figures
 from ppu_core.measures.methods import METHODS
@@ -80,6 +79,10 @@ def release(visit: Callable[[str], Page]) -> float:
     return seconds
 
 
+def report(what: str, seconds: float, floor: float) -> None:
+    print_row([what, f"{seconds:.2f} s", f"{floor:.2f} s", f"{seconds / floor:.1f}×"])
+
+
 def time_figure(browser: Browser, app: str, bare: Page) -> None:
     """The thesis's figure 4.1: eight classifiers, each on 64 fresh samples."""
     link = next(figure.link for figure in thesis_figures() if figure.number == "4.1")
@@ -111,31 +114,35 @@ def main() -> None:
         def visit(query: str, path: str = "") -> Page:
             return opened(browser, f"{app}/{path}?seed={next(_SEEDS)}&{query}")[0]
 
-        print_header("drag", "values passed", "pictures", "a second")
-        for label in MAIN_SLIDERS if "sliders" in wanted else ():
-            count_pictures(visit, label, "", label)
-        for key, declared in (("classifier", CLASSIFIERS), ("method", METHODS)):
-            for name in filter(wanted.__contains__, declared):
-                if name != PARAMETERS[key].default:
-                    count_pictures(visit, declared[name].label, f"{key}={name}", "Class variance")
-        for name, model in REGRESSORS.items() if "regression" in wanted else ():
-            on_page = partial(visit, path="regression")
-            count_pictures(on_page, f"Regression: {model.label}", f"model={name}", "Noise level")
-        for view, label in CALIBRATION_SLIDERS if "calibration" in wanted else ():
-            on_page = partial(visit, path="calibration")
-            count_pictures(on_page, f"Calibration, {view}: {label}", f"view={view}", label)
+        with printed_table("dragging", "drag", "values passed", "pictures", "a second"):
+            for label in MAIN_SLIDERS if "sliders" in wanted else ():
+                count_pictures(visit, label, "", label)
+            for key, declared in (("classifier", CLASSIFIERS), ("method", METHODS)):
+                for name in filter(wanted.__contains__, declared):
+                    if name != PARAMETERS[key].default:
+                        count_pictures(
+                            visit, declared[name].label, f"{key}={name}", "Class variance"
+                        )
+            for name, model in REGRESSORS.items() if "regression" in wanted else ():
+                on_page = partial(visit, path="regression")
+                count_pictures(
+                    on_page, f"Regression: {model.label}", f"model={name}", "Noise level"
+                )
+            for view, label in CALIBRATION_SLIDERS if "calibration" in wanted else ():
+                on_page = partial(visit, path="calibration")
+                count_pictures(on_page, f"Calibration, {view}: {label}", f"view={view}", label)
 
-        print_header("what", "time", "the bare page", "ratio")
-        if "release" in wanted:
-            beside(bare, "release to the exact picture", partial(release, visit), 5)
-            page, floor = visit(""), bare_seconds(bare)
-            presses = [
-                key_press(page, "Class variance", "ArrowRight", exact=False) for _ in range(7)
-            ]
-            page.close()
-            report("a key press to a new picture", statistics.median(presses), floor)
-        if "figure" in wanted:
-            time_figure(browser, app, bare)
+        with printed_table("letting-go", "what", "time", "the bare page", "ratio"):
+            if "release" in wanted:
+                report("release to the exact picture", *beside(bare, partial(release, visit), 5))
+                page, floor = visit(""), bare_seconds(bare)
+                presses = [
+                    key_press(page, "Class variance", "ArrowRight", exact=False) for _ in range(7)
+                ]
+                page.close()
+                report("a key press to a new picture", statistics.median(presses), floor)
+            if "figure" in wanted:
+                time_figure(browser, app, bare)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 import ppu_core as ppu
-from benchmarks.timing import print_header, print_row, timed
+from benchmarks.publishing import markdown_table, print_block, print_row, printed_table
+from benchmarks.timing import timed
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.measures.probabilities import floored
 from ppu_core.models.classical.gaussian_process import choose_kernel
@@ -166,13 +167,24 @@ def main() -> None:
     parser.add_argument("--case", action="append", choices=list(CASES))
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    print_header("case", "work", "ours", "the loop", "ratio", "log loss against the loop's")
+    found = {}
     for label in options.case or CASES:
         case = CASES[label]()
         for name in options.work:
             compare = compare_classifier if name in REFERENCES else compare_network_method
             if name in REFERENCES or not case.fresh_from:
-                print_row([label, name, *compare(name, case)])
+                found[label, name] = compare(name, case)
+
+    first, *others = options.case or CASES
+    header = ["work", "ours", "the loop", "ratio", "log loss against the loop's"]
+    rows = [[f"`{name}`", *cells] for (label, name), cells in found.items() if label == first]
+    print_block("classifier-speed", markdown_table(header, rows))
+    with printed_table("other-inputs", "work", *others):
+        for name in options.work:
+            pairs = (found.get((label, name), ["", ""])[-2:] for label in others)
+            print_row(
+                [f"`{name}`", *(f"{ratio} ({loss})" if loss else ratio for ratio, loss in pairs)]
+            )
 
 
 if __name__ == "__main__":

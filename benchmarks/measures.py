@@ -12,7 +12,8 @@ from scipy import special
 from scipy.optimize import minimize
 
 import ppu_core as ppu
-from benchmarks.timing import print_header, print_row, timed
+from benchmarks.publishing import print_row, printed_table
+from benchmarks.timing import timed
 from ppu_core.base.arrays import Floats
 
 LOOPED_POINTS = 250
@@ -76,21 +77,25 @@ def main() -> None:
     )
     proba = special.softmax(logits, axis=2)
     some = proba[:, :LOOPED_POINTS].swapaxes(0, 1)
-    print_header("measure", "ours", "the loop", "ratio", "largest difference")
-    for name, (ours, one_point) in PAIRS.items():
-        seconds, found = timed(partial(ours, proba), 5)
-        looped, expected = timed(partial(np.vectorize(one_point, signature="(m,c)->()"), some), 3)
-        looped *= len(found) / LOOPED_POINTS
-        difference = np.abs(found[:LOOPED_POINTS] - expected).max()
-        print_row(
-            [
-                name,
-                f"{seconds:.3f} s",
-                f"~{looped:.2f} s",
-                f"{looped / seconds:.1f}×",
-                f"{difference:.0e}",
-            ]
-        )
+    with printed_table(
+        "measure-speed", "measure", "ours", "the loop", "ratio", "largest difference"
+    ):
+        for name, (ours, one_point) in PAIRS.items():
+            seconds, found = timed(partial(ours, proba), 5)
+            looped, expected = timed(
+                partial(np.vectorize(one_point, signature="(m,c)->()"), some), 3
+            )
+            looped *= len(found) / LOOPED_POINTS
+            difference = np.abs(found[:LOOPED_POINTS] - expected).max()
+            print_row(
+                [
+                    name,
+                    f"{seconds:.3f} s",
+                    f"~{looped:.2f} s",
+                    f"{looped / seconds:.1f}×",
+                    f"{difference:.0e}",
+                ]
+            )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The thesis's four open problems, on seeds and tasks that played no part in the design.
 
-python -m benchmarks.open_problems    rewrites the tables in docs/open-problems.md
+python -m benchmarks.open_problems [BLOCK ...]
 """
 
 import sys
@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import gmean
 
 import ppu_core as ppu
-from benchmarks.publishing import markdown_table, mean_and_range, publish
+from benchmarks.publishing import markdown_table, mean_and_range, print_block
 from ppu_core.data.toys import PROBLEMS
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.datasets import held_out
@@ -26,7 +26,6 @@ from ppu_core.measures.tracin import TRACIN_PARAMETERS, FineTuning
 from ppu_core.measures.trust import UNUSUAL_PERCENTILE
 from ppu_core.models.classifiers import CLASSIFIERS
 
-PAGE = "open-problems.md"
 SEEDS = range(100, 110)
 FEW, GROUPS, MANY = 16, 8, 512
 
@@ -178,4 +177,4 @@ TABLES = {
 
 if __name__ == "__main__":
     for block in sys.argv[1:] or TABLES:
-        publish(PAGE, block, TABLES[block]())
+        print_block(block, TABLES[block]())

@@ -18,8 +18,8 @@ from joblib import Parallel, delayed, parallel_config
 from sklearn.linear_model import LogisticRegression
 
 import ppu_core as ppu
+from benchmarks.publishing import block, markdown_table
 from benchmarks.tables import beyond_noise
-from benchmarks.timing import print_header, print_row
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.report import Report
 from tests.support import mistakes, simulated
@@ -104,18 +104,19 @@ def repeat(work: Callable[[int], Any], seeds: range) -> list[Any]:
 
 def print_cases(title: str, cases: Mapping[str, Case], seeds: range) -> None:
     counted = ["broken", "class broken", "adjusted", "held back", "refused"]
-    shares, everything = ["accepted", "unchecked", "error"], []
-    print_header(title, "accepted", "unadjusted", "their error", *counted, "risk is off by")
+    shares, rows, everything = ["accepted", "unchecked", "error"], [], []
     for name, case in cases.items():
         runs = pd.DataFrame(repeat(partial(one_run, case), seeds), dtype=float)
         runs = runs.reindex(columns=[*shares, *counted, "risk gap"])
         means = ("" if np.isnan(v) else f"{v:.1%}" for v in runs[[*shares, "risk gap"]].mean())
         *shown, gap = means
-        print_row([name, *shown, *runs[counted].sum().astype(int), gap.replace("%", " points")])
+        rows.append([name, *shown, *runs[counted].sum().astype(int), gap.replace("%", " points")])
         everything.append(runs)
     if everything:
         runs = pd.concat(everything)
-        print_row([f"all {len(runs)} runs", "", "", "", *runs[counted].sum().astype(int), ""])
+        rows.append([f"all {len(runs)} runs", "", "", "", *runs[counted].sum().astype(int), ""])
+        header = [title, "accepted", "unadjusted", "their error", *counted, "risk is off by"]
+        print(markdown_table(header, rows))
 
 
 def still_accepted(seed: int) -> list[float]:
@@ -148,19 +149,20 @@ def named_regions(seed: int) -> list[bool]:
 
 
 def print_controls(seeds: range) -> None:
-    print_header("harmless change", "stay accepted", "in the worst run")
-    for name, kept in zip(HARMLESS, np.transpose(repeat(still_accepted, seeds)), strict=True):
-        print_row([name, f"{kept.mean():.0%}", f"{kept.min():.0%}"])
+    stayed = zip(HARMLESS, np.transpose(repeat(still_accepted, seeds)), strict=True)
+    rows = [[name, f"{kept.mean():.0%}", f"{kept.min():.0%}"] for name, kept in stayed]
+    print(markdown_table(["harmless change", "stay accepted", "in the worst run"], rows))
     gaps = 100 * np.array(repeat(drift_gaps, seeds))
     print(
-        f"\nDrift: the evidence misses the later error by {gaps[:, 0].mean():.1f} points by "
+        f"\nOn a drifting table, the evidence misses the later error by {gaps[:, 0].mean():.1f} points by "
         f"default and {gaps[:, 1].mean():.1f} with time=False; it is closer in "
         f"{(np.diff(gaps) > 0).sum()} of {len(gaps)}."
     )
     planted, region, anything = np.sum(repeat(named_regions, seeds), axis=0)
     print(
-        f"Groups, in {len(seeds)} runs: the planted one is named in {planted}. With none planted, "
-        f"a region is named in {region}, and a group of any column in {anything}."
+        f"A region with a quarter of its labels flipped is named as a weak group in {planted} "
+        f"runs of {len(seeds)}. With none planted, a region is named in {region}, "
+        f"and a group of any column in {anything}."
     )
 
 
@@ -175,10 +177,15 @@ def main() -> None:
     shifted, unshifted = dict(mistakes.MISTAKES), dict(UNSHIFTED)
     for name, case, is_shifted in mistakes.real_tables(options.data):
         (shifted if is_shifted else unshifted)[name] = case
-    for title, cases in (("mistake or shift", shifted), ("no shift", unshifted)):
-        print_cases(title, {n: case for n, case in cases.items() if options.only in n}, seeds)
+    for name, title, cases in (
+        ("promises", "mistake or shift", shifted),
+        ("no-shift", "no shift", unshifted),
+    ):
+        with block(name):
+            print_cases(title, {n: case for n, case in cases.items() if options.only in n}, seeds)
     if not options.only:
-        print_controls(seeds)
+        with block("harmless"):
+            print_controls(seeds)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Sets against MAPIE, suspect labels against cleanlab, and explanations on simulated tables.
 
-python -m benchmarks.rows [FILE:TARGET ...] [--only sets|suspects|explanations] [--publish]
+python -m benchmarks.rows [FILE:TARGET ...] [--only sets|suspects|explanations]
 """
 
 import argparse
@@ -17,7 +17,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import ppu_core as ppu
-from benchmarks.publishing import markdown_table, publish
+from benchmarks.publishing import markdown_table, print_block
 from benchmarks.real_tables import add_table_options, halves, real_tables
 from ppu_core.tables.encoding import Encoder
 from ppu_core.tables.parse.columns import Features
@@ -133,7 +133,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_table_options(parser, splits=3)
     parser.add_argument("--only", choices=["sets", "suspects", "explanations"])
-    parser.add_argument("--publish", action="store_true", help="write into docs/rows.md")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.splits)
     warnings.filterwarnings("ignore", module="mapie|sklearn")
@@ -150,11 +149,7 @@ def main() -> None:
     }
     for name, (header, rows) in parts.items():
         if options.only in (None, name):
-            text = markdown_table(header, rows)
-            if options.publish:
-                publish("rows.md", name, text)
-            else:
-                print(f"\n{text}", flush=True)
+            print_block(name, markdown_table(header, rows))
 
 
 if __name__ == "__main__":

@@ -7,17 +7,14 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import threading
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pyarrow as pa
 from pyarrow import csv
 
-from benchmarks.timing import print_header, print_row, timed
+from benchmarks.publishing import print_row, printed_table
+from benchmarks.timing import traced
 from tests.support.driving import APP, WINDOW, chromium, server, settle
 
 SHAPES = [
@@ -52,26 +49,10 @@ def write_table(path: Path, n_rows: int, n_columns: int, n_classes: int, seed: i
     csv.write_csv(pa.table(columns | {"y": y}), path)
 
 
-def trace(pid: int, work: Callable[[], object]) -> tuple[float, float]:
-    """The seconds that `work` takes, and the process's peak GB meanwhile."""
-    process, done, sizes = psutil.Process(pid), threading.Event(), [0]
-
-    def trace_fine_tuning() -> None:
-        with suppress(psutil.NoSuchProcess):
-            while not done.wait(0.02):
-                sizes.append(process.memory_info().rss)
-
-    threading.Thread(target=trace_fine_tuning).start()
-    try:
-        return timed(work)[0], max(sizes) / 1e9
-    finally:
-        done.set()
-
-
 def run(command: list[str | Path]) -> tuple[float, float, str]:
     with tempfile.TemporaryFile("w+") as output:
         process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
-        seconds, peak = trace(process.pid, process.wait)
+        seconds, peak = traced(process.pid, process.wait)
         if process.returncode:
             raise RuntimeError(f"Failed: {command}")
         output.seek(0)
@@ -107,7 +88,7 @@ def through_page(table: Path, new: Path | None) -> tuple[float, float]:
             page.get_by_text(f"of {n_rows:,} rows").first.wait_for()
             page.locator('[data-test-script-state="notRunning"]').wait_for()
 
-        return trace(pid, upload)
+        return traced(pid, upload)
 
 
 INTERFACES = {"command": through_command, "library": through_library, "page": through_page}
@@ -130,10 +111,12 @@ def main() -> None:
     parser.add_argument("--through", action="append", choices=list(INTERFACES))
     options = parser.parse_args()
     interfaces = options.through or list(INTERFACES)
-    print_header("labelled rows", "new rows", "columns", "classes", "file", *interfaces)
-    for shape in options.shapes:
-        with tempfile.TemporaryDirectory() as folder:
-            print_row(measure(shape, interfaces, Path(folder)))
+    with printed_table(
+        "scaling", "labelled rows", "new rows", "columns", "classes", "file", *interfaces
+    ):
+        for shape in options.shapes:
+            with tempfile.TemporaryDirectory() as folder:
+                print_row(measure(shape, interfaces, Path(folder)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Every method and every source of members, on every task and bundled data set.
 
-python -m benchmarks.scoreboard    rewrites the tables in docs/choosing.md
+python -m benchmarks.scoreboard
 """
 
 from collections.abc import Collection, Mapping
@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pandas as pd
 
-from benchmarks.publishing import markdown_table, publish
+from benchmarks.publishing import markdown_table, print_block
 from ppu_core.base.errors import InputError
 from ppu_core.base.progress import silent
 from ppu_core.experiments.engine.cache import StageCache
@@ -67,13 +67,13 @@ def board(runs: Runs, methods: Methods, heading: str, data: Collection[str]) -> 
     return "\n".join([markdown_table([heading, *cells], cells.itertuples()), "", *verdicts])
 
 
-def publish_boards(methods: Runs, sources: Runs) -> None:
+def print_boards(methods: Runs, sources: Runs) -> None:
     everything = list(SOURCE.options)
     toys = [name for name in everything if load_source(name).toy]
-    publish("choosing.md", "scoreboard", board(methods, METHODS, "method", everything))
-    publish("choosing.md", "sources", board(sources, SOURCES, "source", everything))
-    publish("choosing.md", "sources-on-toys", board(sources, SOURCES, "source", toys))
+    print_block("scoreboard", board(methods, METHODS, "method", everything))
+    print_block("sources", board(sources, SOURCES, "source", everything))
+    print_block("sources-on-toys", board(sources, SOURCES, "source", toys))
 
 
 if __name__ == "__main__":
-    publish_boards(measure(METHODS), measure(SOURCES))
+    print_boards(measure(METHODS), measure(SOURCES))

@@ -12,7 +12,6 @@ from typing import Any
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.timing import print_row
 from tests.support.driving import WINDOW, server, settle
 
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
@@ -107,11 +106,7 @@ def bare_seconds(bare: Page, count: int = 3) -> float:
     )
 
 
-def report(what: str, seconds: float, floor: float) -> None:
-    print_row([what, f"{seconds:.2f} s", f"{floor:.2f} s", f"{seconds / floor:.1f}×"])
-
-
-def beside(bare: Page, what: str, act: Callable[[], float], count: int) -> None:
-    """The bare page is timed before and after, since the machine's speed drifts."""
+def beside(bare: Page, act: Callable[[], float], count: int) -> tuple[float, float]:
+    """Our seconds and the bare page's, timed before and after since the machine's speed drifts."""
     before, ours = bare_seconds(bare), statistics.median(act() for _ in range(count))
-    report(what, ours, (before + bare_seconds(bare)) / 2)
+    return ours, (before + bare_seconds(bare)) / 2

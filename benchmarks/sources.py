@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 import ppu_core as ppu
-from benchmarks.timing import print_header, print_row
+from benchmarks.publishing import print_row, printed_table
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.models.samplings import BOOTSTRAP, SAMPLINGS
 
@@ -56,13 +56,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", action="store_true", help="count CPU time")
     clock = time.process_time if parser.parse_args().cpu else time.perf_counter
-    print_header("source", "input", "its time", "the bootstrap's", "ratio")
-    for source in SAMPLINGS.values():
-        for classifier in source.fits or ():
-            for label, (X, y) in inputs():
-                ours, plain = side_by_side(classifier, source.name, X, y, clock)
-                times = f"{ours:.3f} s", f"{plain:.3f} s", f"{plain / ours:.1f}×"
-                print_row([source.label, label, *times])
+    tables = dict(inputs())
+    with printed_table("source-speed", "source", *tables):
+        for source in SAMPLINGS.values():
+            for classifier in source.fits or ():
+                times = (
+                    side_by_side(classifier, source.name, *rows, clock) for rows in tables.values()
+                )
+                print_row([source.label, *(f"{plain / ours:.1f}×" for ours, plain in times)])
 
 
 if __name__ == "__main__":

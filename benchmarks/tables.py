@@ -21,8 +21,9 @@ from sklearn.ensemble import (
 from sklearn.linear_model import LogisticRegression
 
 import ppu_core as ppu
+from benchmarks.publishing import print_row, printed_table
 from benchmarks.real_tables import add_table_options, halves, real_tables
-from benchmarks.timing import print_header, print_row, timed
+from benchmarks.timing import timed
 from ppu_core.measures.evaluation.risk_coverage import risk_coverage_area
 from ppu_core.scoring.report import Report
 from ppu_core.tables.encoding import Encoder
@@ -100,27 +101,43 @@ def main() -> None:
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     one_split(datasets.load_iris(as_frame=True).frame, "target", 0, not options.no_timing)
-    print_header(
-        "table", "area / forest's", "area / best's", "accepted", "broken", "time", "faster"
-    )
-    ratios = []
-    for name, frame, target in real_tables(options.tables):
-        timing = [not options.no_timing, *[False] * (options.splits - 1)]
-        splits = pd.DataFrame(
-            [one_split(frame, target, options.first_seed + s, on) for s, on in enumerate(timing)]
-        )
-        mean = splits.mean()
-        areas = mean[["ours", "forest", "boosting", "logistic"]] + MIN_AREA
-        faster = mean.get("bagging", np.nan) / mean.get("seconds", np.nan)
-        ratios.append([areas.ours / areas.forest, areas.ours / areas.iloc[1:].min(), faster])
-        broken = f"{splits.broken.sum()} of {len(splits)}"
-        speed = ("", "") if options.no_timing else (f"{mean.seconds:.1f} s", f"{faster:.1f}×")
-        print_row(
-            [name, *(f"{r:.2f}" for r in ratios[-1][:2]), f"{mean.accepted:.0%}", broken, *speed]
-        )
-    forest, best, faster = gmean(ratios)
-    overall = "" if options.no_timing else f"{faster:.1f}×"
-    print_row(["geometric mean", f"{forest:.2f}", f"{best:.2f}", "", "", "", overall])
+    with printed_table(
+        "usual-models",
+        "table",
+        "area / forest's",
+        "area / best's",
+        "accepted",
+        "broken",
+        "time",
+        "faster",
+    ):
+        ratios = []
+        for name, frame, target in real_tables(options.tables):
+            timing = [not options.no_timing, *[False] * (options.splits - 1)]
+            splits = pd.DataFrame(
+                [
+                    one_split(frame, target, options.first_seed + s, on)
+                    for s, on in enumerate(timing)
+                ]
+            )
+            mean = splits.mean()
+            areas = mean[["ours", "forest", "boosting", "logistic"]] + MIN_AREA
+            faster = mean.get("bagging", np.nan) / mean.get("seconds", np.nan)
+            ratios.append([areas.ours / areas.forest, areas.ours / areas.iloc[1:].min(), faster])
+            broken = f"{splits.broken.sum()} of {len(splits)}"
+            speed = ("", "") if options.no_timing else (f"{mean.seconds:.1f} s", f"{faster:.1f}×")
+            print_row(
+                [
+                    name,
+                    *(f"{r:.2f}" for r in ratios[-1][:2]),
+                    f"{mean.accepted:.0%}",
+                    broken,
+                    *speed,
+                ]
+            )
+        forest, best, faster = gmean(ratios)
+        overall = "" if options.no_timing else f"{faster:.1f}×"
+        print_row(["geometric mean", f"{forest:.2f}", f"{best:.2f}", "", "", "", overall])
 
 
 if __name__ == "__main__":

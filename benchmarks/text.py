@@ -5,12 +5,12 @@ python -m benchmarks.text reviews.csv:sentiment
 
 import argparse
 
-import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import ppu_core as ppu
+from benchmarks.publishing import markdown_table, print_block
 from benchmarks.real_tables import add_table_options, halves, real_tables
 
 MAX_ERROR = 0.1
@@ -54,7 +54,8 @@ def main() -> None:
         name: pd.DataFrame([compare(*halves(frame, seed), target) for seed in seeds]).mean()
         for name, frame, target in real_tables(options.tables)
     }
-    print(np.round(100 * pd.DataFrame(means).T, 1).to_string())
+    cells = pd.DataFrame(means).T.map("{:.1%}".format)
+    print_block("text", markdown_table(["table", *cells], cells.itertuples()))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,13 @@
-"""Timing and printing, shared by the benchmarks."""
+"""Time and memory, shared by the benchmarks."""
 
 import statistics
+import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
+
+import psutil
 
 Result = TypeVar("Result")
 
@@ -18,11 +22,17 @@ def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
     return statistics.median(seconds), result
 
 
-def print_header(*names: str) -> None:
-    print()
-    print_row(names)
-    print_row("---" for _ in names)
+def traced(pid: int, work: Callable[[], object]) -> tuple[float, float]:
+    """The seconds that `work` takes, and the process's peak GB meanwhile."""
+    process, done, sizes = psutil.Process(pid), threading.Event(), [0]
 
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            while not done.wait(0.02):
+                sizes.append(process.memory_info().rss)
 
-def print_row(cells: Iterable[object]) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    threading.Thread(target=watch).start()
+    try:
+        return timed(work)[0], max(sizes) / 1e9
+    finally:
+        done.set()

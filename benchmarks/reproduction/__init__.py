@@ -1,5 +1,5 @@
 """Each claim of the thesis and the talk, measured.
 
-python -m benchmarks.reproduction                rewrites the tables in docs/reproduction.md
-python -m benchmarks.reproduction --only links   rewrites only its links, from assets/figures.toml
+python -m benchmarks.reproduction
+python -m benchmarks.reproduction --only links   only the links, from assets/figures.toml
 """

@@ -1,7 +1,7 @@
 import argparse
 from collections.abc import Callable
 
-from benchmarks.publishing import publish
+from benchmarks.publishing import print_block
 from benchmarks.reproduction import digits, ring, talk, thesis, verdicts
 
 BLOCKS: dict[str, Callable[[], str]] = {
@@ -15,4 +15,4 @@ BLOCKS: dict[str, Callable[[], str]] = {
 parser = argparse.ArgumentParser(prog="python -m benchmarks.reproduction")
 parser.add_argument("--only", nargs="+", choices=BLOCKS, default=list(BLOCKS))
 for name in parser.parse_args().only:
-    publish("reproduction.md", name, BLOCKS[name]())
+    print_block(name, BLOCKS[name]())
