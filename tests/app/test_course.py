@@ -58,10 +58,11 @@ def test_the_course_opens_on_a_slider_with_its_first_terms(open_page):
 
 def test_no_term_is_used_before_it_is_explained():
     """By a plain search of the text, in the order in which a student meets it."""
-    pending, found = set(glossary()), new_terms(LESSONS)
+    automatic = {term for term in glossary() if term.automatic}
+    pending, found = set(automatic), new_terms(LESSONS)
 
     def assert_explained(text):
-        for term in set(glossary()) - pending:  # "Estimated bias" is not a use of "bias".
+        for term in automatic - pending:  # "Estimated bias" is not a use of "bias".
             text = (
                 re.sub(rf"\b{re.escape(term.name)}\b", "", text, flags=re.I)
                 if " " in term.name
@@ -80,7 +81,7 @@ def test_no_term_is_used_before_it_is_explained():
                     pending.remove(term)  # Raises if the course explains a term twice.
                     assert_explained(term.meaning)
                 assert_explained(" ".join(re.sub(r"\{.*?\}", "", text).split()))
-    assert not pending, "the glossary holds only terms that a lesson uses"
+    assert not pending, "a term that no lesson uses needs automatic = false"
 
 
 def test_the_glossary_page_is_the_glossary():
@@ -96,13 +97,13 @@ def test_terms_are_found_as_whole_words_and_the_longest_wins():
 def test_a_teachers_lesson_draws_on_the_glossary(load_own):
     lessons, _ = load_own(
         STEP.format("What is entropy?", "Ask a member.", "")
-        + STEP.format("Entropy again?", "Yes.", 'terms = ["Members"]')
+        + STEP.format("Entropy again?", "I promise.", 'terms = ["Members", "target"]')
     )
     names = [
         [[term.name for term in terms] for terms in (new.question, new.answer)]
         for new in new_terms(lessons).values()
     ]
-    assert names == [[["nats", "entropy"], ["member"]], [["member"], []]]
+    assert names == [[["nats", "entropy"], ["member"]], [["member", "target"], []]]
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_a_link_becomes_the_pages_request_with_the_pages_defaults():
 
 
 def test_the_guides_example_holds_and_matches_a_calculation_by_hand(cache):
-    guide = (ASSETS.parent / "docs" / "teaching.md").read_text(encoding="utf-8")
+    guide = (ASSETS.parent / "docs" / "lessons.md").read_text(encoding="utf-8")
     (stored,) = tomllib.loads("\n".join(re.findall(r"```toml\n(.*?)```", guide, re.S)))["step"]
     claims = tuple(Claim.parse(claim, stored["control"]) for claim in stored.pop("claim"))
     step = Step(**stored, claims=claims)
