@@ -67,7 +67,7 @@ def audit(camera: Camera) -> Page:
 
 def reviewers_report(camera: Camera) -> Page:
     page = camera.tab()
-    page.set_viewport_size({"width": 900, "height": 900})
+    page.set_viewport_size({"width": 900, "height": 635})
     page.set_content(first_example("auditing.md")["report"].to_html(by="payment"))
     page.locator(".main-svg").first.wait_for()
     return page
