@@ -80,6 +80,12 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         The sorted labels, in the order of the probabilities' last axis.
     has_class_ : ndarray of shape (members, classes)
         Whether a member's rows hold a class. If they do not, it gives that class probability 0.
+    members_ : Members
+        The trained members, stored together. Use `member_proba` to get their predictions.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (features,)
+        The column names seen in `fit`, if `X` was a data frame with names.
 
     Examples
     --------

@@ -97,7 +97,7 @@ class Job:
     random_state : int, default=0
         The seed of the folds and the models.
     held_out : bool, default=False
-        Whether to trust another model's predictions even if they beat ours implausibly.
+        Whether to trust another model's predictions even if they are implausibly good.
     confidence : float, default=0.9
         How sure it must be that the limits hold. The lowest, 0.5 or "average", holds them on
         average.
@@ -115,10 +115,11 @@ class Job:
 
     Examples
     --------
-    >>> job = Job("Churn", max_error=0.1, ignore="customer")
+    >>> import ppu_core as ppu
+    >>> job = ppu.Job("Churn", max_error=0.1, ignore="customer")
     >>> job.ignore
     ('customer',)
-    >>> Job.from_json(job.to_json()) == job
+    >>> ppu.Job.from_json(job.to_json()) == job
     True
     """
 
@@ -178,12 +179,12 @@ class Job:
         return (*self.probabilities.values(), *filter(None, [self.prediction]))
 
     def for_fitting(self) -> "Job":
-        """Without the settings that can change with no new fit."""
+        """A copy in which the settings that need no new fit are back at their defaults."""
         defaults = Job(self.target)
         return replace(self, **{name: getattr(defaults, name) for name in AFTER_THE_FIT})
 
     def deciding(self, max_error: float | None = None, **settings: Any) -> "Job":
-        """With some of those settings changed. Any other is refused."""
+        """A copy with other values for settings that need no new fit, as in `Report.at`."""
         if max_error is not None:
             settings["max_error"] = max_error
         changed = Job.of(self, **settings)

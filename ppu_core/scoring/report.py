@@ -123,7 +123,7 @@ class Report:
 
     @cached_property
     def promise(self) -> Promise:
-        """The limits and the confidence that this report is decided at."""
+        """The `max_error`, `max_missed` and `confidence` that this report is decided at."""
         return Promise.of(self.job, self.fitted.model.schema.labels)
 
     @property
@@ -223,7 +223,10 @@ class Report:
 
     @cached_property
     def performance(self) -> Performance:
-        """How the decisions fare on labelled rows that the models never saw, before any shift."""
+        """How the decisions fare on labelled rows that the models never saw, before any shift.
+
+        It has their `accuracy`, `share_accepted` and `accepted_error`, and a table of `classes`.
+        """
         outcomes, threshold = (
             self.fitted.evidence.outcomes,
             self.fitted.rule.threshold(self.promise),
@@ -288,6 +291,7 @@ class Report:
 
         Examples
         --------
+        >>> import pandas as pd
         >>> import ppu_core as ppu
         >>> table = pd.DataFrame({"age": [*range(60)] * 2, "adult": "no"})
         >>> table.loc[(table.age >= 18) & (table.index != 50), "adult"] = "yes"
@@ -313,6 +317,7 @@ class Report:
 
         Examples
         --------
+        >>> import pandas as pd
         >>> import ppu_core as ppu
         >>> table = pd.DataFrame({"age": [*range(60)] * 2}).eval("adult = age >= 18")
         >>> ppu.score_table(table, "adult", warn=False).explain(4).summary()

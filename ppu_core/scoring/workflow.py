@@ -112,7 +112,7 @@ def score_table(
     model : scikit-learn classifier, optional
         To judge another model: the model itself, fitted on other rows.
     held_out : bool, default=False
-        Whether to trust another model's predictions even if they beat ours implausibly.
+        Whether to trust another model's predictions even if they are implausibly good.
     focus : label, optional
         The class whose likeliest rows `Report.queue` lists.
     budget : int, default=100
@@ -138,6 +138,7 @@ def score_table(
 
     Examples
     --------
+    >>> import pandas as pd
     >>> import ppu_core as ppu
     >>> X, y = ppu.Toy("blobs", separation=2).sample(300, random_state=0)
     >>> table = pd.DataFrame(X, columns=["a", "b"]).assign(y=y)

@@ -198,7 +198,8 @@ class Settings:
 
         Examples
         --------
-        >>> Settings({"method": "dirichlet"}).score_title(2)
+        >>> import ppu_core as ppu
+        >>> ppu.Settings({"method": "dirichlet"}).score_title(2)
         'Beta'
         """
         return self.method.score_title(n_classes, self.options(self.method))
@@ -213,7 +214,8 @@ class Settings:
 
         Examples
         --------
-        >>> X, y = Settings({"problem": "moons"}).toy().sample(30, random_state=0)
+        >>> import ppu_core as ppu
+        >>> X, y = ppu.Settings({"problem": "moons"}).toy().sample(30, random_state=0)
         >>> X.shape, y.shape
         ((30, 2), (30,))
         """
@@ -234,7 +236,8 @@ class Settings:
 
         Examples
         --------
-        >>> settings = Settings({"classifier": "knn", "knn.n_neighbors": 9})
+        >>> import ppu_core as ppu
+        >>> settings = ppu.Settings({"classifier": "knn", "knn.n_neighbors": 9})
         >>> settings.options(settings.classifier)
         {'n_neighbors': 9}
         """
@@ -256,7 +259,8 @@ class Settings:
 
         Examples
         --------
-        >>> settings = Settings({"method": "dirichlet"})
+        >>> import ppu_core as ppu
+        >>> settings = ppu.Settings({"method": "dirichlet"})
         >>> "dirichlet.threshold" in settings.applicable(settings.method, n_classes=3)
         False
         """
@@ -277,7 +281,8 @@ class Settings:
 
         Examples
         --------
-        >>> Settings({"seed": 3}).pick(["seed", "n_samples"])
+        >>> import ppu_core as ppu
+        >>> ppu.Settings({"seed": 3}).pick(["seed", "n_samples"])
         (('seed', 3), ('n_samples', 500))
         """
         return tuple((key, self[key]) for key in keys)
@@ -292,7 +297,8 @@ class Settings:
 
         Examples
         --------
-        >>> Settings({"problem": "moons", "percentile": True}).link()
+        >>> import ppu_core as ppu
+        >>> ppu.Settings({"problem": "moons", "percentile": True}).link()
         {'percentile': 'true', 'problem': 'moons'}
         """
         return {key: PARAMETERS[key].spell(value) for key, value in self.given.items()}

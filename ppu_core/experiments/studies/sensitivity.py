@@ -168,7 +168,8 @@ class Sweep:
 
         Examples
         --------
-        >>> Sweep(Settings(), {"n_samples": [30, 100]}).lines(seed=1)
+        >>> import ppu_core as ppu
+        >>> ppu.Sweep(ppu.Settings(), {"n_samples": [30, 100]}).lines(seed=1)
         [[Settings({'n_samples': 30, 'seed': 1}), Settings({'n_samples': 100, 'seed': 1})]]
         """
         (key, values), *others = self.axes.items()
@@ -186,7 +187,8 @@ class Sweep:
 
         Examples
         --------
-        >>> len(Sweep(Settings(), {"n_samples": [30, 100], "n_members": [4, 8]}).mapped())
+        >>> import ppu_core as ppu
+        >>> len(ppu.Sweep(ppu.Settings(), {"n_samples": [30, 100], "n_members": [4, 8]}).mapped())
         4
         """
         lines = self.lines()
@@ -202,7 +204,9 @@ class Sweep:
 
         Examples
         --------
-        >>> Sweep(Settings({"resolution": 20}), {"circular.separation": [1, 2]}).grid().points.shape
+        >>> import ppu_core as ppu
+        >>> settings = ppu.Settings({"resolution": 20})
+        >>> ppu.Sweep(settings, {"circular.separation": [1, 2]}).grid().points.shape
         (400, 2)
         """
         return toy_grid(*(run for line in self.lines() for run in line))
@@ -222,7 +226,8 @@ class Sweep:
 
         Examples
         --------
-        >>> Sweep(Settings(), {"n_samples": [30, 100]}).check() < 60
+        >>> import ppu_core as ppu
+        >>> ppu.Sweep(ppu.Settings(), {"n_samples": [30, 100]}).check() < 60
         True
         """
         if self.n_runs > MAX_RUNS:

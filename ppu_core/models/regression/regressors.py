@@ -101,7 +101,7 @@ def regression_bands(
         The training data, with at least three different values of x.
     points : array-like of shape (points,)
         The values of x at which to predict.
-    random_state : int, default 0
+    random_state : int, default=0
         The networks' seed. The other models draw nothing.
     **options
         `degree` (1) for "linear". `length_scale` ("auto") for "gaussian_process", in the units

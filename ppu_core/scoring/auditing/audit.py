@@ -52,6 +52,7 @@ class Audit:
 
     Examples
     --------
+    >>> import pandas as pd
     >>> import ppu_core as ppu
     >>> rows = pd.DataFrame({"y": ["a"] * 30, "ppu_prediction": "a", "ppu_decision": "accept"})
     >>> ppu.audit(rows, "y").findings[0]
@@ -128,6 +129,7 @@ def audit(
 
     Examples
     --------
+    >>> import pandas as pd
     >>> import ppu_core as ppu
     >>> rows = pd.DataFrame({"ppu_prediction": ["Yes", "No"] * 500, "ppu_decision": "accept"})
     >>> rows["Churn"] = ["No", "Yes"] * 15 + ["Yes", "No"] * 485

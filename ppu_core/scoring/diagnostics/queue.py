@@ -53,9 +53,20 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Queue:
-    """`rows` are in the order worth looking at, and `places` says where each is in the table.
+    """The rows that are likeliest to be of one class. `Report.queue` makes one.
 
-    `ppu_unsure` marks a risk of `UNSURE_RISK` or more, disagreeing models, or an unfamiliar row.
+    Attributes
+    ----------
+    focus : str
+        The class.
+    rows : DataFrame
+        The rows with their results, the likeliest first, and their `ppu_rank`. `ppu_unsure` marks
+        a risk of 25% or more, members that disagree, or an unfamiliar row.
+    places : ndarray of shape (rows,)
+        Where each is in the scored table.
+    precision, recall : Estimate
+        The expected share of these rows that are of the class, and of the class that is among
+        them. Each has a `value`, and a 90% interval from `low` to `high`.
     """
 
     focus: str

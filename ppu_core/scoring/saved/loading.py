@@ -106,6 +106,7 @@ def load_model(source: FilePath | IO[bytes]) -> SavedModel:
     Examples
     --------
     >>> import pathlib, tempfile
+    >>> import pandas as pd
     >>> import ppu_core as ppu
     >>> table = pd.DataFrame({"age": [*range(60)] * 2}).eval("adult = age >= 18")
     >>> with tempfile.TemporaryDirectory() as folder:

@@ -93,6 +93,7 @@ def apply_model(
     Examples
     --------
     >>> import pathlib, tempfile
+    >>> import pandas as pd
     >>> import ppu_core as ppu
     >>> X, y = ppu.Toy("blobs", separation=2).sample(400, random_state=0)
     >>> table = pd.DataFrame(X, columns=["a", "b"])
