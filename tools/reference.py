@@ -23,7 +23,7 @@ PAGE = APP_ROOT / "docs" / "reference.md"
 INTRODUCTION = """\
 # Reference
 
-This page describes every public name of the library, and every option of the `ppu` command. After
+This page describes every public name of the library, and every option of each `ppu` command. After
 `import ppu_core as ppu`, `help(ppu.Ensemble)` and the like show the same text. If you are new to
 the library, start with [its guide](library.md). The [glossary](glossary.md) explains the terms.
 
