@@ -18,8 +18,8 @@ from benchmarks.real_tables import add_table_options, halves, real_tables
 RATES = (0.05, 0.1)
 BREAKS = {
     "broken": "the promise broke by more than chance",
-    "error over": "the error among accepted rows passed the rate at all",
-    "class over": "some class's missed share passed the rate at all",
+    "error over": "the error among accepted rows exceeded the rate at all",
+    "class over": "some class's missed share exceeded the rate at all",
 }
 NESTED_ROWS = (250, 500, 750, 1000, 1500, 2000, 3000)
 

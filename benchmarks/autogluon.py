@@ -93,7 +93,7 @@ def one_split(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_table_options(parser, splits=2)
+    add_table_options(parser, splits=1)
     parser.add_argument("--python", required=True, help="an interpreter that has AutoGluon")
     parser.add_argument("--limit", type=float, default=60.0, help="AutoGluon's seconds for a fit")
     parser.add_argument("--keep", type=Path, help="a folder to store and reuse its predictions")

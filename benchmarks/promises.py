@@ -154,8 +154,9 @@ def print_controls(seeds: range) -> None:
     print(markdown_table(["harmless change", "stay accepted", "in the worst run"], rows))
     gaps = 100 * np.array(repeat(drift_gaps, seeds))
     print(
-        f"\nOn a drifting table, the evidence misses the later error by {gaps[:, 0].mean():.1f} points by "
-        f"default and {gaps[:, 1].mean():.1f} with time=False; it is closer in "
+        f"\nOn a drifting table, the evidence misses the later error by "
+        f"{gaps[:, 0].mean():.1f} points by default"
+        f" and {gaps[:, 1].mean():.1f} with time=False; it is closer in "
         f"{(np.diff(gaps) > 0).sum()} of {len(gaps)}."
     )
     planted, region, anything = np.sum(repeat(named_regions, seeds), axis=0)

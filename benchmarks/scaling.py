@@ -1,6 +1,7 @@
 """Time and peak memory of scoring as the tables grow, through each interface.
 
-python -m benchmarks.scaling [--through command|library|page ...] [LABELLED,NEW,COLUMNS,CLASSES ...]
+python -m benchmarks.scaling [--limits] [--through command|library|page ...]
+    [LABELLED,NEW,COLUMNS,CLASSES ...]
 """
 
 import argparse
@@ -17,15 +18,8 @@ from benchmarks.publishing import print_row, printed_table
 from benchmarks.timing import traced
 from tests.support.driving import APP, WINDOW, chromium, server, settle
 
-SHAPES = [
-    "1000,0,20,2",
-    "100000,0,20,2",
-    "1000000,0,20,2",
-    "1000,0,1999,2",
-    "100000,0,330,2",
-    "16000,0,1999,2",
-    "20000,1000000,20,10",
-]
+SHAPES = ["1000,0,20,2", "100000,0,20,2", "1000000,0,20,2", "1000,0,1999,2"]
+AT_THE_LIMITS = ["100000,0,330,2", "16000,0,1999,2", "20000,1000000,20,10"]
 
 _LIBRARY = """
 import sys, time
@@ -107,14 +101,18 @@ def measure(shape: str, interfaces: list[str], folder: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", default=SHAPES)
+    parser.add_argument("shapes", nargs="*")
+    parser.add_argument("--limits", action="store_true", help="the largest, through the command")
     parser.add_argument("--through", action="append", choices=list(INTERFACES))
     options = parser.parse_args()
-    interfaces = options.through or list(INTERFACES)
+    name, shapes, interfaces = "scaling", SHAPES, list(INTERFACES)
+    if options.limits:
+        name, shapes, interfaces = "scaling-at-the-limits", AT_THE_LIMITS, ["command"]
+    interfaces = options.through or interfaces
     with printed_table(
-        "scaling", "labelled rows", "new rows", "columns", "classes", "file", *interfaces
+        name, "labelled rows", "new rows", "columns", "classes", "file", *interfaces
     ):
-        for shape in options.shapes:
+        for shape in options.shapes or shapes:
             with tempfile.TemporaryDirectory() as folder:
                 print_row(measure(shape, interfaces, Path(folder)))
 

@@ -345,7 +345,7 @@ class Report:
         DataFrame
             A row per `group`, with its `rows`, `error`, `accepted` and `accepted_error`. Each
             share has a 90% interval in `_low` and `_high`. `breaks` marks a group whose accepted
-            rows pass the error rate by more than chance explains.
+            rows exceed the error rate by more than chance explains.
         """
         return self._breakdown.by_column(name)
 

@@ -6,6 +6,7 @@ import pytest
 from scipy.special import logit
 
 from ppu_core import InputError, read_table, score_table
+from ppu_core.models.stacked.base_models import BASE_MODELS, BaseModels
 from ppu_core.scoring.explanations import explainer, occlusion
 from ppu_core.scoring.job import TABLE_CLASSIFIER
 from tests.support import deciding, simulated
@@ -136,3 +137,16 @@ def test_any_classifier_is_explained(classifier):
     table["y"] = np.digitize(table.b, [-0.6, 0.6])
     rows = score_table(table, "y", classifier=classifier, explain=True, warn=False).rows
     assert np.mean(deciding.named_first(rows) == "b") > 0.8
+
+
+def test_a_base_model_without_weight_is_not_run_and_changes_no_push(monkeypatch):
+    report = score_table(simulated.plain(300, 0), "y")
+    stacker, features = report.fitted.model.calibration.stacker, report.training.features
+    no_forest = replace(stacker, weights=stacker.weights * (np.array(BASE_MODELS) != "forest"))
+    members = occlusion.StackedMembers(report.fitted.model.ensembles.main, no_forest)
+    columns, quantiles = occlusion.Replacements.of_each_column(features), np.array([0.2, 0.8])
+    with monkeypatch.context() as patch:
+        patch.setattr(type(stacker), "used", np.ones(len(BASE_MODELS), bool))
+        expected = members.occluded(0, features, columns, quantiles)
+    monkeypatch.setattr(BaseModels, "_forest_by_class", None)
+    assert members.occluded(0, features, columns, quantiles) == pytest.approx(expected, abs=1e-5)

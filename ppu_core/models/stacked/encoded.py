@@ -82,11 +82,16 @@ class EncodedEnsemble:
         self, features: Features, rows: Sequence[Ints], used: Bools | None = None
     ) -> list[Floats]:
         """For each member, (base models, rows, classes) on its entry of `rows`."""
+        return map_members(
+            lambda member: self.base_proba_of(member, features, rows[member], used),
+            range(len(self.encoders)),
+        )
+
+    def base_proba_of(
+        self, member: int, features: Features, rows: Ints, used: Bools | None = None
+    ) -> Floats:
+        """One member's (base models, rows, classes)."""
         # A lone base model has nothing to skip, and takes no such option.
         options = {} if used is None or len(used) == 1 else {"used": used}
-
-        def predict(member: int) -> Floats:
-            encoded = EncodedRows(self.encoders[member], features, rows[member])
-            return self.base_models[member].proba(encoded, **options)
-
-        return map_members(predict, range(len(self.encoders)))
+        encoded = EncodedRows(self.encoders[member], features, rows)
+        return self.base_models[member].proba(encoded, **options)

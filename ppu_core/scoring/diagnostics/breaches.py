@@ -1,4 +1,4 @@
-"""Whether decided rows pass a promise's limits by more than chance explains."""
+"""Whether decided rows exceed a promise's limits by more than chance explains."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -120,7 +120,7 @@ class Performance:
 
     @cached_property
     def breach(self) -> Breach | None:
-        """A limit that these rows pass by more than chance explains, if there is one."""
+        """A limit that these rows exceed by more than chance explains, if there is one."""
         rows = self.outcomes
         decided = Decided(rows.truth, rows.predicted, self.accepted, rows.groups)
         return decided.breach(self.max_error, self.promise.class_limits, self.class_names)

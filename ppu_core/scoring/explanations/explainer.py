@@ -6,11 +6,13 @@ therefore shared out by how much each column means on its own, as in a weighted 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ppu_core.base.arrays import Floats, Ints
-from ppu_core.base.progress import Progress, chunks, nth_of, silent
+from ppu_core.base.progress import Progress, chunks, silent
+from ppu_core.models.parallel import map_members
 from ppu_core.scoring.explanations.occlusion import (
     Replacements,
     StackedMembers,
@@ -64,21 +66,20 @@ class Explainer:
         # Each member tries other values, so that a column costs about one prediction in all.
         quantiles = even_quantiles(n_asked * -(-MIN_REPLACEMENTS // n_asked)).reshape(-1, n_asked).T
         size = members.rows_per_chunk(features, 1 + len(self.columns) * quantiles.shape[1])
+
+        def by_member(part: slice, member: int) -> tuple[Ints, Floats]:
+            turn, rows = member * n_asked // len(members), np.arange(part.start, part.stop)
+            rows = rows if asked is None else rows[asked[turn, part] == member]
+            if not len(rows):
+                return rows, np.empty((0, len(self.columns)))
+            change = members.occluded(member, features.take(rows), self.columns, quantiles[turn])
+            first, second = (change[:, :, np.arange(len(rows)), of[rows]] for of in contest)
+            return rows, (second - first).sum(axis=1).T
+
         pushes = np.zeros((features.n_rows, len(self.columns)), np.float32)
-        for member in range(len(members)):
-            if asked is None:
-                turn, rows = member, np.arange(features.n_rows)
-            else:
-                turn = member * n_asked // len(members)
-                rows = np.flatnonzero(asked[turn] == member)
-            step = nth_of(progress, member, len(members))
-            for part in chunks(len(rows), size, step, "Explaining the rows"):
-                some, each = rows[part], np.arange(len(rows[part]))
-                change = members.occluded(
-                    member, features.take(some), self.columns, quantiles[turn]
-                )
-                first, second = (change[:, :, each, classes[some]] for classes in contest)
-                pushes[some] += (second - first).sum(axis=1).T
+        for part in chunks(features.n_rows, size, progress, "Explaining the rows"):
+            for rows, push in map_members(partial(by_member, part), range(len(members))):
+                pushes[rows] += push
         return pushes * (self.keeps / quantiles.size).astype(np.float32)
 
 

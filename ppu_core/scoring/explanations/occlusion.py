@@ -7,7 +7,6 @@ import numpy as np
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.models.stacked.cross_validation import CrossValidatedEnsemble
-from ppu_core.models.stacked.encoded import EncodedRows
 from ppu_core.models.stacked.stacking import Stacker
 from ppu_core.tables.parse.columns import Column, Features
 
@@ -75,6 +74,5 @@ class StackedMembers:
         return (logs[1:] - logs[0]).reshape(len(columns), len(quantiles), *logs.shape[1:])
 
     def _proba(self, member: int, features: Features) -> Floats:
-        members = self.ensemble.members
-        encoded = EncodedRows(members.encoders[member], features, np.arange(features.n_rows))
-        return self.stacker.proba(members.base_models[member].proba(encoded))
+        rows, used = np.arange(features.n_rows), self.stacker.used
+        return self.stacker.proba(self.ensemble.members.base_proba_of(member, features, rows, used))

@@ -69,7 +69,8 @@ def _error_figure(report: Report) -> Figure:
         return "Error measured", share_text(new.accepted_error), f"in {rows}"
     if not report.accepted.any():
         return "Promised", "nothing", "no row is accepted"
-    return "Error promised", f"under {percent(report.job.max_error)}", "of accepted rows"
+    label = "Error estimated" if report.table.is_shifted else "Error promised"
+    return label, f"under {percent(report.job.max_error)}", "of accepted rows"
 
 
 def _sentence(report: Report) -> str:
@@ -79,7 +80,7 @@ def _sentence(report: Report) -> str:
     if not report.accepted.any():
         return summary.promise(report)
     claim = f"under {percent(report.job.max_error)} of accepted rows are wrong in the long run"
-    if report.table.batch and report.table.batch.adjustment.is_shifted:
+    if report.table.is_shifted:
         return f"By an estimate that allows for the shift, {claim}."
     return f"{report.promise.basis}, {claim}, if rows are like the labelled ones."
 

@@ -99,10 +99,10 @@ def _max_rows_shown(report: Report) -> int:
 
 def _coverage(report: Report) -> None:
     show(coverage_chart(report.performance, height=290), "coverage")
-    shifted = report.table.batch and report.table.batch.adjustment.is_shifted
+    shifted = report.table.is_shifted
     reading_note(
         f"On held-out rows{', before the shift' if shifted else ''}. Accepting stops before "
-        "a limit could be passed."
+        "a limit could be exceeded."
     )
 
 
