@@ -21,8 +21,8 @@ test: lint
 	$(PYTEST)
 
 bench: .venv/installed-dev
-	for name in library measures sources alternatives dragging browser classroom tables checks scaling \
-			acceptance rows audits applying; do \
+	for name in dragging browser teaching classroom scaling weekly applying checks \
+			library sources measures alternatives; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 
