@@ -82,8 +82,10 @@ class FittedJob:
 
     def decide(self, table: ScoredTable, promise: Promise) -> Ints:
         """A `Reason` for each row of a table that this fit scored."""
+        if table.new and table.batch:  # The batch is then the whole table.
+            return self.rule.decide_batch(table.batch, promise)
         reasons, training = self.rule.decide(table.scores, promise), self.training
-        if table.new is None and training.timeline and not self.evidence.implausible:
+        if training.timeline and not self.evidence.implausible:
             earlier = np.setdiff1d(training.labelled, training.evaluation_rows)
             reasons[earlier] = self.for_earlier_rows.rule.decide(table.scores, promise)[earlier]
         if table.batch:

@@ -195,3 +195,11 @@ def test_folds_keep_units_whole_and_spread_a_rare_class():
 def test_groups_join_through_either_link():
     joined = join_groups(np.array([0, 0, 1, 2, 3]), np.array([0, 1, 1, 2, 3]))
     assert joined.tolist() == [0, 0, 0, 1, 2]
+
+
+def test_a_rule_searches_once_for_a_promise_and_again_for_another(report, monkeypatch):
+    searched, search = [], Thresholds.at
+    monkeypatch.setattr(Thresholds, "at", lambda *given: searched.append(1) or search(*given))
+    strict, again, loose = (report.at(rate).accepted.sum() for rate in (0.071, 0.071, 0.19))
+    assert strict == again < loose
+    assert len(searched) == 2

@@ -1,6 +1,6 @@
 """Accept or review: the one place where scores and evidence become decisions."""
 
-from collections.abc import Hashable
+from functools import partial
 
 import numpy as np
 
@@ -8,12 +8,13 @@ from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.measures.trust import MISFIT, UNFAMILIAR, UNSTABLE, trust_states
 from ppu_core.scoring.decisions.class_weights import plan_class_weights
 from ppu_core.scoring.decisions.evidence import Evidence
+from ppu_core.scoring.decisions.last_result import LastResult
 from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.decisions.shift.adjustment import Stop
 from ppu_core.scoring.decisions.shift.batch import Batch
 from ppu_core.scoring.decisions.threshold import Thresholds
-from ppu_core.scoring.decisions.weighted_risk import NOTHING, Threshold
+from ppu_core.scoring.decisions.weighted_risk import NOTHING, Threshold, weighted_risk
 from ppu_core.scoring.model.novelty import NO_COLUMN
 from ppu_core.scoring.model.scores import Scores
 
@@ -23,28 +24,30 @@ class DecisionRule:
 
     def __init__(self, evidence: Evidence) -> None:
         self._outcomes, self._is_void = evidence.outcomes, bool(evidence.implausible)
-        self._last_plan: dict[Hashable, tuple[Floats, Thresholds]] = {}
+        self._plan = LastResult[tuple[Floats, Thresholds]]()
+        self._value = LastResult[float]()
 
     def plan(self, promise: Promise) -> tuple[Floats, Thresholds]:
         """The class weights and the candidate thresholds, which every error rate shares."""
-        key = promise.confidence, promise.max_missed
-        if (plan := self._last_plan.get(key)) is None:
+
+        def make() -> tuple[Floats, Thresholds]:
             weights = plan_class_weights(self._outcomes, promise)
-            plan = weights, Thresholds(self._outcomes, weights, promise.confidence)
-            self._last_plan = {key: plan}  # Replaced whole, since visitors share the sample's rule.
-        return plan
+            return weights, Thresholds(self._outcomes, weights, promise.confidence)
+
+        return self._plan.get((promise.confidence, promise.max_missed), make)
 
     def threshold(self, promise: Promise, batch: Batch | None = None) -> Threshold:
         """What to accept in the batch, or in rows like the labelled ones."""
         weights, thresholds = self.plan(promise)
-        usual = Threshold(weights, NOTHING if self._is_void else thresholds.at(promise))
+        search = partial(thresholds.at, promise)
+        usual = Threshold(weights, NOTHING if self._is_void else self._value.get(promise, search))
         return batch.adjustment.threshold(promise, usual) if batch else usual
 
     def decide(self, scores: Scores, promise: Promise) -> Ints:
         """A `Reason` for each row, if the rows are like the labelled ones."""
         if self._is_void:
             return np.full(len(scores.risk), Reason.IMPLAUSIBLE)
-        return _by_threshold(scores, self.threshold(promise), promise.max_error)
+        return _reasons(scores, self.threshold(promise).admits(scores), promise.max_error)
 
     def decide_batch(self, batch: Batch, promise: Promise) -> Ints:
         """The same for a batch, tightened by what its comparison with the labelled rows found."""
@@ -57,16 +60,18 @@ class DecisionRule:
             return np.where(
                 scores.far & (scores.unusual_column != NO_COLUMN), Reason.NOVELTY, whole
             )
-        reasons = _by_threshold(scores, adjustment.baseline(promise, usual), promise.max_error)
+        risks = weighted_risk(scores, usual.class_weights)
+        admitted = risks <= adjustment.baseline(promise, usual).value
+        reasons = _reasons(scores, admitted, promise.max_error)
         causes = {
             Reason.NO_COUNTERPART: batch.no_counterpart,
-            Reason.SHIFT: ~adjustment.threshold(promise, usual).admits(scores),
+            Reason.SHIFT: risks > adjustment.threshold(promise, usual).value,
         }
         return np.where(reasons == Reason.ACCEPTED, _first_cause(causes), reasons)
 
 
-def _by_threshold(scores: Scores, threshold: Threshold, max_error: float) -> Ints:
-    risky = ~threshold.admits(scores)
+def _reasons(scores: Scores, admitted: Bools, max_error: float) -> Ints:
+    risky = ~admitted
     states = trust_states(risky, scores.disagree, scores.misfit, scores.novelty, scores.far)
     causes = {
         Reason.NOVELTY: states == UNFAMILIAR,

@@ -64,5 +64,5 @@ class Threshold:
     def admits(self, rows: Predictions) -> Bools:
         return weighted_risk(rows, self.class_weights) <= self.value
 
-    def at_most(self, *values: float) -> "Threshold":
-        return Threshold(self.class_weights, min((self.value, *values)))
+    def at_most(self, value: float) -> "Threshold":
+        return Threshold(self.class_weights, min(self.value, value))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Ablation:
     def typical(self, name: str) -> float:
         return self.model.novelty.usual[name].typical
 
-    def without(self, names: list[str]) -> tuple[dict[str, float], Reference]:
+    def without(self, *names: str) -> tuple[dict[str, float], Reference]:
         """The columns' typical values, and the reference as scored with those."""
         typical = {name: self.typical(name) for name in names}
         altered = self.old.features.with_constants(typical)
@@ -116,12 +117,15 @@ def set_aside(
 
     The `later` dates are tried together with the rest, since nearly every table has some.
     """
-    irrelevant = _irrelevant_columns(ablation, new, shifts)
+    without, irrelevant = cache(ablation.without), _irrelevant_columns(ablation, new, shifts)
+    # Columns that say the same can each be spared, but not all of them.
+    if irrelevant[1:] and ablation.effect(without(*irrelevant)[1].proba) > _MAX_TOTAL_EFFECT:
+        irrelevant = []
     if dates := [name for name in later if not ablation.errors_follow(name)]:
-        typical, reference = ablation.without([*irrelevant, *dates])
+        typical, reference = without(*irrelevant, *dates)
         if ablation.effect(reference.proba) <= _MAX_TOTAL_EFFECT:
             return typical, reference
-    return ablation.without(irrelevant) if irrelevant else ({}, None)
+    return without(*irrelevant) if irrelevant else ({}, None)
 
 
 def _irrelevant_columns(
@@ -130,7 +134,7 @@ def _irrelevant_columns(
     """Of the columns that moved most, those without which labelled rows are predicted as well.
 
     Each is tried in held-out rows twice: at its typical value, and at values of the new rows. Those
-    that pass are then tried together, in the held-out rows and in the new ones.
+    that pass are then tried together in the new rows.
     """
     names = [
         shift.name
@@ -150,12 +154,8 @@ def _irrelevant_columns(
         if total + effect <= _MAX_TOTAL_EFFECT and moved_effect <= _MAX_MOVED_EFFECT:
             irrelevant.append(name)
             total += effect
-    if not irrelevant:
-        return []
-    # Columns that say the same can each be spared, but not all of them.
-    together = ablation.effect(ablation.without(irrelevant)[1].proba) if irrelevant[1:] else total
-    is_harmless = ablation.effect_on(new, irrelevant) <= _MAX_MOVED_EFFECT
-    return irrelevant if is_harmless and together <= _MAX_TOTAL_EFFECT else []
+    is_harmless = bool(irrelevant) and ablation.effect_on(new, irrelevant) <= _MAX_MOVED_EFFECT
+    return irrelevant if is_harmless else []
 
 
 def _drawn_in(new: Column, old: Column, typical: float) -> Floats:

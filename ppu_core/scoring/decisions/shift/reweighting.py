@@ -1,11 +1,11 @@
 """The held-out rows, weighted to stand for a shifted table, and the threshold that they allow."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from ppu_core.base.arrays import Floats
+from ppu_core.scoring.decisions.last_result import LastResult
 from ppu_core.scoring.decisions.outcomes import Outcomes
 from ppu_core.scoring.decisions.promise import Promise
 from ppu_core.scoring.decisions.threshold import Thresholds
@@ -27,7 +27,7 @@ class Reweighted:
 
     def __init__(self, outcomes: Outcomes, wrong: Floats, right: Floats) -> None:
         self.outcomes, self._wrong, self._right = outcomes, wrong, right
-        self._last_plan: dict[Hashable, tuple[Thresholds, Floats]] = {}
+        self._plan = LastResult[tuple[Thresholds, Floats]]()
 
     @classmethod
     def unweighted(cls, held_out: Outcomes) -> "Reweighted":
@@ -51,18 +51,17 @@ class Reweighted:
 
     def tighten(self, threshold: Threshold, promise: Promise) -> Threshold:
         """The threshold, lowered as far as these rows demand."""
-        thresholds, expected = self._candidates(threshold.class_weights, promise.confidence)
+        weights, confidence = threshold.class_weights, promise.confidence
+        thresholds, expected = self._plan.get(
+            (weights.tobytes(), confidence), lambda: self._candidates(weights, confidence)
+        )
         passed = thresholds.each_passes(promise) & (expected <= _MARGIN * promise.max_error)
         return threshold.at_most(float(thresholds.values[passed].max(initial=NOTHING)))
 
     def _candidates(self, class_weights: Floats, confidence: float) -> tuple[Thresholds, Floats]:
         """The thresholds, and the error that is expected under each."""
-        key = class_weights.tobytes(), confidence
-        if (plan := self._last_plan.get(key)) is None:
-            numbered = replace(self.outcomes, rows=np.arange(len(self.outcomes)))
-            thresholds = Thresholds(numbered, class_weights, confidence)
-            order, last = thresholds.ranked.rows, thresholds.last
-            wrong, right = (np.cumsum(each[order])[last] for each in (self._wrong, self._right))
-            plan = thresholds, wrong / (wrong + right)
-            self._last_plan = {key: plan}
-        return plan
+        numbered = replace(self.outcomes, rows=np.arange(len(self.outcomes)))
+        thresholds = Thresholds(numbered, class_weights, confidence)
+        order, last = thresholds.ranked.rows, thresholds.last
+        wrong, right = (np.cumsum(each[order])[last] for each in (self._wrong, self._right))
+        return thresholds, wrong / (wrong + right)
