@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,48 +11,13 @@ import streamlit as st
 
 from ppu_core.base.declarations import Parameter, Values
 from ppu_core.base.errors import InputError
-from ppu_core.base.wording import counted
 from ppu_core.experiments.engine.settings import PARAMETERS, Settings
+from ppu_core.ui.controls import complaints
+from ppu_core.ui.controls.memory import Memory
 from ppu_core.ui.text import plain
 from ppu_core.ui.widgets import draw_widget, slider_values, widget_state
 
-_MAX_QUOTED_CHARACTERS, _MAX_REASON_CHARACTERS = 40, 200
-_MAX_ITEMS_NAMED = 3
 _TOOLS = {"mode", "add", "label"}  # What a click will do, which changes no map.
-_PLACES = ("edits", "marks", "point")  # Coordinates, which mean nothing on another problem's map.
-
-
-@dataclass
-class _Memory:
-    """Per visitor and page. `texts` also keeps the values of controls that are hidden now.
-
-    `held` is the slider that a hand rests on: its widget reports nothing until it is let go.
-    `touches` counts the values that clicks and gestures have set. Those past `touches_published`
-    are not in the address yet.
-    `overruled` holds choices that do not apply now. The places in `texts` are on the map of
-    `problem`, and `shelved` holds those of each problem that was shown before.
-    """
-
-    texts: dict[str, str] = field(default_factory=dict)
-    drawn: dict[str, Any] = field(default_factory=dict)
-    published: dict[str, str] = field(default_factory=dict)
-    unchecked: set[str] = field(default_factory=set)
-    held: str = ""
-    touches: int = 0
-    touches_published: int = 0
-    overruled: dict[str, str] = field(default_factory=dict)
-    problem: str | None = None
-    shelved: dict[str, dict[str, str]] = field(default_factory=dict)
-
-    def adopt(self, query: Mapping[str, str]) -> None:
-        self.shelve()
-        self.texts, self.drawn, self.unchecked = dict(query), {}, set(query)
-        self.held = ""
-        self.overruled, self.problem = {}, None
-
-    def shelve(self) -> None:
-        if self.problem is not None:
-            self.shelved[self.problem] = {key: self.texts.get(key, "") for key in _PLACES}
 
 
 @dataclass(frozen=True)
@@ -87,7 +52,7 @@ class Controls(ABC):
 
     def __init__(self, page: str, defaults: Mapping[str, Any] | None = None) -> None:
         self._page, self._defaults = page, defaults or {}
-        self._memory: _Memory = st.session_state.setdefault(f"{page}:link", _Memory())
+        self._memory: Memory = st.session_state.setdefault(f"{page}:link", Memory())
         self._values: dict[str, Any] = {}
         self._used: dict[str, str] = {}
         self._complaints: list[str] = []
@@ -159,13 +124,10 @@ class Controls(ABC):
         try:
             return parameter.parse(self._memory.texts[key])
         except InputError:
-            text = self._memory.texts.pop(key)[:_MAX_QUOTED_CHARACTERS]
+            text = self._memory.texts.pop(key)
             # A choice that another control has since ruled out is nobody's mistake.
             if key in self._memory.unchecked:
-                usual = f", {shown}" if (shown := parameter.show(default)) else ""
-                self._complaints.append(
-                    f"{key} cannot be “{text}”, so it is back at its default{usual}."
-                )
+                self._complaints.append(complaints.broken_value(key, text, parameter, default))
             return default
 
     def is_given(self, key: str, text: str | None = None) -> bool:
@@ -198,14 +160,7 @@ class Controls(ABC):
 
         Those that came in a link belong to the first problem that is entered.
         """
-        memory = self._memory
-        if memory.problem not in (None, name):
-            memory.shelve()
-            places = memory.shelved.get(name, self._starting_texts())
-            for key in _PLACES:
-                memory.texts[key] = places.get(key, "")
-                memory.drawn.pop(key, None)
-        memory.problem = name
+        self._memory.enter_problem(name, self._starting_texts())
 
     def release_defaults(self, *parameters: Parameter) -> None:
         """For a callback: let each that is at its default follow the default that it gets next."""
@@ -248,19 +203,11 @@ class Controls(ABC):
     def _take_list(self, key: str, parameter: Values, text: str, fallback: Any) -> Any:
         """Keep a list's good items and name the others. With no good item, keep `fallback`."""
         values, rejected = parameter.parse_each(text)
-        for item, reason in list(rejected.items())[:_MAX_ITEMS_NAMED]:
-            self._complaints.append(
-                f"“{item[:_MAX_QUOTED_CHARACTERS]}” is left out of {parameter.label}: "
-                f"{reason[:_MAX_REASON_CHARACTERS]}"
-            )
-        if (n_unnamed := len(rejected) - _MAX_ITEMS_NAMED) > 0:
-            self._complaints.append(f"The list also loses {counted(n_unnamed, 'other item')}.")
+        self._complaints += complaints.rejected_items(parameter, rejected)
         if not values and (rejected or parameter.default):
             values = fallback
             if values:
-                self._complaints.append(
-                    f"The list needs a usable item, so it is back at {parameter.show(values)}."
-                )
+                self._complaints.append(complaints.emptied_list(parameter, values))
         self._memory.texts[key] = parameter.spell(values)
         return values
 
