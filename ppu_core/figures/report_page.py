@@ -118,12 +118,12 @@ def _groups(report: Report, by: Names) -> Iterator[tuple[str, go.Figure | None, 
         for column in report.columns
         if column.role == "feature"
         and column.kind != "text"
-        and column.name not in report.withheld
         and (described is None or column.name in described.columns)
     ]
     features.sort(key=lambda column: column.kind not in ("category", "boolean"))
-    chosen = dict.fromkeys([*report.weak_groups.column, *(column.name for column in features)])
-    for name in dict.fromkeys([*map(str, as_names(by)), *list(chosen)[:_MAX_CHOSEN_COLUMNS]]):
+    names = dict.fromkeys([*report.weak_groups.column, *(column.name for column in features)])
+    chosen = [name for name in names if not summary.is_private(report, name)]
+    for name in dict.fromkeys([*map(str, as_names(by)), *chosen[:_MAX_CHOSEN_COLUMNS]]):
         groups = report.by_column(name)
         large = groups[groups.rows >= _MIN_GROUP_ROWS]
         chart = slice_chart(large, report.job.max_error) if len(large) else None

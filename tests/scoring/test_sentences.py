@@ -89,3 +89,18 @@ def test_the_workbook_holds_the_cautions(subscribers, next_week):
         io.BytesIO(to_xlsx(report.rows, summary=summary.statements(report)))
     )
     assert ("Caution", report.shift) in list(book["Summary and cautions"].values)
+
+
+@pytest.mark.parametrize(
+    ("option", "where"),
+    [("withhold", "a withheld column"), ("ignore", "the ignored column 'clinic'")],
+)
+def test_a_weak_group_in_a_private_column_is_said_without_its_value(table, option, where):
+    private = np.arange(len(table)) % 20 == 0
+    labelled = table.assign(clinic=np.where(private, "Secret", "Other"))
+    report = score_table(labelled, "y", max_error=0.1, classifier="logistic", **{option: "Clinic"})
+    report = report.score(flipped(labelled, private), warn=False)
+    assert report.weak_groups[["column", "group"]].values.tolist()[0] == ["clinic", "Secret"]
+    assert summary.weak_spots(report)[0].startswith(f"In one group of {where}, ")
+    assert "Secret" not in report.summary() + report.to_html()
+    assert "Secret" in report.to_html(by="clinic")

@@ -1,12 +1,13 @@
 """A report in plain sentences, for the page and the terminal. They hold users' text as typed."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ppu_core.base.wording import counted, joined, listed, percent, quoted, share_text
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.diagnostics.binding import find_binding
 from ppu_core.scoring.diagnostics.costs import prediction_cost_text, total_cost_text
 from ppu_core.scoring.diagnostics.performance import Performance, Protection
+from ppu_core.tables.names import match_names
 
 if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
@@ -151,10 +152,24 @@ def breakdown_rows(report: "Report") -> str:
 def weak_spots(report: "Report", most: int = 3) -> list[str]:
     rows = "accepted new rows" if report.new_performance else "accepted rows"
     return [
-        f"Where {quoted(weak.column)} is {quoted(weak.group)}, {weak.accepted_error:.0%} of "
+        f"{_where(report, weak.column, weak.group)}, {weak.accepted_error:.0%} of "
         f"{rows} are wrong, above the {percent(report.job.max_error)} allowed overall."
         for weak in report.weak_groups.head(most).itertuples()
     ]
+
+
+def is_private(report: "Report", column: str) -> bool:
+    """Whether the user withheld or ignored a column. Its values are then shown only on request."""
+    return bool(match_names([*report.job.withhold, *report.job.ignore], [column]))
+
+
+def _where(report: "Report", column: Any, group: Any) -> str:
+    """A broken rate is always said, since to hide it would flatter the promise."""
+    if match_names(report.job.withhold, [column]):
+        return "In one group of a withheld column"
+    if is_private(report, column):
+        return f"In one group of the ignored column {quoted(column)}"
+    return f"Where {quoted(column)} is {quoted(group)}"
 
 
 def notes(report: "Report") -> list[str]:
