@@ -1,6 +1,7 @@
 """Options that several commands take, and how their values are written."""
 
 import argparse
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,15 @@ def add_limits(add: Callable[..., object]) -> None:
         help="the share of a class that may be accepted under a wrong label, or none "
         "(repeatable; default: the same as --max-error)",
     )
+
+
+def add_output(add: Callable[..., object]) -> None:
+    add("--out", **FILE, help=".csv, .parquet or .xlsx (default: NAME_scored.csv, in this folder)")
+
+
+def add_reading(add: Callable[..., object]) -> None:
+    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1250")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds a table)")
 
 
 def rate(text: str) -> float:
@@ -52,6 +62,13 @@ def class_cost(text: str) -> tuple[str, float]:
     if not name:
         raise argparse.ArgumentTypeError(f"{text!r} is not CLASS=AMOUNT, such as Yes=10")
     return name, amount(cost)
+
+
+def class_column(text: str) -> tuple[str, str]:
+    """Either side may have an equals sign of its own, as in `<=50K=p(y=0)`."""
+    if not (pair := re.fullmatch(r"(.*?[^<>])=(.+)", text) or re.fullmatch(r"(.+?)=(.+)", text)):
+        raise InputError("Write --probability as CLASS=COLUMN, such as Yes=p_yes.")
+    return pair[1], pair[2]
 
 
 def by_class(pairs: Sequence[tuple[str, Any]], option: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ppu_core.base.errors import InputError
-from ppu_core.cli.arguments import COLUMN, COLUMNS, FILE, add_limits
+from ppu_core.cli.arguments import COLUMN, COLUMNS, FILE, add_limits, add_reading
 from ppu_core.cli.terminal import say, table_lines
 
 
@@ -30,8 +30,7 @@ def add_parser(commands: Any) -> None:
     add("--json", action="store_true", help="print the result as JSON, for a scheduler")
 
     add = check.add_argument_group("reading").add_argument
-    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1250")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds a table)")
+    add_reading(add)
     add("--labels-encoding", metavar="NAME", help="the labels' table's, if it is another")
     add("--labels-sheet", metavar="NAME", help="the labels' table's")
 

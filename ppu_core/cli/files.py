@@ -31,6 +31,11 @@ def read_settings(path: Path) -> "Job":
         raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from None
 
 
+def default_output(table: Path) -> Path:
+    """Where a table's scored rows go: to a new file in the current folder."""
+    return unused(Path(f"{table.stem}_scored.csv"))
+
+
 def unused(path: Path) -> Path:
     """The path or, so that no earlier result is lost, the first free one with a number."""
     numbered = (path.with_stem(f"{path.stem}_{n}") for n in count(2))

@@ -10,8 +10,11 @@ from ppu_core.cli.arguments import (
     COLUMNS,
     FILE,
     add_limits,
+    add_output,
+    add_reading,
     amount,
     by_class,
+    class_column,
     class_cost,
     confidence,
 )
@@ -32,7 +35,7 @@ def add_parser(commands: Any) -> None:
     add("table", metavar="TABLE", type=Path, help="labelled rows: CSV, a workbook or Parquet")
     add("--target", **COLUMN, help="the column to predict")
     add("--new", metavar="TABLE", type=Path, help="score this table's rows instead")
-    add("--out", **FILE, help=".csv or .xlsx (default: NAME_scored.csv, in this folder)")
+    add_output(add)
     add("--save-model", **FILE, help="also save the fitted model, for ppu apply, as .ppu")
     add("--report", dest="report_out", **FILE, help="also write a report for a reviewer, as .html")
 
@@ -54,8 +57,7 @@ def add_parser(commands: Any) -> None:
     add("--withhold", **COLUMNS, help="never name this column in an explanation (repeatable)")
 
     add = score.add_argument_group("reading").add_argument
-    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1250")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds a table)")
+    add_reading(add)
     add("--new-encoding", metavar="NAME", help="the new table's, if it is another")
     add("--new-sheet", metavar="NAME", help="the new table's, if it is another")
 
@@ -98,10 +100,8 @@ def run(options: argparse.Namespace) -> int:
     if "target" not in typed and not options.settings:
         raise InputError("Name the column to predict with --target, or give --settings.")
     if "probabilities" in typed:
-        pairs = [pair.split("=", 1) for pair in typed["probabilities"]]
-        if any(len(pair) < 2 for pair in pairs):
-            raise InputError("Write --probability as CLASS=COLUMN, such as Yes=p_yes.")
-        typed["probabilities"] = dict(pairs)
+        pairs = [class_column(text) for text in typed["probabilities"]]
+        typed["probabilities"] = by_class(pairs, "--probability")
     if "costs" in typed:
         typed["costs"] = by_class(typed["costs"], "--cost")
 

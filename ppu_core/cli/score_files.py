@@ -1,29 +1,37 @@
 """What `ppu score` does: files in, files out, and a summary on the terminal."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ppu_core.base.arrays import Ints
 from ppu_core.base.errors import InputError
-from ppu_core.base.progress import portion
+from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.base.wording import percent, quoted
-from ppu_core.cli.files import read_settings, read_table_file, unused
+from ppu_core.cli.files import default_output, read_settings, read_table_file, unused
 from ppu_core.cli.terminal import say, table_lines, terminal_progress
 from ppu_core.scoring.diagnostics.costs import prediction_cost_text, total_cost_text
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.preparing import prepare_training_data
 from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.scoring.output import summary
-from ppu_core.scoring.output.export import check_destination, guard_note, write_file, write_rows
+from ppu_core.scoring.output.export import (
+    ENDINGS,
+    check_destination,
+    guard_note,
+    write_file,
+    write_rows,
+)
+from ppu_core.scoring.output.parquet import write_parquet
 from ppu_core.scoring.output.results import n_result_columns
 from ppu_core.scoring.output.sheet import unfit_for_a_sheet
 from ppu_core.scoring.report import Report, make_report
 from ppu_core.scoring.saved.saving import check_can_save, privacy_notice
 from ppu_core.tables.names import require_name
 from ppu_core.tables.parse.table import parse_table
+from ppu_core.tables.read.formats.parquet import stored_table
 from ppu_core.tables.read.reading import reading_choices
 from ppu_core.tables.schema.new_tables import Schema
 
@@ -49,10 +57,10 @@ def score_files(
     """Whatever can be refused is refused before the fit."""
     inputs = [path for path in (table, new, settings) if path]
     job = Job.of(None if settings is None else read_settings(settings), **options)
-    out = check_destination(out or unused(Path(f"{(new or table).stem}_scored.csv")), inputs)
+    out = check_destination(out or default_output(new or table), inputs, ENDINGS)
     if job.focus:
         queue_out = queue_out or unused(out.with_stem(f"{out.stem}_queue"))
-        queue_out = check_destination(queue_out, inputs)
+        queue_out = check_destination(queue_out, inputs, ENDINGS)
         if queue_out.resolve() == out.resolve():
             raise InputError("The queue and the scored rows need different files.")
     if save_settings:
@@ -75,13 +83,11 @@ def score_files(
         if save_model:
             check_can_save(training)
         report = make_report(training, fresh, portion(progress, 0, 0.9))
-        scored = report.table.source
         queue = report.queue() if job.focus else None
         slices = {name: report.by_column(name) for name in by}
-        write = partial(write_rows, inputs=inputs, like=scored, summary=summary.statements(report))
-        write(report.rows, out, progress=portion(progress, 0.9, 1))
+        _write(report, report.rows, None, new or table, out, portion(progress, 0.9, 1))
         if queue and queue_out:
-            write(queue.rows, queue_out)
+            _write(report, queue.rows, queue.places, new or table, queue_out)
         if report_out:
             write_file(report_out, lambda file: file.write(report.to_html(by).encode()))
         if save_model:
@@ -90,7 +96,7 @@ def score_files(
         write_file(save_settings, lambda file: file.write(report.job.to_json().encode()))
 
     say(*_preview(report), "", *_results(report), "", f"Wrote {out}")
-    if out.suffix.lower() == ".csv" and (note := guard_note(report.rows, scored)):
+    if out.suffix.lower() == ".csv" and (note := guard_note(report.rows, report.table.source)):
         say(note)
     if report_out:
         say(f"Wrote {report_out}")
@@ -101,6 +107,25 @@ def score_files(
         say("", f"{summary.breakdown_rows(report)} by {quoted(name)}:", *table_lines(shown))
     if queue:
         say("", queue.summary(), f"Wrote {queue_out}")
+
+
+def _write(
+    report: Report,
+    rows: pd.DataFrame,
+    places: Ints | None,
+    source: Path,
+    out: Path,
+    progress: Progress = silent,
+) -> None:
+    """`rows` lie at `places` in the file `source`, or are all of it."""
+    if out.suffix.lower() == ".parquet":
+        typed = stored_table(source)
+        if typed is not None and places is not None:
+            typed = typed.take(places)
+        write_parquet(rows, out, report.fitted.model.schema, typed)
+    else:
+        like, statements = report.table.source, summary.statements(report)
+        write_rows(rows, out, like=like, summary=statements, progress=progress)
 
 
 def _check_requests(

@@ -4,9 +4,11 @@ import sys
 
 import pandas as pd
 import pytest
+from pyarrow import parquet
 
 from ppu_core import Job, read_table, score_table
 from ppu_core.cli import main
+from ppu_core.cli.arguments import class_column
 from ppu_core.scoring.output import sheet
 from tests.support import simulated
 
@@ -138,3 +140,51 @@ def test_the_promise_and_the_costs_reach_the_job_and_the_report(tmp_path):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "<td>none</td>" in page
     assert "<td>2%</td>" in page
+
+
+@pytest.mark.parametrize(
+    ("no", "yes", "kind"), [(0, 1, "int64"), (False, True, "bool"), ("01", "02", "large_string")]
+)
+def test_parquet_keeps_its_types_and_predictions_take_the_targets(no, yes, kind):
+    table = simulated.plain(120, 0).astype({"x0": "float32"})
+    table["y"] = table.y.map({"no": no, "yes": yes})
+    table.to_parquet("train.parquet")
+    fresh = table[:30].drop(columns="y").reindex(range(31))  # Its last row is blank.
+    fresh.to_parquet("new.parquet")
+    options = f"--target y --new new.parquet --classifier logistic --focus {yes} --budget 5"
+    assert main(["score", "train.parquet", *options.split(), "--out", "s.parquet"]) == 0
+    rows, queue = pd.read_parquet("s.parquet"), pd.read_parquet("s_queue.parquet")
+    pd.testing.assert_frame_equal(rows[list(fresh)], fresh)
+    assert str(parquet.read_schema("s.parquet").field("ppu_prediction").type) == kind
+    assert (rows.ppu_prediction == yes).equals(rows[f"ppu_p_{yes}"] > 0.5)
+    likeliest = rows.nlargest(5, f"ppu_p_{yes}").reset_index(drop=True)
+    pd.testing.assert_frame_equal(queue[list(rows)], likeliest)
+
+
+def test_a_text_files_predictions_stay_text_beside_its_labels():
+    table = simulated.plain(120, 0)
+    table.assign(y=(table.y == "yes").astype(int)).to_csv("coded.csv", index=False)
+    assert (
+        main(
+            [
+                "score",
+                "coded.csv",
+                "--target",
+                "y",
+                "--classifier",
+                "logistic",
+                "--out",
+                "s.parquet",
+            ]
+        )
+        == 0
+    )
+    rows = pd.read_parquet("s.parquet")
+    assert set(rows.ppu_prediction) == set(rows.y) == {"0", "1"}
+
+
+@pytest.mark.parametrize(
+    "pair", [("Yes", "p"), ("<=50K", "ppu_p_<=50K"), ("1", "p(y=1)"), (">=65", "old"), ("<", "p")]
+)
+def test_a_class_or_a_column_may_hold_an_equals_sign(pair):
+    assert class_column("=".join(pair)) == pair

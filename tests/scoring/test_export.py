@@ -8,7 +8,7 @@ import pytest
 
 from ppu_core.base.errors import InputError
 from ppu_core.scoring.output import export, sheet
-from ppu_core.scoring.output.export import to_csv, write_rows
+from ppu_core.scoring.output.export import check_destination, to_csv, write_rows
 from ppu_core.scoring.output.sheet import to_xlsx
 from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.read.reading import read_table
@@ -158,7 +158,7 @@ def test_a_bad_destination_is_refused(tmp_path, name, cause):
     source = tmp_path / "in.csv"
     source.write_text("kept")
     with pytest.raises(InputError, match=cause):
-        write_rows(pd.DataFrame({"x": [1]}), tmp_path / name, inputs=[source])
+        check_destination(tmp_path / name, [source])
     assert source.read_text() == "kept"
 
 

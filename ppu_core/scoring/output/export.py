@@ -28,6 +28,8 @@ _CHUNK_CELLS, _MIN_CHUNK_ROWS = 500_000, 4000
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _DEFAULT_MODE = 0o666
 
+ENDINGS = (".csv", ".parquet", ".xlsx")
+
 FilePath = str | os.PathLike[str]
 
 
@@ -70,16 +72,15 @@ def write_rows(
     rows: pd.DataFrame,
     path: FilePath,
     *,
-    inputs: Iterable[FilePath] = (),
     like: ParsedTable | None = None,
     summary: Summary = (),
     progress: Progress = silent,
 ) -> None:
-    """Write a .csv or .xlsx file, whole or not at all, and never over one of `inputs`.
+    """Write a .csv or .xlsx file, whole or not at all.
 
     Only a workbook has room for the `summary`.
     """
-    path = check_destination(path, inputs)
+    path = check_destination(path)
     if path.suffix.lower() == ".csv":
         write_file(path, lambda file: _write_csv(rows, file, like, progress))
     else:

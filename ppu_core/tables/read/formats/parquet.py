@@ -1,6 +1,7 @@
 """Parquet files."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -37,6 +38,16 @@ def read_parquet(data: bytes) -> Grid:
     return replace(parts[0], cells=pa.concat_tables(part.cells for part in parts))
 
 
+def stored_table(path: Path) -> pa.Table | None:
+    """In its own types, a file that has been read as text already. None if it is not Parquet."""
+    if not path.expanduser().is_file():  # A pipe cannot be read again.
+        return None
+    with path.expanduser().open("rb") as file:
+        if not is_parquet(file.read(len(_SIGNATURE + _FIRST_PAGE_HEADER))):
+            return None
+        return parquet.ParquetFile(file).read()
+
+
 def checked_fields(file: parquet.ParquetFile) -> list[pa.Field]:
     """The file's columns, unless it has too many or is empty."""
     fields = list(file.schema_arrow)
@@ -48,13 +59,13 @@ def checked_fields(file: parquet.ParquetFile) -> list[pa.Field]:
 
 def as_grid(batch: pa.RecordBatch) -> Grid:
     """Some of a file's rows, as text."""
-    cells = pa.table([_as_text(column) for column in batch.columns], names=batch.schema.names)
+    cells = pa.table([stored_as_text(column) for column in batch.columns], names=batch.schema.names)
     types = (getattr(field.type, "value_type", field.type) for field in batch.schema)
     text_columns = [at for at, kind in enumerate(types) if "string" in str(kind)]
     return Grid(cells, has_names=True, text_columns=text_columns)
 
 
-def _as_text(column: pa.Array) -> pa.Array:
+def stored_as_text(column: pa.Array) -> pa.Array:
     kind = column.type
     if pa.types.is_boolean(kind):
         text = pc.if_else(column, "True", "False")
