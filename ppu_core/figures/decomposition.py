@@ -57,7 +57,7 @@ def term_maps(rows: Mapping[str, TermMaps]) -> Scene:
     return Scene(cells, 4, 210)
 
 
-def trend_bars(trends: Mapping[str, pd.DataFrame], unit: str, height: int = 270) -> go.Figure:
+def trend_bars(trends: Mapping[str, pd.DataFrame], unit: str) -> go.Figure:
     """Stack the mean noise, variance and bias at each value, with a panel per setting."""
     panels = Panels(len(trends), len(trends), gaps=(0.04, 0))
     for index, (label, means) in enumerate(trends.items()):
@@ -68,7 +68,7 @@ def trend_bars(trends: Mapping[str, pd.DataFrame], unit: str, height: int = 270)
         ]
         yaxis = axis(matches="y", showticklabels=False) if index else axis(unit)
         panels.add(f"<b>{label}</b>", bars, axis(type="category"), yaxis | {"hoverformat": ".3f"})
-    return panels.figure(height, barmode="stack")
+    return panels.figure(height=270, barmode="stack")
 
 
 def jensen_figure(family: Family, members: Floats, truth: float, reach: float) -> go.Figure:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ppu_core.base.arrays import Floats, as_array, as_floats, as_points
 from ppu_core.base.columns import column_names
 from ppu_core.base.errors import InputError
-from ppu_core.experiments.engine.datasets import Dataset
+from ppu_core.experiments.engine.datasets import AXIS_NAMES, Dataset
 from ppu_core.experiments.engine.grids import data_grid
 from ppu_core.experiments.engine.settings import Settings
 from ppu_core.figures.common import layers
@@ -89,7 +89,7 @@ def draw_map(
     0.5
     """
     classes, codes = np.unique(as_array(y, "y"), return_inverse=True)
-    axes = [str(name) for name in column_names(X) or ("x₁", "x₂")]
+    axes = [str(name) for name in column_names(X) or AXIS_NAMES]
     data = Dataset(as_points(X, 2, "X"), codes, tuple(map(str, classes)), None, (axes[0], axes[1]))
     if codes.shape != (len(data.X),):
         raise InputError("y must hold one label per row of X.")

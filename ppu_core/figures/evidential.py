@@ -83,7 +83,7 @@ def spread_maps(trial: Trial, strength: float, grid: Grid, data: Dataset) -> Sce
     return Scene(cells, 3, 230)
 
 
-def spread_curves(found: Study, size: int, strength: float, height: int = 280) -> go.Figure:
+def spread_curves(found: Study, size: int, strength: float) -> go.Figure:
     """Plot the spread against the sample size and λ. The band spans the initialisations."""
     at_size, at_strength = SIZES.index(size), STRENGTHS.index(strength)
     panels = Panels(2, 2, gaps=(0.06, 0))
@@ -114,10 +114,10 @@ def spread_curves(found: Study, size: int, strength: float, height: int = 280) -
         ticks = axis(name, tickvals=places, ticktext=[f"{value:g}" for value in values])
         yaxis = axis(matches="y") if index else axis("spread", rangemode="tozero")
         panels.add(f"<b>{heading}</b>", traces, ticks, yaxis | {"hoverformat": ".3f"})
-    return panels.figure(height)
+    return panels.figure(height=280)
 
 
-def honesty_figure(belief: float, sureness: float, strength: float, height: int = 440) -> go.Figure:
+def honesty_figure(belief: float, sureness: float, strength: float) -> go.Figure:
     """Plot the expected loss of each report, for a first-order and a second-order loss.
 
     `belief` is the believed chance of heads, and `sureness` the believed concentration, α + β.
@@ -161,4 +161,4 @@ def honesty_figure(belief: float, sureness: float, strength: float, height: int 
             for name, (at, colour, symbol, size) in markers.items()
         ]
         panels.add(f"<b>{heading}</b>", traces, xaxis, axis("expected loss"))
-    return panels.figure(height)
+    return panels.figure(height=440)

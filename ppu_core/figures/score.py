@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ppu_core.base.wording import percent
+from ppu_core.figures.common.histograms import histogram_traces
 from ppu_core.figures.common.lines import curve, guide, whiskers
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.style import (
@@ -19,7 +20,6 @@ from ppu_core.figures.common.style import (
     plain,
     title,
 )
-from ppu_core.figures.titanic import histogram_traces
 from ppu_core.scoring.diagnostics.costs import amount
 from ppu_core.scoring.diagnostics.performance import Performance
 from ppu_core.scoring.explanations.rows import Explanation
@@ -48,21 +48,21 @@ def coverage_chart(performance: Performance, height: int = 300) -> go.Figure:
     )
 
 
-def calibration_chart(performance: Performance, height: int = 300) -> go.Figure:
+def calibration_chart(performance: Performance) -> go.Figure:
     bins = performance.calibration()
     top = min(1.02, 1.05 * max(bins.stated.max(), bins.high.max(), 0.05))
     seen = curve(bins.stated, bins.observed, "held-out rows, 90% interval", BLUE, mode="markers")
     seen |= {"error_y": whiskers(bins.observed, bins.low, bins.high), "marker": {"size": 9}}
     return figure(
         [guide([0, 1], [0, 1], "perfect"), seen],
-        height,
+        300,
         title=title("Is the stated risk honest?"),
         xaxis=axis("stated risk", range=[-0.01, top], **_PERCENT),
         yaxis=axis("observed error", range=[-0.01, top], **_PERCENT),
     )
 
 
-def score_histograms(report: Report, height: int = 260) -> go.Figure:
+def score_histograms(report: Report) -> go.Figure:
     """Risk and novelty of the labelled rows, and of the new ones."""
     labelled, held_out = report.fitted.evidence.outcomes.rows, report.fitted.model.held_out.scores
     # The labelled rows' novelty is flat by definition.
@@ -77,7 +77,7 @@ def score_histograms(report: Report, height: int = 260) -> go.Figure:
         top = 100 if name == "novelty" else max(values.max() for values in groups.values())
         traces = histogram_traces(groups, np.linspace(0, top, 21), (GREY, ACCENT), name == "risk")
         panels.add(f"<b>{heading}</b>", traces, axis(), axis("share of rows", **_PERCENT))
-    return panels.figure(height)
+    return panels.figure(height=260)
 
 
 def slice_chart(groups: pd.DataFrame, max_error: float) -> go.Figure:
@@ -110,7 +110,7 @@ def slice_chart(groups: pd.DataFrame, max_error: float) -> go.Figure:
     return panels.figure(max(200, 110 + 24 * len(groups)))
 
 
-def cost_chart(costs: pd.DataFrame, max_error: float, height: int = 270) -> go.Figure:
+def cost_chart(costs: pd.DataFrame, max_error: float) -> go.Figure:
     """From `Report.expected_costs`. The lowest total and the present rate are marked."""
     places = np.arange(len(costs))
     bars: list[Trace] = [
@@ -129,7 +129,7 @@ def cost_chart(costs: pd.DataFrame, max_error: float, height: int = 270) -> go.F
     ]
     return figure(
         bars,
-        height,
+        270,
         title=title("Expected cost at each error rate"),
         barmode="stack",
         annotations=totals,
@@ -138,7 +138,7 @@ def cost_chart(costs: pd.DataFrame, max_error: float, height: int = 270) -> go.F
     )
 
 
-def push_chart(explanation: Explanation, class_names: list[str], height: int = 230) -> go.Figure:
+def push_chart(explanation: Explanation, class_names: list[str]) -> go.Figure:
     """A bar for each column that an explanation names, in the colour of the class it favours."""
     named, places = explanation.columns, np.arange(len(explanation.columns))
     look = {"type": "bar", "orientation": "h", "width": 0.4, "showlegend": True}
@@ -163,7 +163,7 @@ def push_chart(explanation: Explanation, class_names: list[str], height: int = 2
     reach = 1.05 * named.push.abs().max()
     return figure(
         bars,
-        height,
+        230,
         barmode="overlay",
         annotations=cells,
         margin={"l": 8, "r": 8, "t": 4, "b": 8},

@@ -38,7 +38,7 @@ def name_in_a_sentence(key: str) -> str:
     return label[0].lower() + label[1:] if len(label) > 1 else label
 
 
-def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 295) -> go.Figure:
+def sweep_curves(sweep: Sweep, runs: pd.DataFrame) -> go.Figure:
     """Each summary's mean over the seeds, in a band from their lowest to their highest."""
     [key], [labels], [line] = sweep.axes, value_labels(sweep), sweep.lines()
     if key == "sampling":
@@ -63,7 +63,7 @@ def sweep_curves(sweep: Sweep, runs: pd.DataFrame, height: int = 295) -> go.Figu
         ticks = axis(x_name, tickvals=places, ticktext=labels, range=[-0.3, len(labels) - 0.7])
         heading = _SHORT.get(name, SUMMARY.options[name])
         panels.add(f"<b>{heading}</b>", traces, ticks, axis(nticks=4))
-    return panels.figure(height, **({} if of_the_method else {"legend": {"x": 0.7, "y": 0.2}}))
+    return panels.figure(height=295, **({} if of_the_method else {"legend": {"x": 0.7, "y": 0.2}}))
 
 
 def sweep_table(sweep: Sweep, runs: pd.DataFrame, summary: str, height: int = 330) -> go.Figure:

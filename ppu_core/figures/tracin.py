@@ -15,13 +15,13 @@ from ppu_core.experiments.studies.tracin import (
     TracedPoint,
 )
 from ppu_core.figures.common import layers
+from ppu_core.figures.common.histograms import histogram_traces, score_bins
 from ppu_core.figures.common.lines import curve
 from ppu_core.figures.common.maps import score_limits, with_layers
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.scenes import Cell, Marker, Scene
 from ppu_core.figures.common.small_maps import score_cells
 from ppu_core.figures.common.style import ACCENT, BLUE, CONTOUR, GREY, PURPLE, axis, figure, title
-from ppu_core.figures.titanic import histogram_traces, score_bins
 
 _MAX_MARKED_STEPS = 11  # Longer curves have no room for a marker and a tick per step.
 

@@ -4,9 +4,9 @@ from scipy.special import softmax
 
 from ppu_core.experiments.engine.datasets import Dataset
 from ppu_core.experiments.engine.grids import Grid
+from ppu_core.figures.common.histograms import histogram_traces, shared_bins
 from ppu_core.figures.common.layers import MAX_POINTS_DRAWN, boundary_lines, point_layers
 from ppu_core.figures.common.style import plain
-from ppu_core.figures.titanic import histogram_traces, shared_bins
 
 GRID = Grid((-2, 2), (-1, 3), 81)
 

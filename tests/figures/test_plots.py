@@ -6,7 +6,7 @@ import pytest
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.figures.common.painting import painting
 from ppu_core.figures.common.plotly_maps import scene_figures
-from ppu_core.figures.common.plots import band, bars, line, plot
+from ppu_core.figures.common.plots import band, line, plot
 from ppu_core.figures.common.scenes import Axis, Cell, Scene
 from ppu_core.figures.common.style import BLUE, INK
 
@@ -35,13 +35,3 @@ def test_plotly_keeps_a_plots_shape_and_shows_its_text_as_typed():
     assert 4 / (100 * layout.yaxis.scaleratio) == pytest.approx(2)
     assert layout.xaxis.ticktext == ("&lt;b&gt;A", "B")
     assert "&lt;i&gt;90%" in layout.title.text
-
-
-def test_bars_stand_on_zero_and_skip_what_is_unknown():
-    vertices = bars([1, 3], [np.nan, 70], 1, BLUE).vertices
-    assert vertices[np.isfinite(vertices[:, 0])].tolist() == [
-        [2.5, 0],
-        [2.5, 70],
-        [3.5, 70],
-        [3.5, 0],
-    ]

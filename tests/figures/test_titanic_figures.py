@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 from ppu_core import Settings
 from ppu_core.experiments.studies.masking import MaskedSplit
 from ppu_core.experiments.studies.titanic import Masking
-from ppu_core.figures.titanic import histogram_traces, masking_histograms
+from ppu_core.figures.common.histograms import histogram_traces
+from ppu_core.figures.titanic import masking_histograms
 
 
 def test_a_histogram_outlines_each_bins_share_and_keeps_outliers_in_the_end_bins():

@@ -20,6 +20,7 @@ HELD_OUT_ROWS = 2000
 EVALUATION_ROWS = 1000  # Fewer, for studies that evaluate many runs.
 MAX_ROWS, MAX_CLASSES = 10_000, 7
 MIN_ROWS = 4
+AXIS_NAMES = ("x₁", "x₂")
 REFERENCE_ROWS = 1000
 
 _REFERENCE_SHARE = 0.25
@@ -61,7 +62,7 @@ class Dataset:
     y: Ints
     class_names: tuple[str, ...]
     toy: Toy | None = None
-    axis_names: tuple[str, str] = ("x₁", "x₂")
+    axis_names: tuple[str, str] = AXIS_NAMES
     scaling: Scaling = UNSCALED
     reference: Floats | None = None
     origin: TableOrigin | None = None

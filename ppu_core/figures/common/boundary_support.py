@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter, minimum_filter
 from scipy.spatial import KDTree
 
-from ppu_core.base.arrays import Bools, Floats, Ints
+from ppu_core.base.arrays import Bools, Floats, Ints, Scaling
 from ppu_core.experiments.engine.grids import Grid
 from ppu_core.experiments.engine.settings import Settings
 
@@ -43,7 +43,7 @@ def _supported(grid: Grid, members: Floats, X: Floats) -> Bools:
     found = _clear_changes(leaders, clears) | _clear_changes(leaders.T, clears.T).T
     supported = maximum_filter(found, 1 + 2 * max(1, round(_REACH * grid.resolution))).ravel()
 
-    spread = np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
+    spread = Scaling.of(X).scale
     doubtful = ~supported & (maximum_filter(leaders, 3) != minimum_filter(leaders, 3)).ravel()
     distance, _ = KDTree(X / spread).query(
         grid.points[doubtful] / spread, distance_upper_bound=_NEAR_DATA

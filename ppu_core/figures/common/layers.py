@@ -19,6 +19,7 @@ from ppu_core.figures.common.scenes import (
     Readout,
     Rgba,
     Scale,
+    css,
     on_background,
 )
 from ppu_core.figures.common.style import (
@@ -54,6 +55,11 @@ _SCORE_COLOURS = tuple(map(rgba, getattr(sequential, UNCERTAINTY_SCALE)))
 
 def score_scale(limits: Limits, unit: str, fit_key: str, in_footer: bool = False) -> Scale:
     return Scale(_SCORE_COLOURS, *limits, unit, fit_key, in_footer=in_footer)
+
+
+def bar_colours(scale: Scale) -> list[str]:
+    """As they look on a map, in CSS."""
+    return [css(on_background(colour, rgba(PAPER))) for colour in scale.colours]
 
 
 def image(values: Floats | Ints, scale: Scale) -> Image:

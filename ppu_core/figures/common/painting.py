@@ -12,7 +12,7 @@ import numpy as np
 
 from ppu_core.base.arrays import Floats
 from ppu_core.experiments.engine.grids import Grid
-from ppu_core.figures.common.layers import rgba
+from ppu_core.figures.common.layers import bar_colours
 from ppu_core.figures.common.scenes import (
     Axis,
     Cell,
@@ -24,12 +24,9 @@ from ppu_core.figures.common.scenes import (
     Lines,
     Marker,
     Rgba,
-    Scale,
     Scene,
     colour_bars,
-    css,
     legend,
-    on_background,
 )
 from ppu_core.figures.common.style import INK, PAPER
 
@@ -49,7 +46,7 @@ def painting(scene: Scene, readouts: bool = True) -> Json:
             "heading": cell.heading,
             "subheading": cell.subheading,
             "footer": cell.footer,
-            "strip": _bar_colours(cell.footer_scale) if cell.footer_scale else [],
+            "strip": bar_colours(cell.footer_scale) if cell.footer_scale else [],
             "message": cell.message,
             "ranges": [cell.grid.x_range, cell.grid.y_range],
             "precision": cell.grid.precision,
@@ -124,7 +121,7 @@ def _keys(cells: Sequence[Cell]) -> Json:
     bars = [
         {
             "title": scale.title,
-            "colours": _bar_colours(scale),
+            "colours": bar_colours(scale),
             "ticks": scale.log_ticks
             if scale.is_log
             else _ticks((scale.low, scale.high), _MAX_BAR_TICKS),
@@ -132,10 +129,6 @@ def _keys(cells: Sequence[Cell]) -> Json:
         for scale in colour_bars(cells)
     ]
     return {"bars": bars, "legend": list(map(vars, legend(cells)))}
-
-
-def _bar_colours(scale: Scale) -> list[str]:
-    return [css(on_background(colour, rgba(PAPER))) for colour in scale.colours]
 
 
 def _ticks(span: Limits, max_count: int) -> list[tuple[float, str]]:

@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ppu_core.base.arrays import Floats
-from ppu_core.figures.common.layers import NOWHERE, rgba
+from ppu_core.figures.common.layers import NOWHERE, bar_colours
 from ppu_core.figures.common.panels import Panels
 from ppu_core.figures.common.scenes import (
     Axis,
@@ -24,7 +24,6 @@ from ppu_core.figures.common.scenes import (
     colour_bars,
     css,
     legend,
-    on_background,
 )
 from ppu_core.figures.common.style import (
     GREY,
@@ -241,7 +240,7 @@ def legend_traces(cells: Sequence[Cell]) -> list[Trace]:
 
 
 def colour_bar(scale: Scale, **bar: Any) -> Trace:
-    colours = [css(on_background(colour, rgba(PAPER))) for colour in scale.colours]
+    colours = bar_colours(scale)
     marker = {"color": [scale.low], "colorscale": colours, "cmin": scale.low, "cmax": scale.high}
     if scale.is_log:
         shares, labels = zip(*scale.log_ticks, strict=True)

@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from ppu_core.base.arrays import Floats
 from ppu_core.experiments.engine.grids import Grid
-from ppu_core.figures.common.layers import NOWHERE
 from ppu_core.figures.common.scenes import Axis, Cell, Layer, Lines
 from ppu_core.figures.common.style import faded
 
@@ -38,10 +37,9 @@ def plot(
     Examples
     --------
     >>> from ppu_core.figures.common.scenes import Dots, Scene
-    >>> from ppu_core.figures.common.style import BLUE, GREY, INK
+    >>> from ppu_core.figures.common.style import BLUE, INK
     >>> x, y = np.array([0.25, 0.75]), np.array([40.0, 70.0])
     >>> layers = [
-    ...     bars(x, y, 0.4, GREY, "count"),
     ...     band(x, y - 5, y + 5, BLUE, "interval"),
     ...     line([0, 1], [0, 100], INK, "ideal", dotted=True),
     ...     Dots(points(x, y), BLUE, 0.012, "measured"),
@@ -73,12 +71,3 @@ def band(
     """The area between `low` and `high`, in a see-through shade of a hex colour."""
     outline = np.vstack([points(x, low), points(x, high)[::-1]])
     return Lines(outline, colour, 0, label, fill=faded(colour, alpha))
-
-
-def bars(
-    x: ArrayLike, heights: ArrayLike, width: float, colour: str, label: str = "", alpha: float = 0.8
-) -> Lines:
-    """Bars that stand on zero, centred on `x`, whose units `width` has. A NaN has no bar."""
-    corners = np.array([[-0.5, 0], [-0.5, 1], [0.5, 1], [0.5, 0], [np.nan, np.nan]])
-    outlines = [corners * (width, y) + (at, 0) for at, y in points(x, heights) if np.isfinite(y)]
-    return Lines(np.vstack([*outlines, NOWHERE]), colour, 0, label, fill=faded(colour, alpha))

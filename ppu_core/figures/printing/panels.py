@@ -7,12 +7,12 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from ppu_core.experiments.engine.datasets import AXIS_NAMES
 from ppu_core.figures.common.plotly_maps import cell_traces, legend_traces, named_ticks
 from ppu_core.figures.common.scenes import Axis, Cell, Scale, Scene, colour_bars, legend
 from ppu_core.figures.common.style import Trace
 from ppu_core.figures.printing.text import unmarked
 
-_TOY_AXES = ("x₁", "x₂")
 _MIN_MAP_WIDTH, _MIN_PLOT_WIDTH = 76, 108
 _CHART_ASPECT = 1.4
 _MIN_DOTTED_HEIGHT = 150  # On a smaller map, dots keep this map's size, or they would not print.
@@ -91,7 +91,7 @@ def parts_of(picture: Scene | go.Figure) -> Parts:
 
 def _scene_parts(scene: Scene) -> Parts:
     cells = _headed(scene)
-    named = replace(scene, axis_names=scene.axis_names or _TOY_AXES)
+    named = replace(scene, axis_names=scene.axis_names or AXIS_NAMES)
     axes = [named.axes_of(cell) for cell in cells]
     own_legends = scene.has_plots and any(legend([cell]) != legend(cells) for cell in cells)
     bars = [] if scene.has_axes else colour_bars(cells)
