@@ -47,7 +47,7 @@ def test_the_spread_maps_show_standard_deviations(grid, data):
 def test_the_spread_curves_cut_the_study_along_size_and_strength():
     sizes, strengths = np.arange(len(SIZES)), np.arange(len(STRENGTHS))
     reported = 100.0 * sizes[:, None, None] + 10 * strengths[:, None] + [1, 0, 5]
-    figure = spread_curves(Study([], reported, sizes + 0.5, sizes + 0.25), SIZES[3], STRENGTHS[1])
+    figure = spread_curves(Study(reported, sizes + 0.5, sizes + 0.25), SIZES[3], STRENGTHS[1])
     panels = (figure.data[:4], 100 * sizes + 10, sizes), (figure.data[4:], 300 + 10 * strengths, 3)
     for (band, mean, refitted, exact), lowest, size in panels:
         assert_allclose(band.y, [*lowest, *(lowest + 5)[::-1]])

@@ -81,7 +81,6 @@ class Trial:
 class Study:
     """Mean spreads at each of `SIZES`. `evidential` is (sizes, strengths, starts)."""
 
-    trials: list[Trial]
     evidential: Floats
     refitted: Floats
     bayesian: Floats | None
@@ -159,7 +158,6 @@ def study(
     )
     bayesian = np.array([dirichlet_spread(trial.posterior()) for trial in trials])
     return Study(
-        trials,
         np.array([dirichlet_spread(trial.concentration(points)).mean(axis=2) for trial in trials]),
         np.array([trial.refitted_spread(points).mean() for trial in trials]),
         bayesian if isinstance(source, Coin) else None,

@@ -16,6 +16,7 @@ from ppu_core.data.curves import CURVE, GAP, GROWTH, NOISE, REACH, CurveProblem
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.engine.settings import Settings
 from ppu_core.experiments.studies.explore.edits import ERASE, TRUE_LABELS, Edit
+from ppu_core.experiments.studies.explore.recipes import spelled_call
 from ppu_core.models.regression import regressors
 from ppu_core.models.regression.bands import Bands
 
@@ -177,7 +178,7 @@ class Regression:
         """Python that gives the same bands."""
         request = self.request
         keywords = request.options | {"random_state": request.settings["seed"]}
-        spelled = ", ".join(f"{name}={value!r}" for name, value in keywords.items())
+        call = spelled_call("regression_bands", [repr(request.model), "x", "y", "points"], keywords)
         lines = [
             "import numpy as np",
             "import ppu_core as ppu",
@@ -186,7 +187,7 @@ class Regression:
             f"y = np.array({self.rows.y.tolist()})",
             f"points = np.linspace({POINTS[0]:g}, {POINTS[-1]:g}, {len(POINTS)})",
             "",
-            f"bands = ppu.regression_bands({request.model!r}, x, y, points, {spelled})",
+            f"bands = {call}",
             f"z = {request.z!r}  # For bands that are meant to hold {request.level}%.",
             "print(bands.mean, z * bands.aleatoric, z * bands.epistemic)",
         ]

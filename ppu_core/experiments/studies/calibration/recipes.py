@@ -4,7 +4,7 @@ from ppu_core.base.streams import Stream
 from ppu_core.experiments.studies.calibration.forecasts import N_HELD_OUT, ShiftRequest
 from ppu_core.experiments.studies.calibration.sets import SetsRequest
 from ppu_core.experiments.studies.calibration.temperature import N_FITTING_ROWS, TemperatureRequest
-from ppu_core.experiments.studies.explore.recipes import plugin_lines
+from ppu_core.experiments.studies.explore.recipes import plugin_lines, spelled_call
 from ppu_core.models.classifiers import CLASSIFIERS, NETWORK
 
 
@@ -34,12 +34,11 @@ print("share of rows below the promise", (exact_coverage < {request.coverage}).m
 def _forecasts(request: ShiftRequest, n_calibration: int) -> str:
     settings, seed = request.settings, request.settings["seed"]
     options = settings.options(CLASSIFIERS[NETWORK]) | {"random_state": seed}
-    keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
     loading = "".join(f"{line}\n" for line in plugin_lines(settings.problem))
     return f"""import ppu_core as ppu
 
 {loading}toy = ppu.{settings.toy()!r}
-network = ppu.NeuralNet({keywords})
+network = {spelled_call("NeuralNet", [], options)}
 network.fit(*toy.sample({settings["n_samples"]}, random_state={seed}), classes=range(toy.n_classes))
 
 # The first n held-out rows calibrate. The others are shifted, and take their truth along.

@@ -1,19 +1,14 @@
 """The named quantities of the active-learning loop."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any
-
 import numpy as np
 
 from ppu_core.base.progress import Progress
 from ppu_core.experiments.engine.cache import StageCache
+from ppu_core.experiments.studies.claims.named import Quantities, computed
 from ppu_core.experiments.studies.course.active_learning import LoopRequest, run_loop
 
 
-def loop_quantities(
-    request: LoopRequest, stages: StageCache, progress: Progress
-) -> dict[str, Callable[[], Any]]:
+def loop_quantities(request: LoopRequest, stages: StageCache, progress: Progress) -> Quantities:
     """Accuracies have a value for each run, and the others one for each query."""
     loop, source = run_loop(request, stages, progress), request.source
     toy = source.toy
@@ -25,5 +20,4 @@ def loop_quantities(
         "from_centre": np.hypot(*(queries - source.X.mean(axis=0)).T),
     }
     # Only when asked for, since a plug-in's problem may not know its true probabilities.
-    truth: dict[str, Callable[[], Any]] = {"truth": lambda: toy.posterior(queries).max(axis=1)}
-    return {name: partial(np.asarray, values) for name, values in found.items()} | truth
+    return computed(found) | {"truth": lambda: toy.posterior(queries).max(axis=1)}

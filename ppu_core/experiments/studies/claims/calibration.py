@@ -1,22 +1,12 @@
 """The named quantities of the calibration page's two views."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
-from functools import partial
-from typing import Any
-
-import numpy as np
 
 from ppu_core.base.progress import Progress
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.studies.calibration.sets import SetsRequest, run_sets
 from ppu_core.experiments.studies.calibration.temperature import TemperatureRequest, run_reliability
-
-Quantities = Mapping[str, Callable[[], Any]]
-
-
-def _named(values: dict[str, Any]) -> Quantities:
-    return {name: partial(np.asarray, value) for name, value in values.items()}
+from ppu_core.experiments.studies.claims.named import Quantities, computed
 
 
 def temperature_quantities(
@@ -31,13 +21,13 @@ def temperature_quantities(
         "confidence": found.on_map.proba.max(axis=1),
         "truth": found.on_map.truth.max(axis=1),
     }
-    return _named(asdict(found.scores) | others | {"fitted_temperature": found.fitted} | maps)
+    return computed(asdict(found.scores) | others | {"fitted_temperature": found.fitted} | maps)
 
 
 def set_quantities(request: SetsRequest, stages: StageCache, progress: Progress) -> Quantities:
     """`coverage` has a value for each split, and `class_coverage` a mean for each class."""
     found = run_sets(request, stages, progress)
-    return _named(
+    return computed(
         {
             "coverage": found.overall,
             "coverage_spread": found.overall.std(),

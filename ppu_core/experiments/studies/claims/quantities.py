@@ -3,7 +3,7 @@
 Each comes from the study that draws the picture, and is computed only when a claim names it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache, partial, singledispatch
 from typing import Any
 
@@ -21,6 +21,7 @@ from ppu_core.experiments.engine.requests import MapRequest
 from ppu_core.experiments.studies import compare, decomposition, evidential, titanic, tracin
 from ppu_core.experiments.studies.claims.active_learning import loop_quantities
 from ppu_core.experiments.studies.claims.calibration import set_quantities, temperature_quantities
+from ppu_core.experiments.studies.claims.named import Quantities
 from ppu_core.experiments.studies.claims.regression import regression_quantities
 from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_details, run_maps
 from ppu_core.experiments.studies.map_tables import UNCERTAINTY
@@ -32,8 +33,6 @@ from ppu_core.measures.probabilities import FLOOR, floored
 from ppu_core.measures.second_order import PART
 from ppu_core.measures.trust import STATES
 from ppu_core.models.neural.evidential import dirichlet_spread
-
-Quantities = Mapping[str, Callable[[], Any]]
 
 
 def look_up_in(request: object, stages: StageCache, progress: Progress) -> Callable[[str], Any]:

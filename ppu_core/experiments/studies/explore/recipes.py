@@ -40,12 +40,14 @@ def recipe(shown: Landscape, sampling: str) -> str:
         *scaled,
         "",
         "ensemble = "
-        + _call("Ensemble", [repr(settings.classifier.name)], ensemble | {"random_state": seed}),
+        + spelled_call(
+            "Ensemble", [repr(settings.classifier.name)], ensemble | {"random_state": seed}
+        ),
         f"ensemble.fit_fresh(toy, {size})" if fresh else f"ensemble.fit(X, y, {classes})",
         "proba = ensemble.member_proba(points)  # (members, points, classes)",
     ]
     if "network" in method.needs:
-        network = _call("NeuralNet", [], options | {"random_state": seed})
+        network = spelled_call("NeuralNet", [], options | {"random_state": seed})
         lines += [f"network = {network}", f"network.fit(X, y, {classes})"]
     lines.append(f"scores = {_score(settings, data.n_classes, 'points', 'proba')}")
     if settings["percentile"]:
@@ -72,17 +74,19 @@ def plugin_lines(*used: Declaration) -> list[str]:
 def _score(settings: Settings, n_classes: int, points: str, proba: str) -> str:
     method, options = settings.method, settings.options(settings.method)
     if method.needs == ("proba",):
-        return _call("uncertainty", [repr(method.name), proba], options)
+        return spelled_call("uncertainty", [repr(method.name), proba], options)
     if "estimated_truth" in method.needs:
         keywords = {"classes": range(n_classes), "random_state": settings["seed"]}
-        return _call(method.function, [proba, "X", "y", points], keywords) + f".{method.name}"
+        return (
+            spelled_call(method.function, [proba, "X", "y", points], keywords) + f".{method.name}"
+        )
     named = {"points": points, "proba": proba}
     inputs = [f"{need}={named.get(need, need)}" for need in method.needs if need != "progress"]
     if method.is_plugin:
-        return _call("uncertainty", [repr(method.name), *inputs], options)
-    return _call(method.name, inputs, options) + ".mean(axis=1)" * method.per_label
+        return spelled_call("uncertainty", [repr(method.name), *inputs], options)
+    return spelled_call(method.name, inputs, options) + ".mean(axis=1)" * method.per_label
 
 
-def _call(function: str, arguments: list[str], keywords: Mapping[str, Any]) -> str:
+def spelled_call(function: str, arguments: list[str], keywords: Mapping[str, Any]) -> str:
     spelled = [*arguments, *(f"{name}={value!r}" for name, value in keywords.items())]
     return f"ppu.{function}({', '.join(spelled)})"

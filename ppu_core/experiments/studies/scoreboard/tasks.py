@@ -214,9 +214,8 @@ def task_work(task: Task, source: Source, methods: Methods, settings: Settings) 
         scored = settings | method.changes
         members = scored.classifier.name, scored.sampling.name
         if members in trained and not (task.queries or task.is_timed):
-            scored |= {
-                "n_members": N_MEMBERS.low
-            }  # They are cached by now, and cost next to nothing.
+            # They are cached by now, and cost next to nothing.
+            scored |= {"n_members": N_MEMBERS.low}
         if "proba" in method.needs:
             trained.add(members)
         jobs.append(
