@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ppu_core.base.arrays import Floats, Ints
+from ppu_core.base.arrays import Bools, Floats, Ints
 
 
 def linked_groups(n_rows: int, first: Ints, second: Ints) -> Ints:
@@ -21,6 +21,11 @@ def join_groups(first: Ints, second: Ints) -> Ints:
     """Ids from 0, shared by rows that are linked through either grouping."""
     offset = first.max() + 1
     return pd.factorize(linked_groups(offset + second.max() + 1, first, offset + second)[first])[0]
+
+
+def set_apart(groups: Ints, alone: Bools) -> Ints:
+    """Ids from 0, with each row that is `alone` in a group of its own."""
+    return pd.factorize(np.where(alone, -1 - np.arange(len(groups)), groups))[0]
 
 
 def first_of_each(groups: Ints, rows: Ints) -> Ints:

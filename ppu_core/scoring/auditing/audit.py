@@ -10,7 +10,7 @@ import pandas as pd
 
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.errors import InputError
-from ppu_core.base.groups import effective_size, join_groups
+from ppu_core.base.groups import effective_size, join_groups, set_apart
 from ppu_core.base.wording import counted, listed, quoted
 from ppu_core.scoring.auditing.joining import Join
 from ppu_core.scoring.auditing.sampling import labels_depend_on, sampling_cautions
@@ -183,22 +183,18 @@ def _true_labels(
     join = Join.of(*(side.text(side.require(key, "to join by")) for side in (table, source)))
     notes += [*(f"Labels: {note}" for note in source.attrs.get("notes", ())), *join.notes]
     classes, codes = stored.with_labels(column.iloc[join.used])
-    return classes, join.to_scored(codes, NO_LABEL), _blanks_apart(join.scored)
+    return classes, join.to_scored(codes, NO_LABEL), set_apart(join.scored, join.scored < 0)
 
 
 def _with_group(table: StoredTable, name: Hashable, related: Ints | None, notes: list[str]) -> Ints:
     cells = table.text(table.require(name, "to group by"))
-    ids = _blanks_apart(pd.factorize(cells.where(cells != ""))[0])
+    ids = set_apart(pd.factorize(cells)[0], (cells == "").to_numpy())
     ids = ids if related is None else join_groups(related, ids)
     notes.append(
         f"Rows with the same {quoted(cells.name)} are not independent, so "
         f"{counted(len(ids), 'row')} count as {effective_size(ids):,.0f}."
     )
     return ids
-
-
-def _blanks_apart(ids: Ints) -> Ints:
-    return np.where(ids < 0, ids.max() + 1 + np.arange(len(ids)), ids)
 
 
 def _allow_for_new_classes(classes: Labels, n_known: int, truth: Ints, limits: Floats) -> list[str]:

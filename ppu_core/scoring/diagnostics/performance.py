@@ -40,6 +40,26 @@ def share(flags: Bools) -> float:
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """A share, with its 90% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, among: Outcomes, flags: Bools) -> "Estimate":
+        found = among.share(flags)
+        low, high = clopper_pearson_interval(np.array(found), np.array(among.effective_size))
+        return cls(found, float(low), float(high))
+
+    def __str__(self) -> str:
+        if np.isnan(self.value):
+            return "unknown"
+        return f"{self.value:.0%} ({self.low:.0%} to {self.high:.0%})"
+
+
+@dataclass(frozen=True)
 class Performance:
     """How labelled rows fare when those that `threshold` admits are accepted."""
 
@@ -96,10 +116,8 @@ class Performance:
         bins = np.digitize(self.outcomes.risk, _RISK_BINS[1:-1])
         rows = []
         for part in (self.outcomes[bins == number] for number in np.unique(bins)):
-            low, high = clopper_pearson_interval(
-                np.array(share(part.wrong)), np.array(part.effective_size)
-            )
-            rows.append((part.risk.mean(), share(part.wrong), float(low), float(high), len(part)))
+            error = Estimate.of(part, part.wrong)
+            rows.append((part.risk.mean(), error.value, error.low, error.high, len(part)))
         return pd.DataFrame(rows, columns=["stated", "observed", "low", "high", "rows"])
 
     def classes(self) -> pd.DataFrame:

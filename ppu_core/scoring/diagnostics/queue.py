@@ -8,9 +8,9 @@ import pandas as pd
 
 from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.errors import InputError
-from ppu_core.measures.evaluation.risk_coverage import clopper_pearson_interval
 from ppu_core.scoring.decisions.outcomes import Outcomes
 from ppu_core.scoring.decisions.reasons import Reason
+from ppu_core.scoring.diagnostics.performance import Estimate
 from ppu_core.scoring.external.reading import class_codes
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.scored_table import stated_proba
@@ -29,26 +29,6 @@ _DOUBTS = (
 )
 
 _MIN_EVALUATION_ROWS = 20
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A share, with its 90% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, among: Outcomes, flags: np.ndarray) -> "Estimate":
-        share = among.share(flags)
-        low, high = clopper_pearson_interval(np.array(share), np.array(among.effective_size))
-        return cls(share, float(low), float(high))
-
-    def __str__(self) -> str:
-        if np.isnan(self.value):
-            return "unknown"
-        return f"{self.value:.0%} ({self.low:.0%} to {self.high:.0%})"
 
 
 @dataclass(frozen=True)

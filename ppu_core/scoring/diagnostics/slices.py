@@ -10,8 +10,7 @@ from ppu_core.base.arrays import Ints
 from ppu_core.measures.evaluation.risk_coverage import clopper_pearson_upper
 from ppu_core.scoring.diagnostics.breaches import bounds
 from ppu_core.scoring.diagnostics.grouping import grouping, has_ranges
-from ppu_core.scoring.diagnostics.performance import Performance
-from ppu_core.scoring.diagnostics.queue import Estimate
+from ppu_core.scoring.diagnostics.performance import Estimate, Performance
 from ppu_core.tables.names import match_names, require_name
 from ppu_core.tables.parse.table import ParsedTable
 

@@ -15,8 +15,8 @@ Settle = Callable[[str, Style, Style, str | None], tuple[Style, str]]
 def settle_decimal_separator(
     example: str, table: Style, known: Style, separator: str | None
 ) -> tuple[Style, str]:
-    # A workbook's numbers never have decimal commas, and a comma-separated file's rarely do.
     """Choose the decimal separator for a value like `1.234`."""
+    # A workbook's numbers never have decimal commas, and a comma-separated file's rarely do.
     is_point = "." in example and (separator == "" or (separator == "," and not table.decimal))
     if decimal := "." if is_point else table.decimal:
         return Style(decimal=decimal), ""
@@ -29,8 +29,8 @@ def settle_decimal_separator(
 def settle_thousands(
     example: str, table: Style, known: Style, separator: str | None
 ) -> tuple[Style, str]:
-    # Among stored numbers, only text can end in a zero, and so have thousands.
     """Choose the decimal separator for a value like `1.200`, which seems to have thousands."""
+    # Among stored numbers, only text can end in a zero, and so have thousands.
     if separator == "" and not example.endswith("0"):
         return settle_decimal_separator(example, table, known, separator)
     decimal = "," if "." in example else "."

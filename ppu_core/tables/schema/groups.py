@@ -1,10 +1,9 @@
 """Which rows of a table form a group, and so must stay on one side of any split."""
 
 import numpy as np
-import pandas as pd
 
 from ppu_core.base.arrays import Floats, Ints
-from ppu_core.base.groups import first_of_each, join_groups
+from ppu_core.base.groups import first_of_each, join_groups, set_apart
 from ppu_core.tables.parse.columns import Features
 from ppu_core.tables.schema.near_copies import Link, find_link
 from ppu_core.tables.schema.preparing import LabelledTable
@@ -50,4 +49,4 @@ def _copy_ids(features: Features) -> Ints:
     coincide = (by_chance >= _BY_CHANCE * sizes) | (
         sizes > max(_MIN_COMMONPLACE_ROWS, _COMMONPLACE * n_rows)
     )
-    return pd.factorize(np.where(coincide, -1 - np.arange(n_rows), ids))[0]
+    return set_apart(ids, coincide)

@@ -23,6 +23,7 @@ _MAX_SPELLINGS = 50  # Per class.
 _MAX_FRACTIONAL_CLASSES = 20
 _MAX_CLASSES_PER_ROW = 0.8
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?")
+_TRUTH = TRUTH | {"0": 0, "1": 1}
 _SUBSECTION = re.compile(r"\.[1-9]")
 
 
@@ -57,13 +58,9 @@ class Labels:
     def match(self, column: pd.Series) -> Codes:
         """Another column's labels as these codes, or NO_LABEL or UNSEEN_LABEL."""
         known = dict.fromkeys(map(spelling_key, MISSING_WORDS), NO_LABEL)
-        truths = [
-            TRUTH.get(key, {"0": 0, "1": 1}.get(key)) for key in self.keys[: self.codes.max() + 1]
-        ]
+        truths = [_TRUTH.get(key) for key in self.keys[: self.codes.max() + 1]]
         if truths in ([0, 1], [1, 0]):
-            known |= {
-                word: truths.index(truth) for word, truth in (TRUTH | {"0": 0, "1": 1}).items()
-            }
+            known |= {word: truths.index(truth) for word, truth in _TRUTH.items()}
         known |= {key: code for code, key in enumerate(self.keys)}
         cells = Cells.of(column)
         codes = [

@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 from scipy.special import bdtr
 
 from ppu_core.base.arrays import Bools, Floats, Ints
-from ppu_core.base.groups import linked_groups
+from ppu_core.base.groups import linked_groups, set_apart
 from ppu_core.tables.parse.columns import Column, Features
 
 MAX_GROUP_ROWS = 100
@@ -66,8 +66,7 @@ class Link:
             _, near = KDTree(points).query(points, _N_LINKED, distance_upper_bound=1, workers=-1)
             rows, ranks = np.nonzero(near < len(points))
             ids = linked_groups(len(points), rows, near[rows, ranks])
-        too_common = np.bincount(ids)[ids] > MAX_GROUP_ROWS
-        return pd.factorize(np.where(too_common, -1 - np.arange(len(ids)), ids))[0]
+        return set_apart(ids, np.bincount(ids)[ids] > MAX_GROUP_ROWS)
 
 
 def find_link(features: Features, y: Ints) -> Link | None:

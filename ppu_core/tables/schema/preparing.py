@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.stats import binom
 
+from ppu_core.base.arrays import Ints
+from ppu_core.base.groups import set_apart
 from ppu_core.tables.cells import MISSING_WORDS, Cells
 from ppu_core.tables.names import require_name
 from ppu_core.tables.parse.columns import Column, Features
@@ -44,7 +45,7 @@ class LabelledTable:
     target: str
     labels: Labels
     features: Features
-    column_groups: NDArray[np.intp] | None
+    column_groups: Ints | None
     profile: tuple[ColumnProfile, ...]
     texts: tuple[TextModel, ...] = ()
 
@@ -132,12 +133,11 @@ def _is_unfilled(before: Column, now: Column, is_leaking: bool) -> bool:
     return bool(1 - new.mean() <= most_filled and by_chance < _BY_CHANCE)
 
 
-def group_column_ids(column: pd.Series) -> NDArray[np.intp]:
+def group_column_ids(column: pd.Series) -> Ints:
     """An id per row, from the text, since long identifiers collide as floats.
 
     A blank is a group of one.
     """
     cells = Cells.of(column)
     ids = pd.factorize(cells.keys().to_pandas())[0][cells.codes]
-    blank = cells.among(MISSING_WORDS)[cells.codes]
-    return pd.factorize(np.where(blank, -1 - np.arange(len(ids)), ids))[0]
+    return set_apart(ids, cells.among(MISSING_WORDS)[cells.codes])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ppu_core.base.arrays import Ints
-from ppu_core.base.groups import join_groups, linked_groups
+from ppu_core.base.groups import join_groups, linked_groups, set_apart
 from ppu_core.tables.parse.columns import Column
 from ppu_core.tables.text.hashing import TEXTS_PER_CHUNK, hashed_words
 
@@ -22,8 +22,7 @@ _SEED = 0  # Fixed, so that a table always gets the same groups.
 def join_copied_texts(groups: Ints, column: Column, near_among: Ints) -> Ints:
     """The groups, joined where they share a text, or where rows `near_among` nearly do."""
     is_copy = ~column.missing() & (groups_sharing(column.values, groups) < _MIN_PHRASE_GROUPS)
-    ids = np.where(is_copy, column.values, -1 - np.arange(len(groups)))
-    groups = join_groups(groups, pd.factorize(ids)[0])
+    groups = join_groups(groups, set_apart(column.values, ~is_copy))
     rows = near_among[is_copy[near_among]]
     if not len(rows):
         return groups
