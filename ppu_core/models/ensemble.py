@@ -269,8 +269,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):
         return {"dtype": None, "ensure_all_finite": False, "accept_sparse": "csr"}
 
     def _seeds(self) -> np.ndarray:
-        with as_input_errors():
-            seeds = member_seeds(self.random_state, N_MEMBERS.check(self.n_members))
+        seeds = member_seeds(self.random_state, N_MEMBERS.check(self.n_members))
         earlier = self._earlier()
         # None and a RandomState give other seeds each time, although the setting is the same.
         if earlier and earlier.random_state is self.random_state:

@@ -8,7 +8,9 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from ppu_core.base.arrays import Bools, Floats, Ints
+from ppu_core.base.errors import InputError
 from ppu_core.base.streams import Stream
+from ppu_core.models.validation import as_input_errors
 
 
 class Generator(Protocol):
@@ -97,7 +99,10 @@ class Resamples:
 
 
 def member_seeds(random_state: Any, n_members: int) -> Ints:
-    return check_random_state(random_state).randint(2**31 - 1, size=n_members)
+    if isinstance(random_state, bool):
+        raise InputError(f"random_state must be a whole number, not {random_state}.")
+    with as_input_errors():
+        return check_random_state(random_state).randint(2**31 - 1, size=n_members)
 
 
 def resample(

@@ -167,3 +167,8 @@ def test_a_gpu_agrees_with_the_cpu():
 
     for on_gpu, on_cpu in zip(results("cuda"), results("cpu"), strict=True):
         assert on_gpu == pytest.approx(on_cpu, rel=0.02, abs=0.02)
+
+
+def test_true_is_no_seed():
+    with pytest.raises(InputError, match="random_state must be a whole number"):
+        Ensemble("knn", 2, random_state=True).fit([[0.0], [1.0]], [0, 1])

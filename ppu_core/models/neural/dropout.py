@@ -104,10 +104,7 @@ def _masked_logits(copies: ModuleCopies, rows: Tensor, seed: int) -> Tensor:
         masked.append(layer)
         return output * output.new_tensor(dropout_mask(rng, shape, layer.p))
 
-    hooks = [layer.register_forward_hook(drop) for layer in _dropout_layers(copies.module)]
-    logits = copies.run(rows)
-    for hook in hooks:
-        hook.remove()
+    logits = copies.run_with_hook(rows, _dropout_layers(copies.module), drop)
     if not masked:
         raise InputError(
             "In evaluation mode, the module runs no nn.Dropout, Dropout1d, Dropout2d or Dropout3d "

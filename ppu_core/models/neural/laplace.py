@@ -127,22 +127,17 @@ def _with_ones(inputs: Floats, width: int) -> Floats:
 
 def _last_linear(copies: ModuleCopies, rows: Tensor) -> tuple[str, nn.Linear]:
     """The layer whose outputs are the logits, or differ from them as a log-softmax does."""
-    ran: list[tuple[str, nn.Linear, Tensor]] = []
+    ran: list[tuple[nn.Linear, Tensor]] = []
 
-    def note(name: str, layer: nn.Linear, _: Any, output: Tensor) -> None:
-        ran.append((name, layer, output.clone()))
+    def note(layer: nn.Linear, _: Any, output: Tensor) -> None:
+        ran.append((layer, output.clone()))
 
-    linear = [
-        (n, layer) for n, layer in copies.module.named_modules() if isinstance(layer, nn.Linear)
-    ]
-    hooks = [layer.register_forward_hook(partial(note, name)) for name, layer in linear]
-    proba = copies.run(rows).softmax(dim=1)
-    for hook in hooks:
-        hook.remove()
-    for name, layer, output in ran[-1:]:
+    names = {layer: n for n, layer in copies.module.named_modules() if isinstance(layer, nn.Linear)}
+    proba = copies.run_with_hook(rows, names, note).softmax(dim=1)
+    for layer, output in ran[-1:]:
         logits = torch.cat([0 * output, output], dim=-1) if layer.out_features == 1 else output
         if logits.shape == proba.shape and torch.allclose(logits.softmax(dim=1), proba, atol=1e-4):
-            return name, layer
+            return names[layer], layer
     raise InputError("Laplace needs a module whose logits come straight from an nn.Linear layer.")
 
 

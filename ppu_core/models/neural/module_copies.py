@@ -1,8 +1,8 @@
 """Copies of a user's torch module, in the layout that `copies` describes."""
 
 import copy
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -138,6 +138,15 @@ class ModuleCopies:
         with self._as_input_error("cannot take these points"):
             return self._per_class(self.module(rows), rows)
 
+    def run_with_hook(
+        self, rows: Tensor, layers: Iterable[nn.Module], hook: Callable[..., Any]
+    ) -> Tensor:
+        """As `run`, with `hook(layer, inputs, output)` called after each of `layers`."""
+        with ExitStack() as hooks:
+            for layer in layers:
+                hooks.enter_context(layer.register_forward_hook(hook))
+            return self.run(rows)
+
     def _per_class(self, output: Any, rows: Tensor) -> Tensor:
         """(rows, classes). A lone logit is the log odds of the second of two classes."""
         numbers = isinstance(output, Tensor) and output.is_floating_point()
@@ -171,10 +180,7 @@ class ModuleCopies:
         def note(layer: nn.Module, _: Any, output: Any) -> None:
             self._ran.append((layer, output.numel() if isinstance(output, Tensor) else 0))
 
-        hooks = [layer.register_forward_hook(note) for layer in self.module.modules()]
-        again = self.run(self._tensor(first, "points"))
-        for hook in hooks:
-            hook.remove()
+        again = self.run_with_hook(self._tensor(first, "points"), self.module.modules(), note)
         if _differ(logits, again):
             raise InputError(f"The {self._kind} is random in evaluation mode. Turn that off.")
         self.classes = np.arange(logits.shape[1])

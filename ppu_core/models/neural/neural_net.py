@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ppu_core.base.arrays import Floats, Ints
-from ppu_core.base.errors import InputError
+from ppu_core.base.arrays import Floats
 from ppu_core.base.progress import Progress, silent
 from ppu_core.models.neural.networks import (
     EPOCHS,
@@ -22,7 +21,7 @@ from ppu_core.models.neural.networks import (
     fit_networks,
 )
 from ppu_core.models.resamples import Resamples, member_seeds, resample
-from ppu_core.models.validation import as_input_errors, encode_labels, validated
+from ppu_core.models.validation import encode_labels, validated
 
 
 class NeuralNet(ClassifierMixin, BaseEstimator):
@@ -124,7 +123,7 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
         """
         X, y = validated(self, X, y, dtype=np.float64)
         self.classes_, codes = encode_labels(y, classes)
-        whole = resample(X, codes, self.classes_, self._seeds())
+        whole = resample(X, codes, self.classes_, member_seeds(self.random_state, 1))
         self.network_ = self._train(whole, progress)
         return self
 
@@ -208,12 +207,6 @@ class NeuralNet(ClassifierMixin, BaseEstimator):
     def _train(self, whole: Resamples, progress: Progress) -> Networks:
         options = {p.name: p.check(getattr(self, p.name)) for p in NETWORK_PARAMETERS}
         return fit_networks(whole, progress, device=self.device, **options)
-
-    def _seeds(self) -> Ints:
-        if isinstance(self.random_state, bool):
-            raise InputError(f"random_state must be a whole number, not {self.random_state}.")
-        with as_input_errors():
-            return member_seeds(self.random_state, 1)
 
     def _points(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)

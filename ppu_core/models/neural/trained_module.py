@@ -28,14 +28,8 @@ def checked_copy(module: nn.Module, resamples: Resamples, device: str | None) ->
 def _check_logits(copies: ModuleCopies, rows: Tensor) -> None:
     """Probabilities would go through a second softmax, and silently come out near even."""
     squashed: list[Tensor] = []
-    hooks = [
-        layer.register_forward_hook(lambda _, given, output: squashed.append(output))
-        for layer in copies.module.modules()
-        if isinstance(layer, nn.Sigmoid)
-    ]
-    outputs = copies.run(rows)
-    for hook in hooks:
-        hook.remove()
+    sigmoids = [layer for layer in copies.module.modules() if isinstance(layer, nn.Sigmoid)]
+    outputs = copies.run_with_hook(rows, sigmoids, lambda _, given, output: squashed.append(output))
     if not outputs.isfinite().all():
         raise InputError("The module gives NaN or infinity for rows of X. Did training diverge?")
     rounding = outputs.shape[1] * torch.finfo(torch.float32).eps + torch.finfo(outputs.dtype).eps
