@@ -25,7 +25,6 @@ from ppu_core.tables.schema.roles import Names, as_names
 _WIDTH = 680  # Pixels. A chart is drawn once, so it has the width of a printed page.
 _MAX_MATRIX_CLASSES, _MAX_CONFUSIONS = 10, 20
 _MAX_CHOSEN_COLUMNS = 4
-_MIN_GROUP_ROWS = 10  # The name of a smaller group could be one person's.
 
 
 def report_html(report: Report, by: Names = ()) -> str:
@@ -48,7 +47,7 @@ def report_html(report: Report, by: Names = ()) -> str:
         histograms=score_histograms(report),
         group_rows=summary.breakdown_rows(report),
         groups=list(_groups(report, by)),
-        min_group_rows=_MIN_GROUP_ROWS,
+        min_group_rows=summary.MIN_NAMED_ROWS,
         tables=_tables(report),
         settings={name: _setting(value) for name, value in asdict(report.job).items()},
         versions=versions(),
@@ -125,7 +124,7 @@ def _groups(report: Report, by: Names) -> Iterator[tuple[str, go.Figure | None, 
     chosen = [name for name in names if not summary.is_private(report, name)]
     for name in dict.fromkeys([*map(str, as_names(by)), *chosen[:_MAX_CHOSEN_COLUMNS]]):
         groups = report.by_column(name)
-        large = groups[groups.rows >= _MIN_GROUP_ROWS]
+        large = groups[groups.rows >= summary.MIN_NAMED_ROWS]
         chart = slice_chart(large, report.job.max_error) if len(large) else None
         yield name, chart, len(groups) - len(large)
 

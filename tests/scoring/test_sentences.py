@@ -104,3 +104,11 @@ def test_a_weak_group_in_a_private_column_is_said_without_its_value(table, optio
     assert summary.weak_spots(report)[0].startswith(f"In one group of {where}, ")
     assert "Secret" not in report.summary() + report.to_html()
     assert "Secret" in report.to_html(by="clinic")
+
+
+def test_a_weak_group_that_could_be_one_person_is_not_named(report, new):
+    few = np.isin(np.arange(len(new)), np.flatnonzero(report.score(new).accepted)[:8])
+    scored = report.score(flipped(new.assign(seen_by=np.where(few, "Ann Lee", "Others")), few))
+    assert scored.weak_groups.group.tolist()[0] == "Ann Lee"
+    assert "In one small group of 'seen_by', " in scored.summary()
+    assert "Ann Lee" not in scored.to_html()

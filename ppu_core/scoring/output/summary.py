@@ -12,6 +12,7 @@ from ppu_core.tables.names import match_names
 if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
 
+MIN_NAMED_ROWS = 10  # The name of a smaller group could be one person's.
 _LITTLE = 0.5  # Of the rows.
 
 
@@ -152,7 +153,7 @@ def breakdown_rows(report: "Report") -> str:
 def weak_spots(report: "Report", most: int = 3) -> list[str]:
     rows = "accepted new rows" if report.new_performance else "accepted rows"
     return [
-        f"{_where(report, weak.column, weak.group)}, {weak.accepted_error:.0%} of "
+        f"{_where(report, weak)}, {weak.accepted_error:.0%} of "
         f"{rows} are wrong, above the {percent(report.job.max_error)} allowed overall."
         for weak in report.weak_groups.head(most).itertuples()
     ]
@@ -163,13 +164,16 @@ def is_private(report: "Report", column: str) -> bool:
     return bool(match_names([*report.job.withhold, *report.job.ignore], [column]))
 
 
-def _where(report: "Report", column: Any, group: Any) -> str:
+def _where(report: "Report", weak: Any) -> str:
     """A broken rate is always said, since to hide it would flatter the promise."""
+    column = weak.column
     if match_names(report.job.withhold, [column]):
         return "In one group of a withheld column"
     if is_private(report, column):
         return f"In one group of the ignored column {quoted(column)}"
-    return f"Where {quoted(column)} is {quoted(group)}"
+    if weak.rows < MIN_NAMED_ROWS:
+        return f"In one small group of {quoted(column)}"
+    return f"Where {quoted(column)} is {quoted(weak.group)}"
 
 
 def notes(report: "Report") -> list[str]:
