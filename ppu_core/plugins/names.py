@@ -21,6 +21,7 @@ _MAX_LABEL = 60
 # A method's scores become the column `ppu_NAME` of a scored table, which must not replace another.
 _COLUMNS = re.compile(
     r"prediction|(error|flip)_risk|novelty|decision|reason|set|label_doubt|(p|why)_.*"
+    r"|rank|unsure|suggested_label"
 )
 
 

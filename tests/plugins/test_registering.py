@@ -152,7 +152,16 @@ def test_a_parameter_starts_at_its_default_and_travels_in_a_link(spec, default, 
     [
         *(
             (lambda name=name: ppu.register_method(name, spread), "built-in name")
-            for name in ("bregman", "knn", "moons", "random", "iris", "dropout", "error_risk")
+            for name in (
+                "bregman",
+                "knn",
+                "moons",
+                "random",
+                "iris",
+                "dropout",
+                "error_risk",
+                "rank",
+            )
         ),
         (lambda: ppu.register_method("a.b", spread), "Start with a letter"),
         (lambda: ppu.register_method("a", spread, label="Flip risk"), "has the label"),
