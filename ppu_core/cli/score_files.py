@@ -85,7 +85,8 @@ def score_files(
         report = make_report(training, fresh, portion(progress, 0, 0.9))
         queue = report.queue() if job.focus else None
         slices = {name: report.by_column(name) for name in by}
-        _write(report, report.rows, None, new or table, out, portion(progress, 0.9, 1))
+        rows = report.some_rows(slice(None), portion(progress, 0.9, 0.95))
+        _write(report, rows, None, new or table, out, portion(progress, 0.95, 1))
         if queue and queue_out:
             _write(report, queue.rows, queue.places, new or table, queue_out)
         if report_out:
@@ -96,7 +97,7 @@ def score_files(
         write_file(save_settings, lambda file: file.write(report.job.to_json().encode()))
 
     say(*_preview(report), "", *_results(report), "", f"Wrote {out}")
-    if out.suffix.lower() == ".csv" and (note := guard_note(report.rows, report.table.source)):
+    if out.suffix.lower() == ".csv" and (note := guard_note(rows, report.table.source)):
         say(note)
     if report_out:
         say(f"Wrote {report_out}")

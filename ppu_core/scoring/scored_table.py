@@ -44,6 +44,11 @@ class ScoredTable:
         """Whether each row is one of a new table, and has a label."""
         return has_label(self.new) if self.new else np.zeros(len(self.scores.risk), bool)
 
+    @property
+    def is_shifted(self) -> bool:
+        """Whether the rows to score were found to differ from the labelled ones."""
+        return self.batch is not None and self.batch.adjustment.is_shifted
+
     def place_in_batch(self, row: int) -> int | None:
         """None for a row that was trained on."""
         places = np.flatnonzero(self.batch_rows == row)

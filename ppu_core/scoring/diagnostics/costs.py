@@ -64,7 +64,7 @@ def total_cost_text(report: "Report") -> str:
     else:
         text += f". Of the rates on offer, {percent(best.max_error)} costs least: "
         text += f"{amount(best.total)}."
-    if report.table.batch and report.table.batch.adjustment.is_shifted:
+    if report.table.is_shifted:
         return f"{text} That rests on the stated risks, which are not adjusted for the shift."
     everything = report.job.review_cost * len(report.accepted)
     return (

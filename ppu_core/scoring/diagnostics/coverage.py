@@ -61,7 +61,7 @@ class Sets:
         table, evidence = report.table, report.fitted.evidence
         scores, held_out = report.fitted.model.held_out.scores, evidence.outcomes
         before, now, obstacle = stated_proba(scores, report.training.external), table.proba, None
-        if table.batch and table.batch.adjustment.is_shifted:
+        if table.is_shifted:
             obstacle = "the rows to score have shifted"
         if evidence.implausible:  # Cut-offs from a model's own training rows would be far too high.
             before, now = scores.proba, table.scores.proba

@@ -34,7 +34,7 @@ def promise(report: "Report") -> str:
         return _why_nothing(report)
     rate, group = percent(report.job.max_error), report.training.column_with("group")
     claim = f"under {rate} of accepted rows are wrong{_class_claim(report)}"
-    if report.table.batch and report.table.batch.adjustment.is_shifted and report.threshold:
+    if report.table.is_shifted and report.threshold:
         basis = "By an estimate that allows for the shift"
         condition = "the columns mean what they did and no class is new"
     else:
