@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ppu_core.cli.arguments import FILE, rate
+from ppu_core.cli.arguments import add_output, add_reading, rate
 from ppu_core.cli.terminal import exiting_on_sigterm, say, terminal_progress
 
 
@@ -20,23 +20,21 @@ def add_parser(commands: Any) -> None:
     add = apply.add_argument
     add("model", metavar="MODEL", type=Path, help="a file from ppu score --save-model")
     add("table", metavar="TABLE", type=Path, help="the rows to score: CSV, a workbook or Parquet")
-    add("--out", **FILE, help=".csv, .parquet or .xlsx (default: NAME_scored.csv, in this folder)")
+    add_output(add)
     add("--max-error", metavar="RATE", type=rate, help="such as 0.05 or 5%% (default: the model's)")
     add("--explain", action="store_true", help="add the columns that weigh most in each row")
     add("--json", action="store_true", help="print the summary as JSON, for a scheduler")
 
-    add = apply.add_argument_group("reading").add_argument
-    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1250")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first that holds a table)")
+    add_reading(apply.add_argument_group("reading").add_argument)
 
 
 def run(options: argparse.Namespace) -> int:
-    from ppu_core.cli.files import unused
+    from ppu_core.cli.files import default_output
     from ppu_core.scoring.streaming.applying import apply_model
 
     typed = vars(options)
     model, table, as_json = typed.pop("model"), typed.pop("table"), typed.pop("json", False)
-    out = typed.pop("out", None) or unused(Path(f"{table.stem}_scored.csv"))
+    out = typed.pop("out", None) or default_output(table)
     with exiting_on_sigterm(), terminal_progress() as progress:
         applied = apply_model(model, table, out, progress=progress, warn=False, **typed)
     if as_json:

@@ -183,3 +183,12 @@ def test_a_dask_cluster_takes_the_chunks(report, week, tmp_path):
 def test_chunks_run_side_by_side_by_default():
     both = threading.Barrier(2, timeout=10)
     assert sorted(map_chunks(lambda _: both.wait(), range(2))) == [0, 1]
+
+
+def test_a_model_fitted_on_text_gives_parquet_predictions_the_targets_type(table, tmp_path):
+    coded = table[:150].assign(y=(table.y[:150] == "yes").astype("int8"))
+    fit = score_table(read_table(coded.to_csv(index=False).encode()), "y", classifier="logistic")
+    for new, kind in ((coded, "int8"), (coded.drop(columns="y"), "int64")):
+        new.to_parquet(path := tmp_path / "new.parquet")
+        apply_model(fit, path, out := tmp_path / "out.parquet", chunk_rows=60)
+        assert pd.read_parquet(out).ppu_prediction.dtype == kind

@@ -20,6 +20,7 @@ from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.output.export import (
+    ENDINGS,
     CsvStyle,
     FilePath,
     check_destination,
@@ -37,8 +38,6 @@ from ppu_core.scoring.streaming.workers import map_chunks
 from ppu_core.scoring.streaming.writers import CsvWriter, ParquetWriter, SheetWriter, Writer
 from ppu_core.tables.read.chunked import Chunk, ChunkedTable
 from ppu_core.tables.schema.labels import NO_LABEL
-
-ENDINGS = (".csv", ".parquet", ".xlsx")
 
 
 def apply_model(
@@ -172,7 +171,7 @@ def _writer(ending: str, sample: Report, n_rows: int) -> Writer:
     if ending == ".csv":
         return CsvWriter(CsvStyle.of(sample.table.source))
     if ending == ".parquet":
-        return ParquetWriter()
+        return ParquetWriter(sample.fitted.model.schema)
     width = sample.some_rows(slice(1)).shape[1]
     if why_not := unfit_for_a_sheet(pd.DataFrame(index=pd.RangeIndex(n_rows)), width):
         raise InputError(why_not)

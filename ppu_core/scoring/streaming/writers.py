@@ -9,7 +9,9 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from ppu_core.scoring.output.export import CsvStyle, Guarded
+from ppu_core.scoring.output.parquet import to_arrow
 from ppu_core.tables.read.chunked import Chunk
+from ppu_core.tables.schema.new_tables import Schema
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,14 @@ class CsvWriter:
         file.writelines(packs)
 
 
+@dataclass(frozen=True)
 class ParquetWriter:
     """Keeps a Parquet file's types. The cells of any other file stay text."""
 
+    schema: Schema
+
     def pack(self, rows: pd.DataFrame, chunk: Chunk) -> tuple[pa.Table, Guarded]:
-        columns = [] if chunk.typed is None else chunk.typed.columns
-        columns += [pa.array(column) for _, column in rows.iloc[:, len(columns) :].items()]
-        return pa.table(columns, names=list(rows.columns)), Guarded()
+        return to_arrow(rows, self.schema, chunk.typed), Guarded()
 
     def write(self, file: IO[bytes], packs: Iterator[pa.Table]) -> None:
         first = next(packs)
