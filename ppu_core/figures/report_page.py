@@ -6,7 +6,6 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-import jinja2
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,6 +13,7 @@ from plotly.offline import get_plotlyjs
 
 from ppu_core.base.paths import ASSETS
 from ppu_core.base.wording import counted, percent, share_text
+from ppu_core.figures.common.templates import templates_in
 from ppu_core.figures.score import calibration_chart, coverage_chart, score_histograms, slice_chart
 from ppu_core.scoring.diagnostics.performance import Performance
 from ppu_core.scoring.limits import NO_LIMIT
@@ -35,12 +35,14 @@ def report_html(report: Report, by: Names = ()) -> str:
     performances = {"Held-out rows": report.performance}
     if report.new_performance:
         performances["The new table's labelled rows"] = report.new_performance
-    page = _environment().get_template("report.html")
+    page = templates_in(
+        ASSETS / "report", cell=_cell, percent=percent, plot=_plot, counted=counted
+    ).get_template("report.html")
     return page.render(
         report=report,
         written=datetime.now(UTC),
         statements=statements,
-        limits={name: _limits(p) for name, p in performances.items()},
+        limits={name: class_limits(p) for name, p in performances.items()},
         confusions={name: _confusions(p, report.class_names) for name, p in performances.items()},
         coverage=coverage_chart(report.performance),
         calibration=calibration_chart(report.performance),
@@ -55,18 +57,6 @@ def report_html(report: Report, by: Names = ()) -> str:
     )
 
 
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(ASSETS / "report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"cell": _cell, "percent": percent, "plot": _plot, "counted": counted}
-    return environment
-
-
 def _tables(report: Report) -> dict[str, tuple[str, str]]:
     """Each table's size and digest."""
     tables = {"Labelled table": report.training.facts}
@@ -78,7 +68,8 @@ def _tables(report: Report) -> dict[str, tuple[str, str]]:
     }
 
 
-def _limits(performance: Performance) -> pd.DataFrame:
+def class_limits(performance: Performance) -> pd.DataFrame:
+    """Without each class's error among its accepted rows, which is not promised."""
     table = performance.classes().drop(columns="error")
     return table.assign(limit=["none" if at == NO_LIMIT else percent(at) for at in table.limit])
 

@@ -103,7 +103,7 @@ def test_groups_and_another_models_probabilities(tmp_path):
         return simulated.with_overconfident_model(simulated.customers(900, seed))
 
     model = score_table(customers(0), "y", probabilities={"yes": "p_yes"}, classifier="logistic")
-    assert model.training.column_with("group") == "customer"
+    assert model.training.group_column == "customer"
     week = customers(1).sample(frac=1, random_state=0, ignore_index=True)
     check_same(model, saved(week, tmp_path))
     week.loc[777, "p_yes"] = 1.5

@@ -48,9 +48,9 @@ def test_a_linear_models_pushes_are_its_terms(labelled):
 def test_a_labelled_row_is_explained_by_members_that_never_saw_it(report, monkeypatch):
     report.explain(0)
     ensemble, asked = report.fitted.model.ensembles.main, []
-    occluded = occlusion.StackedMembers.occluded
+    occluded = occlusion.ExplainedMembers.occluded
     monkeypatch.setattr(
-        occlusion.StackedMembers, "occluded", lambda *a: asked.append(a[1]) or occluded(*a)
+        occlusion.ExplainedMembers, "occluded", lambda *a: asked.append(a[1]) or occluded(*a)
     )
     report.explain(7)
     features, row = report.training.features, np.array([7])
@@ -143,7 +143,7 @@ def test_a_base_model_without_weight_is_not_run_and_changes_no_push(monkeypatch)
     report = score_table(simulated.plain(300, 0), "y")
     stacker, features = report.fitted.model.calibration.stacker, report.training.features
     no_forest = replace(stacker, weights=stacker.weights * (np.array(BASE_MODELS) != "forest"))
-    members = occlusion.StackedMembers(report.fitted.model.ensembles.main, no_forest)
+    members = occlusion.ExplainedMembers(report.fitted.model.ensembles.main, no_forest)
     columns, quantiles = occlusion.Replacements.of_each_column(features), np.array([0.2, 0.8])
     with monkeypatch.context() as patch:
         patch.setattr(type(stacker), "used", np.ones(len(BASE_MODELS), bool))

@@ -14,8 +14,8 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.models.parallel import map_members
 from ppu_core.scoring.explanations.occlusion import (
+    ExplainedMembers,
     Replacements,
-    StackedMembers,
     even_quantiles,
 )
 from ppu_core.tables.parse.columns import Features
@@ -41,7 +41,7 @@ class Explainer:
     keeps: Floats
 
     @classmethod
-    def fit(cls, members: StackedMembers, sample: Features, proba: Floats) -> "Explainer":
+    def fit(cls, members: ExplainedMembers, sample: Features, proba: Floats) -> "Explainer":
         """From labelled rows in random order, and the model's probabilities for them."""
         columns = Replacements.of_each_column(sample)
         if len(columns) > _MAX_PROFILED:
@@ -52,7 +52,7 @@ class Explainer:
 
     def pushes(
         self,
-        members: StackedMembers,
+        members: ExplainedMembers,
         features: Features,
         contest: tuple[Ints, Ints],
         asked: Ints | None = None,
@@ -105,7 +105,7 @@ def _associations(sample: Features, proba: Floats) -> Floats:
 
 
 def _profile(
-    members: StackedMembers, sample: Features, columns: list[Replacements]
+    members: ExplainedMembers, sample: Features, columns: list[Replacements]
 ) -> tuple[Floats, Floats]:
     """The variance of each column's effect, and the share of it that is the same in all rows."""
     per_row = len(columns) * _PROFILE_VALUES * len(sample.columns)

@@ -41,7 +41,7 @@ def even_quantiles(count: int) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class StackedMembers:
+class ExplainedMembers:
     """An ensemble's members as black boxes, each with its base models stacked."""
 
     ensemble: CrossValidatedEnsemble

@@ -13,7 +13,7 @@ from ppu_core.base.errors import InputError
 from ppu_core.base.progress import Progress, silent
 from ppu_core.base.wording import joined, quoted
 from ppu_core.scoring.explanations.explainer import SAMPLE_ROWS, Explainer
-from ppu_core.scoring.explanations.occlusion import StackedMembers
+from ppu_core.scoring.explanations.occlusion import ExplainedMembers
 from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.table_model import TableModel
@@ -165,7 +165,7 @@ def _explainer(fitted: FittedJob) -> Explainer:
     if (model := fitted.model) not in _EXPLAINERS:
         reference = fitted.evidence.reference
         sample = fitted.training.sampled(reference.outcomes.rows[:SAMPLE_ROWS])
-        members = StackedMembers(model.ensembles.main, model.calibration.stacker)
+        members = ExplainedMembers(model.ensembles.main, model.calibration.stacker)
         _EXPLAINERS[model] = Explainer.fit(members, sample, reference.proba[:SAMPLE_ROWS])
     return _EXPLAINERS[model]
 
@@ -177,11 +177,11 @@ def _pushes(report: "Report", rows: Ints, contest: tuple[Ints, Ints], progress: 
     pushes = np.zeros((len(rows), len(explainer.columns)), np.float32)
     given = table.new.features if table.new else fitted.training.features
 
-    def fill(which: Bools, members: StackedMembers, seen: Features, asked: Ints | None) -> None:
+    def fill(which: Bools, members: ExplainedMembers, seen: Features, asked: Ints | None) -> None:
         classes = contest[0][which], contest[1][which]
         pushes[which] = explainer.pushes(members, seen, classes, asked, progress)
 
-    main = StackedMembers(ensembles.main, fitted.model.calibration.stacker)
+    main = ExplainedMembers(ensembles.main, fitted.model.calibration.stacker)
     in_batch = np.isin(rows, table.batch_rows)
     if table.batch and in_batch.any():
         seen = table.batch.features.take(np.searchsorted(table.batch_rows, rows[in_batch]))
@@ -189,9 +189,9 @@ def _pushes(report: "Report", rows: Ints, contest: tuple[Ints, Ints], progress: 
         pushes[in_batch] *= _were_seen(explainer, given.take(rows[in_batch]), seen)
     if (held_out := ~in_batch).any() and ensembles.backtest:
         latest = np.isin(rows, fitted.training.evaluation_rows)
-        backtest = StackedMembers(ensembles.backtest, main.stacker)
+        backtest = ExplainedMembers(ensembles.backtest, main.stacker)
         fill(latest, backtest, given.take(rows[latest]), None)
-        main = StackedMembers(ensembles.main, fitted.for_earlier_rows.model.calibration.stacker)
+        main = ExplainedMembers(ensembles.main, fitted.for_earlier_rows.model.calibration.stacker)
         held_out &= ~latest
     if held_out.any():
         fill(held_out, main, given.take(rows[held_out]), main.that_held_out(rows[held_out]))

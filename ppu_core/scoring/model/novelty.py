@@ -67,7 +67,7 @@ class Novelty:
         counted = everything.without([*times, *without])
         encoder = Encoder.fit(counted if counted.names else everything)
         # Copies of a row are at distance zero, which never counts, so only the rest need care.
-        is_grouped = training.column_with("group") or training.link
+        is_grouped = training.group_column or training.link
         if like:
             usual = {name: each for name, each in like.usual.items() if name not in without}
         else:

@@ -17,7 +17,6 @@ from ppu_core.tables.parse.columns import Features
 from ppu_core.tables.parse.table import ParsedTable
 from ppu_core.tables.schema.near_copies import Link
 from ppu_core.tables.schema.preparing import LabelledTable
-from ppu_core.tables.schema.roles import Role
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,5 +114,6 @@ class TrainingData:
     def time(self) -> str | None:
         return self.timeline.name if self.timeline else None
 
-    def column_with(self, role: Role) -> str | None:
-        return next((entry.name for entry in self.table.profile if entry.role == role), None)
+    @property
+    def group_column(self) -> str | None:
+        return next((entry.name for entry in self.table.profile if entry.role == "group"), None)

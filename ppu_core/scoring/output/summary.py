@@ -32,7 +32,7 @@ def promise(report: "Report") -> str:
         return ""
     if not report.accepted.any():
         return _why_nothing(report)
-    rate, group = percent(report.job.max_error), report.training.column_with("group")
+    rate, group = percent(report.job.max_error), report.training.group_column
     claim = f"under {rate} of accepted rows are wrong{_class_claim(report)}"
     if report.table.is_shifted and report.threshold:
         basis = "By an estimate that allows for the shift"

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 from posixpath import dirname, join, normpath
 
-import jinja2
 import plotly.io
 from plotly.offline import get_plotlyjs
 
@@ -19,6 +18,7 @@ from ppu_core.base.paths import ASSETS
 from ppu_core.base.progress import Progress, nth_of, portion, silent
 from ppu_core.experiments.studies.course.terms import new_terms
 from ppu_core.experiments.studies.lessons import Lesson, Step
+from ppu_core.figures.common.templates import templates_in
 from ppu_core.ui.export.films import Film, record_film
 from ppu_core.ui.export.markup import markdown
 from ppu_core.ui.export.session import Session
@@ -51,7 +51,7 @@ def course_html(lessons: Mapping[str, Lesson], progress: Progress = silent) -> s
             raise InputError(f"Lesson {where} cannot be exported. {error}") from None
     films = [one.film for steps in recorded.values() for one in steps]
     return (
-        _environment()
+        templates_in(ASSETS, markdown=markdown, packed=_packed)
         .get_template("export/course.html")
         .render(
             lessons=lessons,
@@ -121,15 +121,3 @@ def _packed(value: Film | dict[str, object]) -> str:
     )
     lines = "\n".join([text, *arrays]).encode()
     return base64.b64encode(gzip.compress(lines, mtime=0)).decode()
-
-
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(ASSETS),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"markdown": markdown, "packed": _packed}
-    return environment

@@ -6,14 +6,13 @@ from dataclasses import asdict
 import pandas as pd
 import streamlit as st
 
-from ppu_core.base.wording import percent
+from ppu_core.figures.report_page import class_limits
 from ppu_core.figures.score import (
     calibration_chart,
     score_histograms,
     slice_chart,
 )
 from ppu_core.scoring.diagnostics.performance import Performance
-from ppu_core.scoring.limits import NO_LIMIT
 from ppu_core.scoring.output import summary
 from ppu_core.scoring.report import Report
 from ppu_core.tables.schema.roles import ColumnProfile
@@ -110,7 +109,5 @@ def profile_table(columns: Sequence[ColumnProfile]) -> None:
 def _class_table(performance: Performance, heading: str) -> None:
     st.markdown(f"**{heading}**")
     shares = dict.fromkeys(("accepted", "missed"), PERCENT)
-    # Streamlit cuts digits off, and a class's error among its accepted rows is not promised.
-    table = performance.classes().drop(columns="error").round({"accepted": 3, "missed": 3})
-    table["limit"] = ["none" if limit == NO_LIMIT else percent(limit) for limit in table.limit]
+    table = class_limits(performance).round({"accepted": 3, "missed": 3})  # Streamlit would cut.
     st.dataframe(table, hide_index=True, column_config=shares)
