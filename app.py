@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ppu_core.ui.frame import run_page, warm_up
+from ppu_core.ui.frame import lifespan, run_page
 from ppu_core.ui.live.routes import ROUTES
 
 
@@ -35,4 +35,4 @@ def main() -> None:
 
 
 # As a plain script, a deep link into a fresh server would run its page without this file.
-app = st.App(main, routes=ROUTES, lifespan=warm_up)
+app = st.App(main, routes=ROUTES, lifespan=lifespan)

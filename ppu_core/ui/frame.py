@@ -15,7 +15,9 @@ from ppu_core.base.paths import ASSETS
 from ppu_core.base.progress import silent
 from ppu_core.tables.limits import MAX_BYTES
 from ppu_core.ui.idle import ServerBusy, while_idle
+from ppu_core.ui.leaving import freeing_after_visitors
 from ppu_core.ui.live.views import take_gestures
+from ppu_core.ui.opening import opening_when_ready
 from ppu_core.ui.text import plain
 from ppu_core.ui.turns import running_a_page
 
@@ -35,15 +37,21 @@ def run_page(page: Any) -> None:
 
 
 @asynccontextmanager
-async def warm_up(app: object) -> AsyncIterator[None]:
-    """Import torch and draw the opening picture before the first visitor has to wait for it."""
+async def lifespan(app: object) -> AsyncIterator[None]:
+    """What the server does before its first visitor, and beside the pages."""
     MultiPartParser.spool_max_size = 2 * MAX_BYTES  # Or uploads would pass through the disk.
+    _warm_up()
+    with freeing_after_visitors(), opening_when_ready():
+        yield
+
+
+def _warm_up() -> None:
+    """Import torch and draw the opening picture before the first visitor has to wait for it."""
     # On a thread that ends: OpenMP slows down for everyone while an idle team of threads exists.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(_draw_opening_picture).result()
     gc.freeze()  # What is loaded by now is here to stay, so collections need not walk it.
     threading.Thread(target=_prepare_score_page).start()
-    yield
 
 
 def _draw_opening_picture() -> None:

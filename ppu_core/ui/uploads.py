@@ -19,7 +19,8 @@ from ppu_core.base.paths import ASSETS
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.tables.parse.table import ParsedTable, parse_table
 from ppu_core.tables.read.decoding import CODE_PAGES
-from ppu_core.tables.read.reading import Choices, read_table, reading_choices
+from ppu_core.tables.read.reading import Choices, file_contents, read_table, reading_choices
+from ppu_core.ui.leaving import sweep_soon
 from ppu_core.ui.text import plain
 
 Result = TypeVar("Result")
@@ -142,6 +143,7 @@ def _release(holder: _Holder) -> None:
             del st.session_state[name]
     forget("stages")
     holder.file = None
+    sweep_soon()
 
 
 def _drop_from_streamlit(file: UploadedFile) -> None:
@@ -164,26 +166,24 @@ def table_uploader(
     def read() -> Upload | None:
         if file is None:
             return None
+        contents = cache(lambda: file_contents(file.getvalue()))  # Unpacked once, if at all.
         try:
-            choices = remember(
-                f"{slot}:choices", file.file_id, lambda: reading_choices(file.getvalue())
-            )
+            choices = remember(f"{slot}:choices", file.file_id, lambda: reading_choices(contents()))
             with menus:
                 options = _choose(choices, f"{slot}:{file.file_id}")
             key = ":".join([file.file_id, *filter(None, options.values())])
-            return remember(slot, key, lambda: _read(key, file, options))
+            return remember(slot, key, lambda: _read(key, file, contents(), options))
         except InputError as error:
             raise InputError(f"{file.name}: {error}") from None
 
     return read
 
 
-def _read(key: str, file: UploadedFile, options: dict[str, str | None]) -> Upload:
-    content = file.getvalue()
-    hashed = hashlib.sha256(content)
+def _read(key: str, file: UploadedFile, contents: bytes, options: dict[str, str | None]) -> Upload:
+    hashed = hashlib.sha256(file.getvalue())
     hashed.update(repr(options).encode())
     fingerprint = hashed.hexdigest()[:FINGERPRINT_DIGITS]
-    return Upload(key, file.name, read_table(content, **options), fingerprint)
+    return Upload(key, file.name, read_table(contents, **options), fingerprint)
 
 
 def _choose(choices: Choices, key: str) -> dict[str, str | None]:

@@ -1,6 +1,7 @@
 """An upload lasts until it is removed, and a link says that it needs one."""
 
 import gc
+import gzip
 import io
 import weakref
 from urllib.parse import parse_qsl, urlencode
@@ -12,6 +13,7 @@ from streamlit.testing.v1 import AppTest
 from ppu_core import Job, Settings
 from ppu_core.experiments.engine.cache import StageCache
 from ppu_core.experiments.studies.explore.maps import ExploreRequest, run_maps
+from ppu_core.tables.read import archives
 from ppu_core.ui.explore.uploaded_table import grid_csv
 from tests.support import simulated
 
@@ -208,3 +210,14 @@ def test_the_scoreboard_keeps_its_table_and_says_that_it_is_sampled():
     leave_and_return(app)
     assert named(app.multiselect, "Leave out").value == ["x3"]
     assert "sample of 5,000 of the table's 5,100 labelled rows" in words(app)
+
+
+def test_a_compressed_upload_is_unpacked_once(monkeypatch):
+    packed, opened = gzip.compress(TABLE.to_csv(index=False).encode()), []
+    monkeypatch.setitem(
+        archives._STREAMS, rb"\x1f\x8b", lambda file: opened.append(file) or gzip.open(file)
+    )
+    app = visitor("explore", SMALL)
+    named(app.file_uploader, "Two numeric").set_value(("mine.gz", packed, "text/csv")).run()
+    assert "on 123 points" in words(app.run())
+    assert len(opened) == 1
