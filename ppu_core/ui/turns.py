@@ -1,6 +1,5 @@
 """Visitors take turns at computing. All at once would be slower for each, and need more memory."""
 
-import os
 import threading
 import time
 from collections import deque
@@ -8,7 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-_AT_ONCE = max(2, (os.cpu_count() or 2) // 2)
+from joblib import cpu_count
+
+_AT_ONCE = max(2, cpu_count() // 2)
 _TURN_SECONDS = 1.0
 _OVERDUE_SECONDS = 2.0
 _POLL_SECONDS = 0.1
