@@ -215,7 +215,9 @@ def test_the_scoreboard_keeps_its_table_and_says_that_it_is_sampled():
 def test_a_compressed_upload_is_unpacked_once(monkeypatch):
     packed, opened = gzip.compress(TABLE.to_csv(index=False).encode()), []
     monkeypatch.setitem(
-        archives._STREAMS, rb"\x1f\x8b", lambda file: opened.append(file) or gzip.open(file)
+        archives._STREAMS,
+        rb"\x1f\x8b",
+        lambda file: opened.append(file) or gzip.GzipFile(fileobj=file),
     )
     app = visitor("explore", SMALL)
     named(app.file_uploader, "Two numeric").set_value(("mine.gz", packed, "text/csv")).run()
