@@ -69,6 +69,7 @@ def _empty_expired(known: set[AppSession]) -> set[AppSession]:
 def _sweep() -> None:
     runtime.get_instance().media_file_mgr.remove_orphaned_files()
     gc.collect()
+    pa.allocate_buffer(1)  # Arrow's allocator ignores a thread that has never used it.
     pa.default_memory_pool().release_unused()
     if sys.platform == "linux":
         with suppress(AttributeError):  # Only glibc has it.
