@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import joblib
 import psutil
 import pyarrow as pa
 
@@ -45,7 +46,8 @@ def run_isolated(function: Callable[..., Any], data: bytes, unreadable: str, **o
 def _run_worker(request: str, data: bytes) -> bytes:
     pipe, allowed, too_large = subprocess.PIPE, reader_memory(len(data)), threading.Event()
     command = [sys.executable, "-P", "-m", worker.__name__, request]
-    same_packages = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    threads = {"OMP_NUM_THREADS": str(joblib.cpu_count())}  # Arrow reads it too.
+    same_packages = threads | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=pipe, env=same_packages
     ) as child:

@@ -79,7 +79,7 @@ def read_table(
     >>> table.attrs["notes"]
     ["Skipped 1 row above the table: 'Sales in May'."]
     """
-    data = _load(source)
+    data = file_contents(source)
     file_format = format_of(data)
     if sheet is not None and not file_format.list_sheets:
         raise InputError(f"The file is no workbook, so it has no sheet {quoted(sheet)}.")
@@ -94,7 +94,7 @@ def read_table(
 
 def reading_choices(source: Source) -> Choices:
     """Return the values that `sheet` and `encoding` can take for this file, if they matter."""
-    data = _load(source)
+    data = file_contents(source)
     file_format = format_of(data)
     sheets = _call(file_format, file_format.list_sheets, data) if file_format.list_sheets else []
     return Choices(sheets, previews(data) if file_format.is_text else {})
@@ -143,7 +143,8 @@ def frame_attrs(
     }
 
 
-def _load(source: Source) -> bytes:
+def file_contents(source: Source) -> bytes:
+    """The file's bytes, unpacked if it is compressed."""
     data = bytes(source) if isinstance(source, bytes | bytearray | memoryview) else _read(source)
     check_size(len(data))
     return unpacked(data, {suffix for file_format in FORMATS for suffix in file_format.suffixes})

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 from scipy.spatial import KDTree
 from scipy.special import bdtr
 
@@ -63,7 +64,9 @@ class Link:
         if self.tolerances:
             scaled = [_finite(features[n].values, step) for n, step in self.tolerances.items()]
             points = np.column_stack([2.0 * ids, *scaled])
-            _, near = KDTree(points).query(points, _N_LINKED, distance_upper_bound=1, workers=-1)
+            _, near = KDTree(points).query(
+                points, _N_LINKED, distance_upper_bound=1, workers=cpu_count()
+            )
             rows, ranks = np.nonzero(near < len(points))
             ids = linked_groups(len(points), rows, near[rows, ranks])
         too_common = np.bincount(ids)[ids] > MAX_GROUP_ROWS
