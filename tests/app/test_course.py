@@ -174,3 +174,8 @@ def test_a_step_shows_the_panels_that_it_names_and_the_full_page_all(open_page):
     headings = [cell["heading"] for cell in cells(app)]
     assert headings == ["The set at each point", "Exact coverage at each point"]
     assert len(cells(open_page("calibration", "view=sets&panels=sets"))) == 3
+
+
+def test_a_control_that_the_picture_lacks_is_named(open_page, load_own):
+    load_own(STEP.format("Why?", "Because.", "").replace('"seed"', '"sead"'))
+    assert "sead" in open_page("lessons").warning[0].value

@@ -74,6 +74,10 @@ def picture(
         link.keep(clicked, urlencode(_not_fixed(changes, step), safe=","))
         link.publish()
         on_address(step.address_with(changes))
+        if step.control not in changes:
+            area.warning(
+                plain(f"This picture has no setting {step.control!r} to use as a control.")
+            )
 
     changed = _not_fixed(dict(parse_qsl(link.value(clicked), keep_blank_values=True)), step)
     if value := link.value(moved):
