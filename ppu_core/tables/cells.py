@@ -12,6 +12,9 @@ from ppu_core.base.arrays import Bools
 
 Codes = NDArray[np.int32]
 
+# What pandas 3 calls "str". To pandas 2 that name means objects, with a missing cell as "nan".
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+
 NO_VALUE = frozenset(
     {
         "",
@@ -71,9 +74,9 @@ def as_arrow(column: pd.Series) -> pa.Array:
 def as_text(column: pd.Series) -> pa.Array:
     """Any column as text, with "" for a missing cell."""
     try:
-        text = column.astype("str")
+        text = column.astype(TEXT)
     except UnicodeError:  # Raw bytes, or broken text.
-        text = column.map(ascii, na_action="ignore").astype("str")
+        text = column.map(ascii, na_action="ignore").astype(TEXT)
     return as_arrow(text).fill_null("")
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ppu_core.base.arrays import Bools
+from ppu_core.tables.cells import TEXT
 
 Kind = Literal["number", "date", "boolean", "category", "text", "empty"]
 Rows = slice | NDArray[Any]
@@ -46,7 +47,7 @@ class Column:
     name: str
     kind: Kind
     values: NDArray[Any]
-    levels: pd.Index = field(default_factory=lambda: pd.Index([], dtype="str"))
+    levels: pd.Index = field(default_factory=lambda: pd.Index([], dtype=TEXT))
     style: Style = Style()
     clash: tuple[str, str] | None = None
     derived_from: str | None = None

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppu_core.base.arrays import Bools, Floats
-from ppu_core.tables.cells import matches, replace
+from ppu_core.tables.cells import TEXT, matches, replace
 
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 _ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
@@ -77,7 +77,7 @@ def days_from_numbers(numbers: Floats) -> Floats:
         (numbers > 0) & (numbers < _MAX_SERIAL_DAY), numbers - _SPREADSHEET_1970, np.nan
     )
     digits = (numbers > _MIN_YYYYMMDD) & (numbers < _MAX_YYYYMMDD)
-    days[digits] = _days(pd.Series(numbers[digits].astype(int)).astype("str"), ("%Y%m%d",))
+    days[digits] = _days(pd.Series(numbers[digits].astype(int)).astype(TEXT), ("%Y%m%d",))
     return days
 
 

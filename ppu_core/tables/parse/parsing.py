@@ -12,7 +12,7 @@ import pyarrow as pa
 from ppu_core.base.arrays import Bools
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import quoted
-from ppu_core.tables.cells import MISSING_WORDS, TRUTH, Cells, as_arrow, as_text, is_numeric
+from ppu_core.tables.cells import MISSING_WORDS, TEXT, TRUTH, Cells, as_arrow, as_text, is_numeric
 from ppu_core.tables.parse.ambiguity import (
     Settle,
     read_as,
@@ -40,7 +40,7 @@ _MANY_VALUES, _MAX_PLACEHOLDERS = 10, 2  # Distinct values.
 _MAX_SLIP_SHARE, _MIN_READ = 0.05, 4  # Cells.
 _MIN_TEXT_CELLS = 5  # Fewer in a column of numbers may just be slips.
 _SAMPLE_CELLS, _CAPITALISED_SHARE = 200, 0.75
-_TRUTH_LEVELS = pd.Index(["false", "true"], dtype="str")
+_TRUTH_LEVELS = pd.Index(["false", "true"], dtype=TEXT)
 
 
 @dataclass(frozen=True)
@@ -273,7 +273,7 @@ def _categories(name: str, cells: Cells, like: Column | None) -> Column:
     if is_boolean:
         words = TRUTH | {"1": 1, "0": 0, "y": 1, "n": 0, "t": 1, "f": 0}
         keys = keys.replace({word: _TRUTH_LEVELS[value] for word, value in words.items()})
-    levels = like.levels if like else _TRUTH_LEVELS if is_boolean else pd.Index([], dtype="str")
+    levels = like.levels if like else _TRUTH_LEVELS if is_boolean else pd.Index([], dtype=TEXT)
     codes, found = pd.factorize(keys, sort=True)
     if len(levels):
         levels = levels.append(found[~found.isin(levels)])

@@ -22,6 +22,7 @@ from ppu_core.tables.read.decoding import choose_encoding, decoded
 from ppu_core.tables.read.formats.declaration import Format
 from ppu_core.tables.read.formats.delimited import DELIMITED, Splitter
 from ppu_core.tables.read.formats.parquet import PARQUET, as_grid, checked_fields
+from ppu_core.tables.read.frames import cells_frame
 from ppu_core.tables.read.layout import Layout
 from ppu_core.tables.read.reading import format_of, frame_attrs, read_table
 
@@ -136,14 +137,14 @@ class ChunkedTable:
         splitter, layout = Splitter(), Layout(lambda: self._cells(Splitter()))
         for body in layout.bodies(self._cells(splitter)):
             table, grid = (self._layout or layout).named(body), splitter.grid(body)
-            yield from self._cut(table.to_pandas(), grid.separator)
+            yield from self._cut(cells_frame(table), grid.separator)
         self._layout = layout
         self.attrs = frame_attrs(table.column_names, grid, layout, self._encoding_note)
 
     def _as_text(self, batch: pa.RecordBatch) -> pd.DataFrame:
         grid, names = as_grid(batch), unique_names(batch.schema.names)
         self.attrs = frame_attrs(names, grid, None, None)
-        frame = grid.cells.rename_columns(names).to_pandas()
+        frame = cells_frame(grid.cells.rename_columns(names))
         frame.attrs = {"separator": grid.separator}
         return frame
 

@@ -6,14 +6,23 @@ import pandas as pd
 import pyarrow as pa
 
 from ppu_core.base.errors import InputError
+from ppu_core.tables.cells import TEXT
+
+# pandas 2 would make a Python object of each cell of text, which takes four times the memory.
+_TEXT = dict.fromkeys((pa.string(), pa.large_string(), pa.string_view()), TEXT)
 
 # Without these, a column with a blank would become floats, and long identifiers would be rounded.
-_NULLABLE = {
+_NULLABLE = _TEXT | {
     pa.bool_(): pd.BooleanDtype(),
     pa.uint64(): pd.UInt64Dtype(),
     **dict.fromkeys((pa.int8(), pa.int16(), pa.int32(), pa.int64()), pd.Int64Dtype()),
     **dict.fromkeys((pa.uint8(), pa.uint16(), pa.uint32()), pd.Int64Dtype()),
 }
+
+
+def cells_frame(cells: pa.Table) -> pd.DataFrame:
+    """A file's cells, with their text still held by Arrow."""
+    return cells.to_pandas(types_mapper=_TEXT.get)
 
 
 def as_frame(table: Any) -> pd.DataFrame:

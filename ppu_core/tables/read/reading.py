@@ -16,6 +16,7 @@ from ppu_core.tables.read.archives import unpacked
 from ppu_core.tables.read.decoding import as_utf8, previews
 from ppu_core.tables.read.formats.declaration import Format, Grid
 from ppu_core.tables.read.formats.registry import FORMATS
+from ppu_core.tables.read.frames import cells_frame
 from ppu_core.tables.read.isolated import run_isolated
 from ppu_core.tables.read.layout import Layout
 
@@ -120,7 +121,7 @@ def _as_frame(grid: Grid, encoding_note: str | None) -> pd.DataFrame:
         [body] = layout.bodies([grid.cells])
         table = layout.named(body)
     attrs = frame_attrs(table.column_names, grid, layout, encoding_note)
-    frame = table.to_pandas()
+    frame = cells_frame(table)
     frame.attrs = attrs
     return frame
 

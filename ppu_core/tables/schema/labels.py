@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ppu_core.base.arrays import Bools
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import counted, quoted
-from ppu_core.tables.cells import MISSING_WORDS, NO_VALUE, TRUTH, Cells, Codes, as_text
+from ppu_core.tables.cells import MISSING_WORDS, NO_VALUE, TEXT, TRUTH, Cells, Codes, as_text
 from ppu_core.tables.limits import MAX_CLASSES, MIN_LABELLED_ROWS
 from ppu_core.tables.parse.codes import MAX_EXACT_DIGITS, section_example
 from ppu_core.tables.parse.numbers import Numerals
@@ -82,7 +82,7 @@ class Labels:
             cells.codes
         ]
         added = pd.Index(others[~keys.duplicated()].tolist())
-        added = added.astype("str").str.strip() if self.classes.dtype == "str" else added
+        added = added.astype(TEXT).str.strip() if self.classes.dtype == TEXT else added
         return replace(self, classes=self.classes.append(added), keys=(*self.keys, *keys.unique()))
 
 
