@@ -1,5 +1,6 @@
 """Decision trees, random forests and XGBoost, without their wrappers' checks on every call."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,11 @@ from ppu_core.models.resamples import Resamples
 
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 _SMALL_FOREST_NUMBERS = 2000
+# XGBoost's wheels expect an OpenMP library here. From 3.5, which needs Python 3.12, a Mac's do not.
+_OPENMP_REMEDIES = {
+    "darwin": "Run `brew install libomp`, or install PPU Explorer with Python 3.12 or newer.",
+    "win32": "Install Microsoft's Visual C++ Redistributable.",
+}
 
 
 @dataclass(frozen=True)
@@ -139,13 +145,15 @@ def fit_xgboost(
 
 
 def load_xgboost() -> Any:
-    """The module, imported late: on macOS it needs libomp, which nothing else here does."""
+    """The module, imported late, so that whatever does not need it works where it cannot load.
+
+    Work that needs it only part of the way through calls this first, to be refused at its start.
+    """
     try:
         import xgboost
     except (ImportError, ValueError) as error:
-        raise InputError(
-            "XGBoost could not be loaded. On macOS, run `brew install libomp`."
-        ) from error
+        remedy = _OPENMP_REMEDIES.get(sys.platform, "Install xgboost-cpu again.")
+        raise InputError(f"XGBoost could not be loaded. {remedy}") from error
     return xgboost
 
 

@@ -13,7 +13,13 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from ppu_core.base.arrays import UNSCALED, Bools, Floats, Ints
 from ppu_core.base.progress import Progress, portion
 from ppu_core.models.classical.linear import softmax_regression
-from ppu_core.models.classical.trees import Tree, grow_tree, proba_from_margins, train_booster
+from ppu_core.models.classical.trees import (
+    Tree,
+    grow_tree,
+    load_xgboost,
+    proba_from_margins,
+    train_booster,
+)
 from ppu_core.models.neural.networks import Networks, batches_per_epoch, fit_networks
 from ppu_core.models.parallel import map_members
 from ppu_core.models.resamples import Resamples
@@ -115,6 +121,7 @@ def fit_base_models(
     sets: Sequence[TrainingSet], n_classes: int, progress: Progress
 ) -> list[BaseModels]:
     """The networks train together in one batch, and the other models member by member."""
+    load_xgboost()  # If it is missing, say so before the networks train.
     networks = fit_table_networks(sets, n_classes, portion(progress, 0, 0.3))
 
     def fit(member: int) -> BaseModels:
