@@ -11,12 +11,13 @@ from ppu_core import __version__
 from ppu_core.base.paths import ASSETS
 
 WITH_MAPS = """compare sensitivity lessons regression decomposition second-order calibration tracin
-active-learning evidential"""
+active-learning evidential?view=toy"""
 WITH_CHARTS = "titanic score scoreboard"
 
 # Every map on the page is exact, and has more than one colour on its canvas.
 PAINTED = """() => {
-    const maps = [...document.querySelectorAll('.ppu-canvas')].filter(map => map.checkVisibility());
+    const maps = [...document.querySelectorAll('.ppu-canvas')]
+        .filter(map => map.checkVisibility({visibilityProperty: true}));
     return maps.length && maps.every(map => {
         if (!map.closest('[data-ppu-map=exact]') || !map.width || !map.height) return false;
         const {data} = map.getContext('2d').getImageData(0, 0, map.width, map.height);
@@ -54,12 +55,13 @@ with chromium() as browser, server([command, "--port"]) as (address, _):
     faults = []
     page.on("pageerror", lambda error: faults.append(error.stack))
     for name in ["", *WITH_MAPS.split(), *WITH_CHARTS.split()]:
+        print(f"Opening /{name}", flush=True)
         page.goto(f"{address}/{name}")
         if name in WITH_CHARTS.split():
             page.locator(ANY_CHART).first.wait_for()
         else:
             page.wait_for_function(PAINTED, polling=200)
-        assert page.url.split("?")[0] == f"{address}/{name}"
+        assert page.url.split("?")[0] == f"{address}/{name}".split("?")[0]
         assert not page.get_by_test_id("stException").count(), name
         assert not faults, (name, faults)
     # Only the modules are served. The types beside them are for the checker.
