@@ -268,7 +268,7 @@ def _dates(name: str, cells: Cells, dates: Dates) -> Column | _Undecided:
 
 def _categories(name: str, cells: Cells, like: Column | None) -> Column:
     """Levels are sorted, so that row order is of no account. New ones follow those of `like`."""
-    keys = cells.keys().to_pandas().mask(cells.among(MISSING_WORDS))
+    keys = pd.Series(cells.keys(), dtype=TEXT).mask(cells.among(MISSING_WORDS))
     is_boolean = like.kind == "boolean" if like else keys.dropna().isin(TRUTH).all()
     if is_boolean:
         words = TRUTH | {"1": 1, "0": 0, "y": 1, "n": 0, "t": 1, "f": 0}
