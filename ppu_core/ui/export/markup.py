@@ -50,7 +50,7 @@ def _parser() -> MarkdownIt:
 
     def picture(renderer: object, tokens: Any, at: int, *rest: object) -> str:
         """Its description, since the file must not need a network."""
-        return escape(tokens[at].content)
+        return str(escape(tokens[at].content))  # Markup would escape the HTML that it is added to.
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.add_render_rule("image", picture)
