@@ -44,6 +44,7 @@ def test_the_network_is_overconfident_until_fitted_and_a_shift_breaks_that(seed)
 
 
 def test_the_scores_are_what_new_labelled_rows_give():
+    pytest.importorskip("sklearn", minversion="1.7")
     found = run_reliability(TemperatureRequest(SETTINGS, 1.0, 5.0), CACHE)
     X, y = SETTINGS.toy().sample(20_000, random_state=7)
     network = found.request.pipeline(CACHE).network()

@@ -22,6 +22,7 @@ def forecasts(seed, n_classes=3, n_rows=400, sharpening=3.0):
 
 @pytest.mark.parametrize("n_classes", [2, 3, 5])
 def test_the_losses_are_those_of_scikit_learn(n_classes):
+    pytest.importorskip("sklearn", minversion="1.7")
     proba, y, _ = forecasts(n_classes, n_classes, sharpening=20)
     assert proba[np.arange(len(y)), y].min() < 1e-17
     assert ppu.log_loss(proba, y) == pytest.approx(metrics.log_loss(y, proba))
@@ -48,6 +49,7 @@ def test_a_bin_includes_its_upper_edge():
 
 
 def test_the_temperature_is_that_of_scikit_learn():
+    pytest.importorskip("sklearn", minversion="1.8")
     X, y = ppu.Toy("moons", noise=0.4).sample(600, random_state=0)
     X = np.tile(X, 3)  # Naive Bayes counts each copy as new evidence.
     model = GaussianNB().fit(X[:100], y[:100])

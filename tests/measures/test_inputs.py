@@ -112,6 +112,7 @@ def test_tensors_that_numpy_lacks_are_read(tensor):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_a_sparse_matrix_is_named(name):
+    pytest.importorskip("scipy", minversion="1.15")  # For sparse arrays with three axes.
     with pytest.raises(ppu.InputError, match="sparse"):
         CALLS[name](sparse.coo_array)
 

@@ -44,6 +44,7 @@ def test_the_draws_mean_is_scikit_learns_prediction(toy, length, amplitude):
 
 
 def test_the_latent_function_has_scikit_learns_mean_and_variance():
+    pytest.importorskip("sklearn", minversion="1.7")
     latent = logit(draws(0.7, 2.0).fit(X, y).member_proba(POINTS)[:, :, 1])
     mean, variance = usual(0.7, 2.0).fit(X, y).latent_mean_and_variance(POINTS)
     assert_allclose(latent.mean(axis=0), mean, atol=0.15)
