@@ -9,6 +9,7 @@ import pandas as pd
 from ppu_core.base.declarations import Number
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import listed, quoted
+from ppu_core.tables.cells import TEXT
 from ppu_core.tables.schema.labels import Labels
 
 MAX_ERROR = Number(
@@ -50,7 +51,7 @@ def limits_by_class(
 def by_class_code(values: Mapping[str, float], labels: Labels, option: str) -> dict[int, float]:
     """An option's values under the codes of the classes that it names."""
     names = list(values)
-    codes = labels.match(pd.Series(names, dtype="str")).tolist() if names else []
+    codes = labels.match(pd.Series(names, dtype=TEXT)).tolist() if names else []
     if min(codes, default=0) < 0:
         raise InputError(
             f"{option} has {quoted(names[codes.index(min(codes))])}, which is not a class of the "

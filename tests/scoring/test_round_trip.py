@@ -72,7 +72,7 @@ def comes_back(seed):
         pd.read_csv(text, sep=separator, dtype=str, keep_default_na=False),
         read_table(to_xlsx(rows, like=parse_table(read))),
     )
-    return all(back[list(table)].equals(table) for back in downloads)
+    return all(back[list(table)].astype(object).equals(table.astype(object)) for back in downloads)
 
 
 def test_every_table_is_scored_and_comes_back_cell_for_cell():

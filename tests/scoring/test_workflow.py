@@ -7,6 +7,7 @@ import pytest
 from ppu_core import InputError, flip, read_table, score_table
 from ppu_core.scoring.job import TABLE_CLASSIFIER
 from ppu_core.scoring.model import ensembles
+from ppu_core.tables.cells import TEXT
 from tests.support import simulated
 
 ADDED = ["prediction", "p_no", "p_yes", "error_risk", "flip_risk", "novelty"]
@@ -44,7 +45,8 @@ def test_on_new_rows_the_risk_is_calibrated_and_the_rate_kept(report, new):
 def test_the_seed_and_the_cells_alone_decide_the_result(table, report):
     as_text = read_table(table.to_csv(index=False, sep=";", decimal=",").encode("utf-16"))
     again = score_table(as_text, "Y", methods="bregman").rows.filter(like="ppu_")
-    pd.testing.assert_frame_equal(again, report.rows.filter(like="ppu_"))
+    expected = report.rows.filter(like="ppu_").astype({"ppu_prediction": TEXT})
+    pd.testing.assert_frame_equal(again, expected)
 
 
 def test_a_rows_score_does_not_depend_on_its_chunk(report, new, monkeypatch):
@@ -181,4 +183,5 @@ def test_polars_and_arrow_tables_give_the_same_result(table, convert):
     frame["ref"] = pd.array([None, *range(2**62, 2**62 + 199)], "Int64")
     expected = score_table(frame, "y", frame[:30], classifier="logistic").rows
     found = score_table(convert(frame), "y", classifier="logistic").score(convert(frame[:30])).rows
-    pd.testing.assert_frame_equal(found, expected.astype({"region": "str"}))
+    text = dict.fromkeys(("region", "y", "ppu_prediction"), TEXT)
+    pd.testing.assert_frame_equal(found, expected.astype(text))

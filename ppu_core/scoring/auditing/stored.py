@@ -11,7 +11,7 @@ import pandas as pd
 from ppu_core.base.arrays import Bools, Floats, Ints
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import listed, quoted
-from ppu_core.tables.cells import NO_VALUE, Cells, as_text
+from ppu_core.tables.cells import NO_VALUE, TEXT, Cells, as_text
 from ppu_core.tables.limits import MAX_CLASSES
 from ppu_core.tables.names import match_names, named_columns, require_name
 from ppu_core.tables.parse.codes import section_example
@@ -46,7 +46,7 @@ class StoredTable:
 
     def text(self, name: str) -> pd.Series:
         """A column as trimmed text without the formula guard, and with "" for a blank."""
-        text = pd.Series(as_text(self.columns[name]), dtype="str", name=name)
+        text = pd.Series(as_text(self.columns[name]), dtype=TEXT, name=name)
         return text.str.replace(_GUARD, r"\1\2", regex=True).str.strip()
 
 
@@ -117,10 +117,10 @@ def _classes(named: list[str], predictions: pd.Series) -> Labels:
 
 
 def _labels(spellings: list[str]) -> Labels:
-    cells = Cells.of(pd.Series(spellings, dtype="str"))
+    cells = Cells.of(pd.Series(spellings, dtype=TEXT))
     sections = section_example(cells.text) is not None
     first: dict[str, str] = {}
     for text, spelling in zip(cells.text.take(cells.codes).to_pylist(), spellings, strict=True):
         first.setdefault(spelling_key(text, sections), spelling)
-    names = pd.Index(list(first.values()), dtype="str")
+    names = pd.Index(list(first.values()), dtype=TEXT)
     return Labels(np.arange(len(first), dtype=np.int32), names, tuple(first), sections)

@@ -17,7 +17,7 @@ from ppu_core.scoring.explanations.occlusion import StackedMembers
 from ppu_core.scoring.fitted_job import FittedJob
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.table_model import TableModel
-from ppu_core.tables.cells import as_text
+from ppu_core.tables.cells import TEXT, as_text
 from ppu_core.tables.names import match_names, require_name
 from ppu_core.tables.parse.columns import Features
 from ppu_core.tables.schema.roles import ColumnProfile
@@ -212,7 +212,7 @@ def _were_seen(explainer: Explainer, given: Features, seen: Features) -> Bools:
 def _as_shown(cells: pd.Series) -> np.ndarray:
     """As the table writes them, on one short line."""
     if pd.api.types.is_float_dtype(cells):
-        cells = cells.map(_number, na_action="ignore").astype("str")
+        cells = cells.map(_number, na_action="ignore").astype(TEXT)
     text = as_text(cells).to_pandas().fillna("").str.replace(r"\s+", " ", regex=True).str.strip()
     text = text.mask(text.str.len() > _MAX_CHARACTERS, text.str[:_MAX_CHARACTERS] + "…")
     return text.mask(text == "", _BLANK).to_numpy(object)

@@ -1,5 +1,6 @@
 """A fitted scikit-learn model, and handing it a table's columns as it saw them in training."""
 
+from collections import UserList
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,7 @@ from ppu_core.base.arrays import Floats
 from ppu_core.base.errors import InputError
 from ppu_core.base.wording import listed, quoted
 from ppu_core.scoring.job import Job
-from ppu_core.tables.cells import MISSING_WORDS, Cells, as_text, matches
+from ppu_core.tables.cells import MISSING_WORDS, TEXT, Cells, as_text, matches
 from ppu_core.tables.names import match_names, require_name
 from ppu_core.tables.parse.columns import Column
 from ppu_core.tables.parse.table import ParsedTable
@@ -139,7 +140,7 @@ def _as_categories(cells: pd.Series, otherwise: pd.Series, categories: Any) -> p
         return as_text(values).to_numpy(zero_copy_only=False), keys[distinct.codes]
 
     is_text = isinstance(known.iloc[0], str)
-    result = (cells.astype("str").mask(otherwise.isna()) if is_text else otherwise).astype(object)
+    result = (cells.astype(TEXT).mask(otherwise.isna()) if is_text else otherwise).astype(object)
     # The exact spelling comes last, so that it wins where a model tells `a` from `A`.
     for theirs, ours in reversed(list(zip(spellings(known), spellings(cells), strict=True))):
         values = pd.Series(known.to_numpy(object), theirs)
@@ -158,6 +159,8 @@ def _encoded_columns(estimator: Any, names: Sequence[str]) -> Iterator[tuple[str
                 return
     elif isinstance(estimator, ColumnTransformer):
         for _, transformer, chosen in getattr(estimator, "transformers_", ()):
+            # scikit-learn 1.6 wraps the remainder's columns in a list that warns when it is read.
+            chosen = chosen.data if isinstance(chosen, UserList) else chosen
             places = pd.Series(names, names)
             by_name = np.asarray(getattr(chosen, "start", chosen)).dtype.kind in "UO"
             picked = (places.loc if by_name else places.iloc)[chosen]

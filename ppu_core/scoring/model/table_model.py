@@ -10,6 +10,7 @@ from ppu_core.base.arrays import Floats, Ints
 from ppu_core.base.declarations import AUTO
 from ppu_core.base.progress import Progress, portion, silent
 from ppu_core.measures.evaluation.ranks import percentile
+from ppu_core.models.classical.trees import load_xgboost
 from ppu_core.models.parallel import single_threaded_blas
 from ppu_core.scoring.external.predictions import ExternalPredictions
 from ppu_core.scoring.job import Job
@@ -58,6 +59,7 @@ class TableModel:
         cls, training: TrainingData, progress: Progress = silent, like: "TableModel | None" = None
     ) -> "TableModel":
         """`like` lends its members, if its training data differs only in the timeline."""
+        load_xgboost()  # Any classifier needs it later, to compare new rows with the labelled ones.
         lent = like.ensembles.main if like else None
         ensembles = Ensembles.fit(training, portion(progress, 0, 0.6), lent)
         novelty = like.novelty if like else Novelty.fit(training, portion(progress, 0.6, 0.7))

@@ -4,7 +4,6 @@ import codecs
 import io
 import os
 import stat
-import tempfile
 import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ from ppu_core.base.progress import Progress, chunks, silent
 from ppu_core.base.wording import counted
 from ppu_core.scoring.output.formulas import guarded
 from ppu_core.scoring.output.sheet import WRITING, Summary, decimal_separators, to_xlsx
-from ppu_core.tables.cells import as_text, is_numeric
+from ppu_core.tables.cells import TEXT, as_text, is_numeric
 from ppu_core.tables.parse.table import ParsedTable
 
 _CHUNK_CELLS, _MIN_CHUNK_ROWS = 500_000, 4000
@@ -53,7 +52,9 @@ def check_destination(
         folder, is_folder = path.resolve().parent, path.is_dir()
         if not folder.is_dir():
             raise InputError(f"There is no folder '{path.parent}'. Create it, or choose another.")
-        tempfile.TemporaryFile(dir=folder).close()
+        # Not `tempfile`, which on Windows retries almost for ever in a folder that is denied.
+        (trial := folder / f".{uuid.uuid4().hex}.part").touch(exist_ok=False)
+        trial.unlink()
     except OSError as error:
         raise InputError(
             f"Cannot write in '{path.parent}': {error.strerror}. Choose another folder."
@@ -145,7 +146,7 @@ class CsvStyle:
         return cls(";", "." if "." in decimal_separators(like) else ",")
 
     def header(self, names: Iterable[object]) -> tuple[bytes, Guarded]:
-        line, found = self.lines(pd.DataFrame([[str(name) for name in names]], dtype="str"))
+        line, found = self.lines(pd.DataFrame([[str(name) for name in names]], dtype=TEXT))
         return codecs.BOM_UTF8 + line, found
 
     def lines(self, rows: pd.DataFrame) -> tuple[bytes, Guarded]:

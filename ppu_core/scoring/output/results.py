@@ -12,6 +12,7 @@ from ppu_core.scoring.decisions.sets import spell_sets
 from ppu_core.scoring.diagnostics.suspects import given_labels, label_doubt
 from ppu_core.scoring.explanations.rows import N_NAMED, explanation_columns
 from ppu_core.scoring.model.training_data import TrainingData
+from ppu_core.tables.cells import TEXT
 
 if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
@@ -43,7 +44,7 @@ def with_results(
         added["label_doubt"] = label_doubt(scores.proba[places], given[places])
     if report.job.explain:
         why = explanation_columns(report, np.arange(len(scores.risk))[places], progress)
-        added |= {f"why_{n}": pd.array(text, dtype="str") for n, text in enumerate(why.T, 1)}
+        added |= {f"why_{n}": pd.array(text, dtype=TEXT) for n, text in enumerate(why.T, 1)}
 
     rows = table.source.frame.iloc[places]
     results = pd.DataFrame({f"ppu_{name}": v for name, v in added.items()}, rows.index, copy=False)
@@ -67,4 +68,4 @@ def n_result_columns(training: TrainingData) -> int:
 
 
 def _text(options: list[str], codes: Ints) -> pd.api.extensions.ExtensionArray:
-    return pd.array(options, dtype="str").take(codes)
+    return pd.array(options, dtype=TEXT).take(codes)

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from ppu_core.scoring.job import Job
+from ppu_core.tables.cells import TEXT
 from ppu_core.tables.schema.labels import Labels
 from ppu_core.ui.text import plain
 from ppu_core.ui.uploads import LASTING
@@ -76,7 +77,7 @@ class ClassNumbers:
         self._choices, self._name, self._default = choices, name, default
         classes = [str(label) for label in labels.classes]
         codes: list[int] = (
-            labels.match(pd.Series(list(saved), dtype="str")).tolist() if saved else []
+            labels.match(pd.Series(list(saved), dtype=TEXT)).tolist() if saved else []
         )
         # A name that these labels lack is kept, for the library to match or to refuse.
         self.saved = {
