@@ -8,6 +8,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from ppu_core.scoring.output.export import write_file
+from ppu_core.tables.cells import TEXT
 from ppu_core.tables.names import match_names
 from ppu_core.tables.read.formats.parquet import stored_as_text
 from ppu_core.tables.schema.new_tables import Schema
@@ -23,7 +24,7 @@ def to_arrow(
     columns = [] if typed is None else typed.columns
     columns += [pa.array(column) for _, column in rows.iloc[:, len(columns) :].items()]
     table = pa.table(columns, names=list(rows.columns))
-    if schema.labels.classes.dtype != "str":
+    if schema.labels.classes.dtype != TEXT:
         return table
     # A model that was fitted on a file knows its classes only as text.
     target = match_names([schema.target], table.column_names).get(schema.target)
