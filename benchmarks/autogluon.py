@@ -22,10 +22,13 @@ import pandas as pd
 from scipy.stats import gmean
 from sklearn import datasets
 
+import ppu_core as ppu
 from benchmarks.publishing import print_row, printed_table
 from benchmarks.real_tables import add_table_options, halves, real_tables
-from benchmarks.tables import MIN_AREA, timed_report
+from benchmarks.tables import MIN_AREA
+from benchmarks.timing import timed
 from ppu_core.measures.evaluation.risk_coverage import risk_coverage_area
+from ppu_core.scoring.report import Report
 from ppu_core.tables.parse.columns import Features
 
 WORKER = Path(__file__).with_name("autogluon_worker.py")
@@ -66,6 +69,19 @@ def autogluon(train: pd.DataFrame, test: pd.DataFrame, options: argparse.Namespa
             kept.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(result, kept)
         return dict(np.load(result))
+
+
+def timed_report(
+    train: pd.DataFrame, test: pd.DataFrame, target: str, seed: int
+) -> tuple[float, Report]:
+    """The seconds for the whole job, up to the table of results."""
+
+    def whole_job() -> Report:
+        report = ppu.score_table(train, target, new=test, random_state=seed)
+        assert len(report.rows) == len(test)
+        return report
+
+    return timed(whole_job)
 
 
 def one_split(

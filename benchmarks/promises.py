@@ -15,17 +15,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
+from scipy.stats import binom
 from sklearn.linear_model import LogisticRegression
 
 import ppu_core as ppu
 from benchmarks.publishing import block, markdown_table
-from benchmarks.tables import beyond_noise
 from ppu_core.scoring.decisions.reasons import Reason
 from ppu_core.scoring.report import Report
 from tests.support import mistakes, simulated
 from tests.support.mistakes import ROWS, Case, Trial, changed, drawn, external
 
-RATE = 0.05
+RATE, NOISE_LEVEL = 0.05, 0.05
 
 
 def customers(seed: int) -> Trial:
@@ -58,6 +58,11 @@ HARMLESS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
     "an irrelevant number × 1,000": lambda new: new.assign(logins=new.logins * 1000),
     "an irrelevant category, all unseen": lambda new: new.assign(gender="not stated"),
 }
+
+
+def beyond_noise(events: int, trials: int, rate: float) -> bool:
+    """Whether so many events would be rare at this rate."""
+    return bool(binom.sf(events - 1, trials, rate) < NOISE_LEVEL)
 
 
 def score(trial: Trial, seed: int) -> Report:
