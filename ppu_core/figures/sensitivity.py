@@ -59,11 +59,19 @@ def sweep_curves(sweep: Sweep, runs: pd.DataFrame) -> go.Figure:
             traces.append(guide(places, floors, "floor: the score when all agree"))
         if name == "error_auroc":
             traces.append(guide(places, np.full(len(places), _CHANCE_AUROC), "chance"))
-        x_name = PARAMETERS[key].label if index == len(shown) - 1 - of_the_method else ""
+        x_name = _axis_title(sweep) if index == len(shown) - 1 - of_the_method else ""
         ticks = axis(x_name, tickvals=places, ticktext=labels, range=[-0.3, len(labels) - 0.7])
         heading = _SHORT.get(name, SUMMARY.options[name])
         panels.add(f"<b>{heading}</b>", traces, ticks, axis(nticks=4))
     return panels.figure(height=295, **({} if of_the_method else {"legend": {"x": 0.7, "y": 0.2}}))
+
+
+def _axis_title(sweep: Sweep) -> str:
+    """The values stand at equal distances, which could pass for a bend in a curve."""
+    [(key, values)] = sweep.axes.items()
+    are_numbers = all(type(value) in (int, float) for value in values)
+    is_uneven = are_numbers and not np.allclose(np.diff(values, 2), 0, atol=1e-9 * np.ptp(values))
+    return PARAMETERS[key].label + " (not to scale)" * is_uneven
 
 
 def sweep_table(sweep: Sweep, runs: pd.DataFrame, summary: str, height: int = 330) -> go.Figure:

@@ -56,7 +56,8 @@ def floor_note(context: ScoreContext) -> str:
     lower = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
     return (
         f"**The e⁻¹⁶ floor sets the highest scores{where}:** some members all but rule a class "
-        f"out. If they gave it {MILD_FLOOR:g}, those raw scores would be {lower} lower."
+        f"out, so its probability is raised to e⁻¹⁶. If they gave it {MILD_FLOOR:g}, "
+        f"those raw scores would be {lower} lower."
     )
 
 

@@ -79,6 +79,11 @@ def test_a_script_loads_the_plugin_that_its_figure_needs(open_page, monkeypatch)
     assert names["figure"].to_json() == offer.figure(2).to_json()
 
 
+def test_a_caption_names_the_source_that_automatic_stands_for(open_page):
+    [offer] = offers(open_page("explore", f"{KNN}&{SMALL}"))
+    assert "Source of members: Bootstrap of one sample" in offer.source.settings
+
+
 def test_a_caption_names_the_classifier_that_a_method_has_decided(open_page):
     [offer] = offers(open_page("explore", f"{KNN}&{SMALL}&method=gradnorm"))
     assert "Classifier: Neural network" in offer.source.settings

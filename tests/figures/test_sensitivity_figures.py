@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 from numpy.testing import assert_allclose
 
 from ppu_core import Settings, Sweep
@@ -49,3 +50,18 @@ def test_each_step_of_the_animation_shows_its_map_on_one_scale(landscape):
         assert cell.heading == str(factor)
         assert_allclose(cell.images[0].values, factor * cell.grid.points @ [1, 10], rtol=1e-6)
         assert cell.images[0].scale.high == 368
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "is_marked"),
+    [
+        ("circular.noise", [0.1, 0.2, 0.3], False),
+        ("circular.noise", [0.1, 0.2, 0.9], True),
+        ("n_samples", [50, 500], False),
+        ("classifier", ["knn", "svm", "logistic"], False),
+    ],
+)
+def test_an_axis_says_when_it_is_not_to_scale(key, values, is_marked):
+    runs = pd.DataFrame({key: str(value)} | dict.fromkeys(SUMMARIES, 1.0) for value in values)
+    figure = sweep_curves(Sweep(Settings(), {key: values}), runs)
+    assert ("not to scale" in figure.to_json()) == is_marked

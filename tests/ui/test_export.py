@@ -3,6 +3,7 @@ import gzip
 import json
 import re
 import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -176,6 +177,15 @@ def test_plotly_is_packed_once_and_only_for_charts():
 def test_a_step_that_cannot_be_shown_is_named():
     with pytest.raises(InputError, match=r"mine, step 1 .* /score"):
         course_html({"mine": Lesson("Mine", (step_of("/score", "x"),))})
+
+
+def test_a_misspelt_control_or_quantity_stops_the_export():
+    with pytest.raises(InputError, match=r"mine, step 1 .* 'n_member'"):
+        course_html({"mine": Lesson("Mine", (step_of(QUICK, "n_member"),))})
+    claim = Claim.parse({"text": "{a}", "a": {"of": "scor"}, "holds": "a > 0"}, "boundaries")
+    step = replace(step_of(QUICK, "boundaries"), claims=(claim,))
+    with pytest.raises(InputError, match=r"mine, step 1 .*scor"):
+        course_html({"mine": Lesson("Mine", (step,))})
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,11 @@ class Step(Preset):
     claims: tuple[Claim, ...] = ()
     terms: tuple[Term, ...] = ()
 
+    @property
+    def missing_control(self) -> str:
+        """What to say if its picture turns out not to read the control."""
+        return f"Its control is {self.control!r}, but its picture has no such setting."
+
 
 @dataclass(frozen=True)
 class Lesson:

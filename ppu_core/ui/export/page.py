@@ -22,7 +22,7 @@ from ppu_core.figures.common.templates import templates_in
 from ppu_core.ui.export.films import Film, record_film
 from ppu_core.ui.export.markup import markdown
 from ppu_core.ui.export.session import Session
-from ppu_core.ui.lessons.parts import numbers
+from ppu_core.ui.lessons.parts import stated_claims
 
 _ARRAY = re.compile(r'(?<=[:,\[])"[A-Za-z0-9+/]{200,}=*"')
 _IMPORT = re.compile(r'(?<= from ")(\.\.?/[\w/]+\.js)(?=";)')
@@ -72,7 +72,7 @@ def _report(progress: Progress, where: str, share: float, task: str) -> None:
 def _record(session: Session, step: Step, progress: Progress) -> RecordedStep:
     film = record_film(session, step, portion(progress, 0, 0.9))
     progress(0.9, "the answer")
-    return RecordedStep(step, film, session.run(partial(numbers, step)))
+    return RecordedStep(step, film, session.run(partial(stated_claims, step)))
 
 
 def _opening(recorded: Mapping[str, list[RecordedStep]]) -> str:

@@ -36,11 +36,16 @@ def explained(terms: Iterable[Term]) -> str:
     return "\n\n".join(f"**{plain(term.title)}.** {plain(term.meaning)}" for term in terms)
 
 
-def numbers(step: Step) -> str:
+def stated_claims(step: Step) -> str:
     """The step's claims as Markdown. They need other pictures than the one that is shown."""
+    with progress_bar("ppu-progress-claims") as progress:
+        return "\n\n".join(map(_stated, run_claims(step, SHARED_CACHE, progress)))
+
+
+def numbers(step: Step) -> str:
+    """The same for a class that is under way, which should keep the rest of a faulty step."""
     try:
-        with progress_bar("ppu-progress-claims") as progress:
-            return "\n\n".join(map(_stated, run_claims(step, SHARED_CACHE, progress)))
+        return stated_claims(step)
     except InputError as error:
         return f"This step's numbers cannot be computed. {plain(error)}"
 
@@ -75,9 +80,7 @@ def picture(
         link.publish()
         on_address(step.address_with(changes))
         if step.control not in changes:
-            area.warning(
-                plain(f"This picture has no setting {step.control!r} to use as a control.")
-            )
+            area.warning(plain(f"This step has a fault. {step.missing_control}"))
 
     changed = _not_fixed(dict(parse_qsl(link.value(clicked), keep_blank_values=True)), step)
     if value := link.value(moved):

@@ -89,7 +89,7 @@ def _find(link: str, name: str | None) -> Offer:
             try:
                 controls.check_used(query)
             except InputError as error:
-                raise InputError(f"The app would not draw this link as it is. {error}") from None
+                raise InputError(f"The app would change this link. It says: {error}") from None
             if name is None or name in offers:
                 return offers[next(iter(offers)) if name is None else name]
     raise InputError(f"This page has no chart {name!r}. It has {', '.join(map(repr, offers))}.")

@@ -99,6 +99,8 @@ def _page_source(page: str, used: Mapping[str, tuple[Parameter, Any]], owner: st
     if "classifier" in values:  # A method or a source of members may overrule the menu.
         settings = Settings({key: values[key] for key in values.keys() & PARAMETERS.keys()})
         values["classifier"] = settings.classifier.name
+        if "method" in values:  # Otherwise "Automatic" may mean another source in each panel.
+            values["sampling"] = settings.sampling.name
     hidden = _NOT_SETTINGS | (_PLACES if is_upload else set())
     said = {key: used[key][0] for key in query if key not in hidden and values[key] is not False}
     labels = Counter(parameter.label for parameter in said.values())
