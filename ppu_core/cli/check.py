@@ -56,7 +56,9 @@ def run(options: argparse.Namespace) -> int:
     if as_json:
         print(result.to_json())
     else:
-        say(*str(result).splitlines())
+        verdict, *reasons = str(result).splitlines()
+        assumed = "No --max-error was given, so 5% was assumed. Give the rate that you scored with."
+        say(verdict, *[assumed] * ("max_error" not in typed), *reasons)
         for table in (result.overall, result.classes, result.groups):
             if len(table):
                 say("", *table_lines(table))

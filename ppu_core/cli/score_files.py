@@ -13,6 +13,7 @@ from ppu_core.base.wording import percent, quoted
 from ppu_core.cli.files import default_output, read_settings, read_table_file, unused
 from ppu_core.cli.terminal import say, table_lines, terminal_progress
 from ppu_core.scoring.diagnostics.costs import prediction_cost_text, total_cost_text
+from ppu_core.scoring.diagnostics.suspects import finding
 from ppu_core.scoring.job import Job
 from ppu_core.scoring.model.preparing import prepare_training_data
 from ppu_core.scoring.model.training_data import TrainingData
@@ -164,5 +165,5 @@ def _results(report: Report) -> Iterator[str]:
     yield from filter(None, [prediction_cost_text(report), total_cost_text(report)])
     yield report.sets.summary()
     if (suspects := report.suspect_labels()).n_found:
-        yield suspects.summary()
+        yield f"{finding(suspects)} Sort by ppu_label_doubt to see them."
     yield from (f"Caution: {text}" for text in (*report.cautions, *summary.weak_spots(report)))

@@ -391,11 +391,14 @@ class Report:
 
     @cached_property
     def weak_groups(self) -> pd.DataFrame:
-        """The rows of `by_column` that break the rate, in any column but the target or a text."""
-        if not self.can_break_down:
-            return pd.DataFrame(columns=["column", "group", "accepted_error"])
+        """The rows of `by_column` that break the rate, in any column but the target or a text.
+
+        Without new labels, a saved model looks in the numbers and categories that it holds.
+        """
         texts = [column.name for column in self.columns if column.kind == "text"]
         skipped = [self.training.table.target, *self.training.unfilled, *texts]
+        if not self.can_break_down:
+            return Breakdown.of_saved(self.performance, self.training).weak_groups(skipped)
         return self._breakdown.weak_groups(skipped)
 
     @property

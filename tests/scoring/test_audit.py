@@ -192,6 +192,14 @@ def test_the_command_takes_its_limits_from_saved_settings(tmp_path, monkeypatch)
     assert main(["check", "s.csv", "--settings", "job.json", "--max-error", "5%"]) == 0
 
 
+def test_the_command_says_when_it_assumes_the_rate(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    with_errors(30).to_csv("s.csv", index=False)
+    for more, said in (([], True), (["--max-error", "5%"], False)):
+        main(["check", "s.csv", "--target", "y", *more])
+        assert ("5% was assumed" in capsys.readouterr().out) == said
+
+
 def test_the_command_loads_no_model(tmp_path):
     with_errors(30).to_csv(tmp_path / "s.csv", index=False)
     code = (

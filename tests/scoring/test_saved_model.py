@@ -154,7 +154,6 @@ def test_a_blank_column_is_refused_by_name(saved, next_week):
 
 def test_what_needs_the_labelled_table_says_so(saved, next_week):
     report = saved.score(next_week[:100].drop(columns="y"))
-    assert report.weak_groups.empty
     for ask in (lambda: report.neighbours(0), lambda: report.by_column("months")):
         with pytest.raises(ppu.InputError, match="a saved model does not hold"):
             ask()

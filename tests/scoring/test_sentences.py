@@ -18,7 +18,7 @@ def flipped(table, where):
 
 
 def test_the_promise_names_its_limits(subscribers):
-    for limit in ("long-run rate", "one batch can pass", "checked by simulation, not proved"):
+    for limit in ("long-run rate", "one batch can exceed", "checked by simulation, not proved"):
         assert limit in summary.promise(subscribers)
 
 

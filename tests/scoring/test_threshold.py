@@ -151,9 +151,25 @@ def test_the_binding_limit_is_found_and_the_labels_that_it_asks_for_lift_it():
     assert len(gaps) > 8
     assert abs(np.mean(gaps)) < 0.08
     rows = calibrated(5000, 0)
-    assert binding(rows, Promise(0.2, 0.9, (None, 0.02))).label == 1
-    assert binding(rows, Promise(0.02, 0.9, (NO_LIMIT, NO_LIMIT))).label is None
+    for limits, binds in (
+        (Promise(0.2, 0.9, (None, 0.02)), ((1,), False)),
+        (Promise(0.02, 0.9, (NO_LIMIT, NO_LIMIT)), ((), True)),
+    ):
+        found = binding(rows, limits)
+        assert (found.labels, found.overall) == binds
     assert binding(calibrated(5000, 0, 0, spread=0.3), promise).growth is None
+
+
+def test_a_class_limit_is_named_alone_only_if_lifting_it_accepts_more():
+    rows, seen = calibrated(5000, 0), set()
+    for rate in np.linspace(0.02, 0.2, 40).round(3):
+        promise = Promise(rate, 0.9, (NO_LIMIT, 0.05))
+        thresholds = Thresholds(rows, plan_class_weights(rows, promise), 0.9)
+        found = find_binding(rows, thresholds, promise)
+        seen.add((found.labels, found.overall))
+        if not found.overall:
+            assert thresholds.at(Promise(rate, 0.9, (NO_LIMIT, NO_LIMIT))) > thresholds.at(promise)
+    assert {((1,), True), ((1,), False)} <= seen
 
 
 def test_a_rare_class_is_not_waved_through():

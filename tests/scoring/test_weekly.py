@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from ppu_core import InputError, Job, read_table, score_table
+from ppu_core import InputError, Job, load_model, read_table, score_table
 from tests.support import simulated
 
 # A settings file as the first release wrote it. It must open in every later one.
@@ -124,10 +124,16 @@ def test_with_time_the_evidence_is_closer_to_later_rows():
     assert gaps[0] < gaps[1]
 
 
-def test_a_planted_group_is_pointed_out_and_a_clean_table_has_none(report):
+def test_a_planted_group_is_pointed_out_and_a_clean_table_has_none(report, tmp_path):
     planted = score_table(simulated.with_noisy_region(simulated.plain(4000, 5), 5), "y")
     assert planted.weak_groups[["column", "group"]].values.tolist()[0] == ["region", "A"]
     assert report.weak_groups.empty
+
+    planted.save(tmp_path / "m.ppu", warn=False)
+    new = simulated.with_noisy_region(simulated.plain(200, 6), 6).drop(columns="y")
+    later = load_model(tmp_path / "m.ppu").score(new).weak_groups.iloc[0]
+    assert (later.column, later.group.upper()) == ("region", "A")
+    assert later.accepted_error == pytest.approx(planted.weak_groups.accepted_error.iloc[0])
 
 
 def test_groups_and_ranges_count_the_right_rows(report):

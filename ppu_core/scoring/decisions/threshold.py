@@ -73,7 +73,11 @@ class Thresholds:
 
     def each_passes(self, promise: Promise) -> Bools:
         """Which of `values` would pass if it were the only one tried."""
-        return (self._error_bound <= promise.max_error) & self._classes_pass(promise)
+        return self.error_passes(promise) & self._classes_pass(promise)
+
+    def error_passes(self, promise: Promise) -> Bools:
+        """The same, if no class had a limit."""
+        return self._error_bound <= promise.max_error
 
     def class_loads(self, promise: Promise) -> Floats:
         """(classes, candidates): each class's bound as a share of its limit."""

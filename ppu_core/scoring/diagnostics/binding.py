@@ -18,14 +18,16 @@ _UNLIMITED = 1e4
 
 @dataclass(frozen=True)
 class Binding:
-    """The limit on the misses of class `label`, or on all errors if that is None.
+    """The limits that more rows would exceed: on the misses of each class in `labels`, and on all
+    errors if `overall`.
 
     `ceiling` is the share that this model could accept with unlimited evidence. `growth` times
     the labelled rows would accept `share`, which is at least halfway there; it is None if more
     labels would add little.
     """
 
-    label: int | None
+    labels: tuple[int, ...]
+    overall: bool
     ceiling: float
     growth: float | None
     share: float
@@ -37,8 +39,10 @@ def find_binding(held_out: Outcomes, thresholds: Thresholds, promise: Promise) -
     shares = np.append(0, thresholds.last + 1) / len(held_out)
     # A class's limit that is reached a little later binds too, since a higher rate would not help.
     ahead = int(np.searchsorted(shares, shares[reached] + MIN_GAIN / 2))
-    loads = thresholds.class_loads(promise)[:, : max(ahead, reached + 1)][:, -1:]
-    label = int(loads.argmax()) if loads.max(initial=0) > 1 else None
+    upto = max(ahead, reached + 1)
+    loads = thresholds.class_loads(promise)[:, :upto][:, -1:].max(axis=1, initial=0)
+    labels = tuple(int(code) for code in np.argsort(-loads) if loads[code] > 1)
+    overall = not labels or not thresholds.error_passes(promise)[upto - 1 :].any()
 
     # Halfway between what happened, which is noisy, and what the risks expect, which is smooth.
     error = (thresholds.error + thresholds.expected_error) / 2
@@ -62,5 +66,5 @@ def find_binding(held_out: Outcomes, thresholds: Thresholds, promise: Promise) -
     wanted = now + max(MIN_GAIN, (ceiling - now) / 2)
     for growth in _GROWTHS:
         if (share := share_with(growth)) >= wanted:
-            return Binding(label, ceiling, float(growth), share)
-    return Binding(label, ceiling, None, now)
+            return Binding(labels, overall, ceiling, float(growth), share)
+    return Binding(labels, overall, ceiling, None, now)

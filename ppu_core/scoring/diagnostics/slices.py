@@ -1,7 +1,7 @@
 """Where the predictions fail: the evidence by the groups or ranges of a column."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,9 @@ from ppu_core.measures.evaluation.risk_coverage import clopper_pearson_upper
 from ppu_core.scoring.diagnostics.breaches import bounds
 from ppu_core.scoring.diagnostics.grouping import grouping, has_ranges
 from ppu_core.scoring.diagnostics.performance import Estimate, Performance
+from ppu_core.scoring.model.training_data import TrainingData
 from ppu_core.tables.names import match_names, require_name
-from ppu_core.tables.parse.table import ParsedTable
+from ppu_core.tables.parse.table import ParsedTable, parse_table
 
 _FALSE_ALARM = 0.1
 
@@ -23,6 +24,20 @@ class Breakdown:
 
     performance: Performance
     table: ParsedTable
+
+    @classmethod
+    def of_saved(cls, performance: Performance, training: TrainingData) -> "Breakdown":
+        """On the rows that a saved model holds, by the features that are table columns."""
+        held = performance.outcomes[np.isin(performance.outcomes.rows, training.sample)]
+        cells = {training.table.target: training.y[held.rows]} | {
+            one.name: pd.Categorical.from_codes(one.values, one.levels)
+            if one.is_categorical
+            else one.values
+            for one in training.sampled(held.rows)
+            if one.name == one.source and one.kind not in ("date", "text")
+        }
+        numbered = replace(held, rows=np.arange(len(held)))
+        return cls(replace(performance, outcomes=numbered), parse_table(pd.DataFrame(cells)))
 
     def by_column(self, name: Hashable) -> pd.DataFrame:
         name = require_name(name, self.table.names, "to break the evidence down by")
@@ -45,6 +60,8 @@ class Breakdown:
             if not found or may_break(self.performance, groups, len(columns)):
                 table = slice_table(self.performance, groups, name_of, len(columns))
                 found[name] = table[table.surprising if has_ranges(column) else table.breaks]
+        if not found:
+            return pd.DataFrame(columns=["column", "group", "accepted_error"])
         weak = pd.concat(found, names=["column", None]).reset_index(level=0)
         return weak.sort_values("accepted_error_low", ascending=False)
 

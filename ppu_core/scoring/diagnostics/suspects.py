@@ -50,23 +50,25 @@ class Suspects:
         """How many labels are suspect and what that means, in a few sentences."""
         if not self.n_labelled:
             return "This table has no labels to check."
-        text = (
-            f"In {f'{self.n_found:,}' if self.n_found else 'none'} of "
-            f"{counted(self.n_labelled, 'labelled row')}, models that did not train on the row "
-            f"find another class at least {MIN_ODDS} times as likely as its label."
+        cut = f" The list has the {len(self.rows):,} most doubted."
+        return finding(self) + cut * (len(self.rows) < self.n_found)
+
+
+def finding(suspects: Suspects) -> str:
+    """The summary, for a reader who is shown no list."""
+    text = (
+        f"In {f'{suspects.n_found:,}' if suspects.n_found else 'none'} of "
+        f"{counted(suspects.n_labelled, 'labelled row')}, models that did not train on the row "
+        f"find another class at least {MIN_ODDS} times as likely as its label."
+    )
+    if suspects.n_found:
+        text += " An unusual row with a correct label looks the same, so check each at its source."
+    if suspects.unfamiliar:
+        text += (
+            f" Rows labelled {listed(suspects.unfamiliar, 3)} may be here only because training "
+            f"had fewer than {MIN_PROTECTED} of them."
         )
-        if len(self.rows) < self.n_found:
-            text += f" The list has the {len(self.rows):,} most doubted."
-        if self.n_found:
-            text += (
-                " An unusual row with a correct label looks the same, so check each at its source."
-            )
-        if self.unfamiliar:
-            text += (
-                f" Rows labelled {listed(self.unfamiliar, 3)} may be here only because training "
-                f"had fewer than {MIN_PROTECTED} of them."
-            )
-        return text
+    return text
 
 
 def given_labels(report: "Report") -> Ints | None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ppu_core.scoring.report import Report
 
 MIN_NAMED_ROWS = 10  # The name of a smaller group could be one person's.
+_MAX_CLASSES_NAMED = 2
 _LITTLE = 0.5  # Of the rows.
 
 
@@ -66,18 +67,23 @@ def advice(report: "Report") -> str:
         return ""
     thresholds = fitted.rule.plan(report.promise)[1]
     found = find_binding(performance.outcomes, thresholds, report.promise)
-    limit = f"the {percent(report.job.max_error)} limit on errors among accepted rows"
-    if found.label is not None:
-        rate, name = report.promise.class_limits[found.label], report.class_names[found.label]
-        limit = f"the {percent(rate)} limit on missing {quoted(name)}"
-    text = f"What holds acceptance back is {limit}."
+    limits = [
+        f"the {percent(report.job.max_error)} limit on errors among accepted rows"
+    ] * found.overall
+    for code in found.labels[:_MAX_CLASSES_NAMED]:
+        rate, name = report.promise.class_limits[code], report.class_names[code]
+        limits.append(f"the {percent(rate)} limit on missing {quoted(name)}")
+    if unnamed := len(found.labels[_MAX_CLASSES_NAMED:]):
+        limits.append(counted(unnamed, "further limit"))
+    text = f"What holds acceptance back is {joined(limits)}."
     if misfit := _misfit_advice(report):
         return f"{text} {misfit}"
     if found.growth is None:
+        them = "those limits" if limits[1:] else "that limit"
         better = "improve your model" if report.table.external else "add better columns"
         return (
             f"{text} More labels would prove little more, since this model could accept about "
-            f"{found.ceiling:.0%} at best. Raise that limit, or {better}."
+            f"{found.ceiling:.0%} at best. Raise {them}, or {better}."
         )
     more = float(f"{(found.growth - 1) * len(report.training.labelled):.2g}")
     return (
@@ -122,7 +128,7 @@ def _performance_text(performance: Performance, rows: str) -> str:
         f"always guessing the largest class gets {performance.largest_class_share:.1%}."
     )
     if performance.accepted.any():
-        text += f" {share_text(performance.share_accepted, 0)} are accepted"
+        text += f" {share_text(performance.share_accepted, 0).capitalize()} are accepted"
         text += f", with {share_text(performance.accepted_error)} error."
     return text
 
@@ -152,11 +158,14 @@ def breakdown_rows(report: "Report") -> str:
 
 def weak_spots(report: "Report", most: int = 3) -> list[str]:
     rows = "accepted new rows" if report.new_performance else "accepted rows"
-    return [
+    found = [
         f"{_where(report, weak)}, {weak.accepted_error:.0%} of "
         f"{rows} are wrong, above the {percent(report.job.max_error)} allowed overall."
         for weak in report.weak_groups.head(most).itertuples()
     ]
+    if unnamed := len(report.weak_groups) - len(found):
+        found[-1] += f" The rate is also exceeded in {counted(unnamed, 'other group')}."
+    return found
 
 
 def is_private(report: "Report", column: str) -> bool:
