@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from ppu_core.base.errors import InputError
 from ppu_core.tables import limits
+from ppu_core.tables.cells import TEXT
 from ppu_core.tables.names import require_name
 from ppu_core.tables.parse.table import parse_table
 from ppu_core.tables.read import archives, isolated, reading
@@ -28,7 +29,7 @@ ROWS = [
     f"00{n},{20 + n}.5,{'Köln' if n % 2 else 'Bonn'},{'None' if n % 3 else 'NA'}" for n in range(9)
 ]
 CLEAN = "\n".join([HEADER, *ROWS, ""])
-EXPECTED = pd.DataFrame([row.split(",") for row in ROWS], columns=HEADER.split(","))
+EXPECTED = pd.DataFrame([row.split(",") for row in ROWS], columns=HEADER.split(","), dtype=TEXT)
 
 
 def lines(*rows):
