@@ -71,5 +71,5 @@ def save(frames: dict[float, str]) -> None:
 if __name__ == "__main__":
     with chromium() as browser, server(APP) as (address, _):
         tab = browser.new_page(viewport=WINDOW)
-        visit(tab, f"{address}/?problem=moons&moons.noise=0.15")
+        visit(tab, f"{address}/?method=flip&circular.noise=0.15")
         save(record(tab))
