@@ -124,7 +124,7 @@ def through_page(page: Page, address: str, n_rows: int) -> Seconds:
     found[FIT] = uploaded("", "labelled.csv", "new.csv")
     found[PROMISE] = until("under 20% of accepted", page.get_by_role("button", name="20%:").click)
     found[SUSPECTS] = until(
-        "Doubt is the probability", page.get_by_role("tab", name="Suspect labels").click
+        "times as likely as its label", page.get_by_role("tab", name="Suspect labels").click
     )
     page.get_by_role("button", name="Download").first.click()
     found |= {REPORT: downloaded("Report for a reviewer"), SAVE: downloaded("Fitted model")}
@@ -147,7 +147,7 @@ def main() -> None:
         printed_table("weekly", "step", "rows", "library", "command", "page"),
     ):
         page = browser.new_page(viewport=WINDOW)
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(90_000)
         for n_rows in sizes:
             with tempfile.TemporaryDirectory() as folder, chdir(folder):
                 write_tables(n_rows)
