@@ -64,7 +64,7 @@ def through_library() -> Seconds:
     steps: dict[str, Callable[[], object]] = {
         TEXT: partial(fit, "text_"),
         PROMISE: lambda: report.at(0.1).rows,
-        SUSPECTS: report.suspect_labels,
+        SUSPECTS: ppu.score_table(ppu.read_table("labelled.csv"), "y").suspect_labels,
         REPORT: report.to_html,
         SAVE: lambda: report.save("model.ppu", warn=False),
         APPLY: lambda: ppu.apply_model("model.ppu", "new.csv", "scored.csv"),
@@ -121,11 +121,12 @@ def through_page(page: Page, address: str, n_rows: int) -> Seconds:
         return timed(partial(download, page, label))[0]
 
     found = {TEXT: uploaded("", "text_labelled.csv", "text_new.csv")}
-    found[FIT] = uploaded("", "labelled.csv", "new.csv")
-    found[PROMISE] = until("under 20% of accepted", page.get_by_role("button", name="20%:").click)
+    uploaded("", "labelled.csv")
     found[SUSPECTS] = until(
         "times as likely as its label", page.get_by_role("tab", name="Suspect labels").click
     )
+    found[FIT] = uploaded("", "labelled.csv", "new.csv")
+    found[PROMISE] = until("under 20% of accepted", page.get_by_role("button", name="20%:").click)
     page.get_by_role("button", name="Download").first.click()
     found |= {REPORT: downloaded("Report for a reviewer"), SAVE: downloaded("Fitted model")}
     found[APPLY] = uploaded("Saved model", "model.ppu", "new.csv")
