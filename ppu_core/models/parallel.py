@@ -20,6 +20,15 @@ Result = TypeVar("Result")
 _WORTH_A_THREAD_SECONDS = 0.0015
 
 
+def hand_back(blas: ThreadpoolController) -> None:
+    """Let other threads set the limits that this one has just set.
+
+    From 3.8, threadpoolctl ignores them for as long as this thread lives, which a pool's does.
+    """
+    for library in blas.lib_controllers:
+        getattr(library, "clear_controlling_thread", lambda: None)()
+
+
 class _SingleThreadedBlas(ContextDecorator):
     """BLAS's own threads spin while idle, which takes a core from the members.
 
@@ -37,6 +46,7 @@ class _SingleThreadedBlas(ContextDecorator):
         with self._lock:
             if not self._users:
                 self._limit = self._blas.limit(limits=1)
+                hand_back(self._blas)
             self._users += 1
 
     def __exit__(self, *error: object) -> None:
@@ -44,6 +54,7 @@ class _SingleThreadedBlas(ContextDecorator):
             self._users -= 1
             if not self._users:
                 self._limit.restore_original_limits()
+                hand_back(self._blas)
 
 
 single_threaded_blas = _SingleThreadedBlas()

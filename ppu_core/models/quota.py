@@ -8,6 +8,8 @@ import pyarrow as pa
 import torch
 from threadpoolctl import ThreadpoolController
 
+from ppu_core.models.parallel import hand_back
+
 
 def keep_threads_to_quota() -> None:
     """Lower each pool to joblib's count of processors, unless the user has set its size.
@@ -22,9 +24,9 @@ def keep_threads_to_quota() -> None:
     if "MKL_NUM_THREADS" not in os.environ and torch.get_num_threads() > allowed:
         torch.set_num_threads(allowed)
     importlib.import_module("scipy.linalg")  # It brings a BLAS of its own.
-    for blas in ThreadpoolController().select(user_api="blas").lib_controllers:
+    libraries = ThreadpoolController().select(user_api="blas")
+    for blas in libraries.lib_controllers:
         chosen = f"{blas.internal_api.upper()}_NUM_THREADS" in os.environ
         if not chosen and blas.num_threads > allowed:
             blas.set_num_threads(allowed)
-            # Or no other thread could limit OpenBLAS for as long as this one lives.
-            getattr(blas, "clear_controlling_thread", lambda: None)()
+    hand_back(libraries)
