@@ -185,6 +185,14 @@ def test_chunks_run_side_by_side_by_default():
     assert sorted(map_chunks(lambda _: both.wait(), range(2))) == [0, 1]
 
 
+def test_only_a_lone_chunk_leaves_the_cores_to_its_members():
+    def workers(_):
+        return joblib.effective_n_jobs(2)
+
+    assert list(map_chunks(workers, range(1))) == [2]
+    assert list(map_chunks(workers, range(3))) == [1, 1, 1]
+
+
 def test_a_model_fitted_on_text_gives_parquet_predictions_the_targets_type(table, tmp_path):
     coded = table[:150].assign(y=(table.y[:150] == "yes").astype("int8"))
     fit = score_table(read_table(coded.to_csv(index=False).encode()), "y", classifier="logistic")

@@ -47,6 +47,11 @@ def map_chunks(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
         n_jobs = min(effective_n_jobs(-1), _MAX_THREADS) if is_local else -1
     size, items = _CHUNKS_PER_WORKER * effective_n_jobs(n_jobs), iter(items)
     wave, shared = list(islice(items, size)), _Shared(work)
+    if len(wave) == 1:  # A lone chunk leaves the cores to its members, and is not worth sending.
+        with parallel_config(backend="threading"):
+            lone = work(wave[0])
+        yield lone
+        return
     with Parallel(
         n_jobs, prefer="threads", return_as="generator", pre_dispatch="all", batch_size=1
     ) as parallel:
