@@ -56,11 +56,11 @@ def record_film(session: Session, step: Step, progress: Progress = silent) -> Fi
     widget, named = recorder.controls.widget, _named_pictures(step)
     if step.control in _CLICKING:
         film.clicks = recorder.clicks(film.frames[0], progress)
-    elif not widget:
-        raise InputError(step.missing_control)
-    else:
+    elif widget:
         values = [changes[step.control] for changes in named if step.control in changes]
         film = recorder.film(widget.control(values), film.frames[0], portion(progress, 0, 0.9))
+    elif step.control:
+        raise InputError(step.missing_control)
     for changes in named:
         if changes.keys() - ({step.control} if film.control else set()):
             # Clicks keep the colour scales too.

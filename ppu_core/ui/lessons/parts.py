@@ -79,7 +79,7 @@ def picture(
         link.keep(clicked, urlencode(_not_fixed(changes, step), safe=","))
         link.publish()
         on_address(step.address_with(changes))
-        if step.control not in changes:
+        if step.control and step.control not in changes:
             area.warning(plain(f"This step has a fault. {step.missing_control}"))
 
     changed = _not_fixed(dict(parse_qsl(link.value(clicked), keep_blank_values=True)), step)
