@@ -29,8 +29,8 @@ test: lint
 	$(PYTEST)
 
 bench: .venv/installed-dev
-	for name in dragging browser teaching classroom scaling weekly applying checks \
-			library sources measures alternatives; do \
+	for name in dragging browser teaching classroom scaling 'scaling --limits' weekly \
+			applying checks library sources measures alternatives; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 

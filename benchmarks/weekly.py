@@ -149,6 +149,7 @@ def main() -> None:
     ):
         page = browser.new_page(viewport=WINDOW)
         page.set_default_timeout(90_000)
+        visit(page, f"{address}/score")  # Or the server's first fit would share the cores.
         for n_rows in sizes:
             with tempfile.TemporaryDirectory() as folder, chdir(folder):
                 write_tables(n_rows)
