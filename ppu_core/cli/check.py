@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ppu_core.base.errors import InputError
+from ppu_core.base.wording import percent
 from ppu_core.cli.arguments import COLUMN, COLUMNS, FILE, add_limits, add_reading
 from ppu_core.cli.terminal import say, table_lines
 
@@ -57,8 +58,14 @@ def run(options: argparse.Namespace) -> int:
         print(result.to_json())
     else:
         verdict, *reasons = str(result).splitlines()
-        assumed = "No --max-error was given, so 5% was assumed. Give the rate that you scored with."
-        say(verdict, *[assumed] * ("max_error" not in typed), *reasons)
+        say(verdict)
+        if "max_error" not in typed:
+            rate = percent(result.overall.limit.iloc[0])
+            say(
+                f"No --max-error was given, so {rate} was assumed. "
+                "Give the rate that you scored with."
+            )
+        say(*reasons)
         for table in (result.overall, result.classes, result.groups):
             if len(table):
                 say("", *table_lines(table))
